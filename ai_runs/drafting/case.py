@@ -1,0 +1,75 @@
+"""What drafting is given and what it hands back. Plain values: no row is read or written."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, Literal
+
+from django.conf import settings
+
+if TYPE_CHECKING:
+    from knowledge.retrieval import Scope
+    from tickets.facts import Facts
+    from tickets.risk import Risk
+    from tickets.rules.findings import Finding
+
+Json = dict[str, Any]
+Status = Literal["WAIT_CONFIRM", "FAILED", "FALLBACK", "HUMAN_HANDOFF"]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One message that the customer wrote or received. Internal notes are not turns."""
+
+    author: Literal["customer", "agent"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Case:
+    subject: str
+    thread: Sequence[Turn]  # oldest first, unmasked
+    language: str  # the customer's, as `core.text.language_of` names it
+    facts: Facts
+    risk: Risk
+    scope: Scope
+
+
+@dataclass(frozen=True)
+class Setup:
+    provider: str
+    model: str
+    prompt_version: str
+
+
+def default_setup() -> Setup:
+    return Setup(settings.MODEL_PROVIDER, settings.MODEL, settings.PROMPT_VERSION)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    error_code: str = ""
+    # A plain explanation of `error_code` for the agent. It holds no customer text and no secret.
+    detail: str = ""
+    # Set only when a draft passed every check.
+    suggestion: Json | None = None
+    # [{id, document, version, version_id, title, section, page, text, quote, internal}]
+    sources: list[Json] = field(default_factory=list)
+    snapshot: Json = field(default_factory=dict)
+    # [{input, output, findings, usage}]: the first answer and, after a failure, its repair.
+    attempts: list[Json] = field(default_factory=list)
+    # Those of the last attempt. Spans point into its `draft_reply`.
+    findings: list[Finding] = field(default_factory=list)
+    model: str = ""
+    parameters: Json = field(default_factory=dict)
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: Decimal = Decimal(0)  # US dollars
+    latency_ms: int = 0
+    # Seconds the provider asked us to wait (0: it named none). None: retrying will not help.
+    retry_after: float | None = None
+    # The fixed text to offer the agent when the customer sent a secret or asked for one.
+    notice: str = ""
