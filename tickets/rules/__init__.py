@@ -1,0 +1,1 @@
+"""Pure checks on English and Chinese text. Nothing here touches the database."""

@@ -1,0 +1,57 @@
+"""What a check found, where, and how to explain it to a reviewer."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+from django.utils.translation import gettext_lazy as _
+
+EXPLANATIONS = {
+    "FALSE_COMPLETION": _(
+        "“%(text)s” says that something was done, but the record doesn't show it."
+    ),
+    "UNSUPPORTED_FIGURE": _("“%(text)s” is in neither a cited passage nor the order."),
+    "CUSTOMER_FIGURE": _("Only the customer has stated “%(text)s”. Check it before sending."),
+    "ASKS_SECRET": _("“%(text)s” asks for a password, code, card number or ID number."),
+    "UNVERIFIED_SOURCE": _("A citation doesn't match the passages retrieved for this run."),
+    "INVALID_PROPOSAL": _("The proposed action doesn't fit this customer's records."),
+    "STRUCTURE_INVALID": _("The model's answer doesn't have the required structure."),
+    "WRONG_LANGUAGE": _("The reply isn't in the customer's language."),
+    "safety": _("“%(text)s” may report a safety hazard or an injury."),
+    "legal": _("“%(text)s” may threaten legal action or a complaint to a regulator."),
+    "takeover": _("“%(text)s” may report that someone else is using the account."),
+}
+# Closer explanations, chosen by a finding's "mismatch" parameter.
+MISMATCHES = {
+    "order": _(
+        "“%(text)s” says that something was done, but the record shows it for another order."
+    ),
+    "amount": _("“%(text)s” says that something was done, but the record shows another amount."),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`text` is the checked text from `start` to `end`; it is empty when there is no one place."""
+
+    code: str
+    start: int = 0
+    end: int = 0
+    text: str = ""
+    blocking: bool = True
+    params: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def detail(self) -> str:
+        """The explanation in the reader's language, followed by the `reason` parameter if any."""
+        template = MISMATCHES.get(self.params.get("mismatch", "")) or EXPLANATIONS.get(self.code)
+        explanation = str(template or self.code) % defaultdict(str, text=self.text)
+        return f"{explanation} {self.params.get('reason', '')}".strip()
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**{name: data[name] for name in cls.__dataclass_fields__ if name in data})
