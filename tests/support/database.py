@@ -30,25 +30,30 @@ def postgres():
         yield server
 
 
-@pytest.fixture(scope="session")
-def django_db_modify_db_settings(postgres):
-    from django.db import connection
+class DjangoOverrides:
+    @pytest.fixture(scope="session")
+    def django_db_modify_db_settings(self, postgres):
+        from django.db import connection
 
-    operations = type(connection.ops)
-    flush = operations.execute_sql_flush
+        operations = type(connection.ops)
+        flush = operations.execute_sql_flush
 
-    def flush_past_triggers(self, statements):
-        flush(self, ["SET LOCAL session_replication_role = replica", *statements])
+        def flush_past_triggers(ops, statements):
+            flush(ops, ["SET LOCAL session_replication_role = replica", *statements])
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(operations, "execute_sql_flush", flush_past_triggers)
-        yield
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(operations, "execute_sql_flush", flush_past_triggers)
+            yield
+
+    @pytest.fixture(scope="session")
+    def django_db_keepdb(self):
+        """The whole server is thrown away, so dropping the database first would only take time."""
+        return True
 
 
-@pytest.fixture(scope="session")
-def django_db_keepdb():
-    """The whole server is thrown away, so dropping the database first would only take time."""
-    return True
+def pytest_configure(config):
+    # Registered now, after pytest-django, so that these fixtures replace its own.
+    config.pluginmanager.register(DjangoOverrides())
 
 
 class Work:
