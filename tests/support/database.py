@@ -32,7 +32,8 @@ def postgres():
 
 class DjangoOverrides:
     @pytest.fixture(scope="session")
-    def django_db_modify_db_settings(self, postgres):
+    @classmethod
+    def django_db_modify_db_settings(cls, postgres):
         from django.db import connection
 
         operations = type(connection.ops)
@@ -46,7 +47,8 @@ class DjangoOverrides:
             yield
 
     @pytest.fixture(scope="session")
-    def django_db_keepdb(self):
+    @classmethod
+    def django_db_keepdb(cls):
         """The whole server is thrown away, so dropping the database first would only take time."""
         return True
 
