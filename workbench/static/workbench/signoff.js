@@ -1,0 +1,98 @@
+// What every page shares. Markup opts in with data attributes, since the CSP allows no inline script.
+
+const TOAST_MS = 6000;
+const words = document.body.dataset;
+
+function toast(text, tone = "danger") {
+  const toasts = document.getElementById("toasts");
+  if ([...toasts.children].some((shown) => shown.textContent === text)) return;
+  const item = Object.assign(document.createElement("div"), { className: `toast ${tone}`, textContent: text });
+  toasts.append(item);
+  setTimeout(() => item.remove(), TOAST_MS);
+}
+
+function selectTab(tab) {
+  for (const other of tab.parentElement.querySelectorAll("[role=tab]")) {
+    other.setAttribute("aria-selected", other === tab);
+    document.getElementById(other.getAttribute("aria-controls")).hidden = other !== tab;
+  }
+}
+
+function switchTheme() {
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  root.dataset.theme = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  // Coming back to the system's theme follows the system again.
+  const age = root.dataset.theme === system ? 0 : 365 * 86400;
+  document.cookie = `theme=${root.dataset.theme}; path=/; max-age=${age}; samesite=lax`;
+}
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu === except;
+}
+
+const clicks = {
+  "[data-open]": (button) => document.getElementById(button.dataset.open).showModal(),
+  "[data-close]": (button) => button.closest("dialog").close(),
+  "[data-focus]": (button) => document.getElementById(button.dataset.focus).focus(),
+  "[data-print]": () => print(),
+  "[data-switch-theme]": switchTheme,
+  "[role=tab]": selectTab,
+};
+
+document.addEventListener("click", ({ target }) => {
+  closeMenus(target.closest("summary")?.parentElement);
+  for (const [selector, act] of Object.entries(clicks).reverse()) {
+    const element = target.closest(selector);
+    if (element) act(element);
+  }
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submit]")) target.form.requestSubmit();
+});
+
+// A key presses the visible control that names it in data-key, or focuses it if it is a field.
+document.addEventListener("keydown", (event) => {
+  if (event.isComposing || event.altKey) return;
+  const field = event.target.closest("input:not([type=checkbox]), textarea, select");
+  const dialog = document.querySelector("dialog[open]");
+  if (event.key === "Escape") {
+    closeMenus();
+    if (!dialog) field?.blur();
+    return;
+  }
+  const modified = event.ctrlKey || event.metaKey;
+  if (field && !modified) return;
+  // Holding Ctrl+Enter down must not sign off the tickets that follow.
+  if (modified && event.repeat) return;
+  const selector = `[data-key="${CSS.escape((modified ? "Ctrl+" : "") + event.key)}"]`;
+  const scope = dialog ?? (modified ? field?.form : null) ?? document;
+  const control = [...scope.querySelectorAll(selector)].find(
+    (candidate) => candidate.closest(".menu") || candidate.checkVisibility(),
+  );
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("input, textarea, select")) control.focus();
+  else control.click();
+});
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  // The session ended: show the sign-in page whole, not inside a fragment.
+  if (new URL(detail.xhr.responseURL).pathname !== words.signIn) return;
+  detail.shouldSwap = false;
+  location.reload();
+});
+
+document.addEventListener("htmx:responseError", ({ detail }) => {
+  const page = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
+  toast(page.getElementById("error-detail")?.textContent ?? words.failed);
+});
+
+document.addEventListener("htmx:sendError", () => toast(words.offline));
+
+for (const shown of document.querySelectorAll(".toast:not(.error)")) setTimeout(() => shown.remove(), TOAST_MS);
+
+document.addEventListener("mouseover", ({ target }) => {
+  if (target.matches("time[datetime]")) target.title = new Date(target.dateTime).toLocaleString(document.documentElement.lang);
+});

@@ -1,0 +1,48 @@
+from datetime import datetime
+from functools import cache
+
+from django import template
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language
+
+from core.money import format_money
+from workbench import links, times
+from workbench.navigation import render_navigation
+
+register = template.Library()
+register.simple_tag(links.asset)
+register.simple_tag(links.icon)
+register.simple_tag(links.route)
+register.filter("money", format_money)
+
+
+@register.simple_tag(takes_context=True)
+def navigation(context: template.RequestContext) -> SafeString:
+    return render_navigation(context["user"], context.request.path)
+
+
+@register.simple_tag
+def shortcuts() -> str:
+    return _shortcuts(get_language())
+
+
+@cache
+def _shortcuts(language: str) -> str:
+    return render_to_string("workbench/shortcuts.html")
+
+
+@register.filter
+def initial(name: object) -> str:
+    return str(name)[:1]
+
+
+@register.filter
+def ago(moment: datetime | None) -> str:
+    """A short age. The page's script adds the exact time, in the reader's zone, on hover."""
+    if moment is None:
+        return ""
+    age = times.ago(timezone.now() - moment)
+    return format_html('<time datetime="{}">{}</time>', moment.isoformat(), age)

@@ -1,0 +1,9 @@
+from django.urls import path
+from django.views.i18n import set_language
+
+from workbench.home import home
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("language/", set_language, name="set_language"),
+]
