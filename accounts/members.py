@@ -1,0 +1,147 @@
+"""Users, teams and roles. Only an admin changes them."""
+
+from typing import Any
+
+from django.contrib.auth.models import Group
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.core.validators import slug_re
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from guardian.shortcuts import assign_perm
+
+from accounts.access import require_admin
+from accounts.models import Membership, Team, TeamGrant, User
+from accounts.roles import ROLE_PERMS, Role
+from audit.trail import record, service
+from core.errors import Conflict, Invalid
+from core.inputs import clean_choice, clean_email, clean_line
+from core.money import clean_currency, to_major, to_minor
+from core.tasks import wake
+
+
+@service
+def create_team(*, actor: User, slug: str, name: str = "") -> Team:
+    require_admin(actor)
+    if len(slug) > 50 or not slug_re.match(slug):
+        detail = _("A slug has up to 50 letters, digits, hyphens and underscores.")
+        raise Invalid("INVALID_SLUG", detail, field="slug")
+    if Team.objects.filter(slug=slug).exists():
+        raise Conflict("TEAM_EXISTS", _("A team with this slug exists already."), field="slug")
+    team = Team.objects.create(
+        slug=slug,
+        name=clean_line(name or slug.title(), field="name", limit=120),
+        group=Group.objects.create(name=f"team:{slug}"),
+    )
+    actor.forget_grants()
+    record("team.created", actor=actor, target=team)
+    return team
+
+
+@service
+def update_team(*, actor: User, team: Team, name: str, agent_limits: Any) -> Team:
+    require_admin(actor)
+    team.name = clean_line(name, field="name", limit=120)
+    team.agent_limits = clean_limits(agent_limits or {})
+    team.save(update_fields=["name", "agent_limits"])
+    record("team.updated", actor=actor, target=team, agent_limits=team.agent_limits)
+    return team
+
+
+@service
+def create_user(
+    *, actor: User, email: str, name: str = "", password: str | None = None, admin: bool = False
+) -> User:
+    """Without a password the person signs in by single sign-on or sets one by mail."""
+    require_admin(actor)
+    email = clean_email(email, field="email")
+    if User.objects.filter(email=email).exists():
+        raise Conflict("USER_EXISTS", _("An account with this address exists."), field="email")
+    name = clean_line(name, field="name", limit=120, required=False)
+    user = User(email=email, name=name, is_superuser=admin)
+    user.set_password(password)
+    user.save()
+    record("user.created", actor=actor, target=user, admin=admin)
+    return user
+
+
+@service
+def update_user(*, actor: User, user: User, name: str, admin: bool, active: bool) -> User:
+    require_admin(actor)
+    if user.pk == actor.pk and not (admin and active):
+        raise Invalid("OWN_ACCOUNT", _("Ask another admin to demote or deactivate your account."))
+    user.name = clean_line(name, field="name", limit=120, required=False)
+    user.is_superuser, user.is_active = admin, active
+    user.save(update_fields=["name", "is_superuser", "is_active"])
+    if not active:
+        user.sessions.all().delete()
+        user.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+    _authority_changed(user)
+    record("user.updated", actor=actor, target=user, admin=admin, active=active)
+    return user
+
+
+@service
+def set_password(*, actor: User, user: User, password: str) -> None:
+    require_admin(actor)
+    user.set_password(clean_password(password))
+    user.save(update_fields=["password"])
+    user.sessions.all().delete()
+    record("user.password_set", actor=actor, target=user)
+
+
+@service
+def grant_role(*, actor: User, user: User, team: Team, role: str, limits: Any = None) -> Membership:
+    require_admin(actor)
+    membership, _created = Membership.objects.update_or_create(
+        user=user,
+        team=team,
+        role=clean_choice(role, Role.values, field="role"),
+        defaults={"limits": None if limits is None else clean_limits(limits)},
+    )
+    _apply_roles(user, team)
+    data = {"team_id": team.pk, "role": role, "limits": membership.limits}
+    record("role.granted", actor=actor, target=user, **data)
+    return membership
+
+
+@service
+def revoke_role(*, actor: User, user: User, team: Team, role: str) -> None:
+    require_admin(actor)
+    Membership.objects.filter(user=user, team=team, role=role).delete()
+    _apply_roles(user, team)
+    record("role.revoked", actor=actor, target=user, team_id=team.pk, role=role)
+
+
+def clean_password(password: str) -> str:
+    try:
+        validate_password(password)
+    except ValidationError as error:
+        raise Invalid("WEAK_PASSWORD", " ".join(error.messages), field="password") from None
+    return password
+
+
+def clean_limits(limits: Any) -> dict[str, str]:
+    if not isinstance(limits, dict):
+        detail = _('Limits map a currency to an amount, such as {"USD": "100"}.')
+        raise Invalid("INVALID_LIMITS", detail, field="limits")
+    amounts = {clean_currency(currency): str(amount) for currency, amount in limits.items()}
+    return {code: str(to_major(to_minor(amount, code), code)) for code, amount in amounts.items()}
+
+
+def _apply_roles(user: User, team: Team) -> None:
+    roles = user.memberships.filter(team=team).values_list("role", flat=True)
+    perms = {perm for role in roles for perm in ROLE_PERMS[role]}
+    TeamGrant.objects.filter(user=user, content_object=team).delete()
+    for perm in perms:
+        assign_perm(perm.value, user, team)
+    if perms:
+        user.groups.add(team.group_id)
+    else:
+        user.groups.remove(team.group_id)
+    _authority_changed(user)
+
+
+def _authority_changed(user: User) -> None:
+    user.forget_grants()
+    wake("tickets.recheck_approvals", user.pk)

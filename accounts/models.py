@@ -1,0 +1,142 @@
+from functools import cached_property
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.models import Group, PermissionsMixin
+from django.contrib.sessions.base_session import AbstractBaseSession
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from guardian.models import UserObjectPermissionBase
+
+from accounts.roles import Perm, Role
+
+
+class UserManager(BaseUserManager["User"]):
+    def people(self) -> models.QuerySet["User"]:
+        return self.filter(is_system=False)
+
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.people().get(email=(username or "").lower())
+
+
+class User(AbstractBaseUser, PermissionsMixin):
+    email = models.EmailField(_("email"), unique=True)
+    name = models.CharField(_("name"), max_length=120, blank=True)
+    is_active = models.BooleanField(_("active"), default=True)
+    is_system = models.BooleanField(default=False, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    objects: ClassVar[UserManager] = UserManager()
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+
+    class Meta:
+        verbose_name = _("user")
+        verbose_name_plural = _("users")
+        constraints = [
+            models.CheckConstraint(condition=models.Q(email=Lower("email")), name="email_is_lower")
+        ]
+
+    def __str__(self) -> str:
+        return self.name or self.email
+
+    @cached_property
+    def grants(self) -> dict[str, list[int]]:
+        """The ids of the teams in which this user holds each permission, read once a request."""
+        if not self.is_active:
+            return {}
+        if self.is_superuser:
+            every_team = list(Team.objects.values_list("pk", flat=True))
+            return {perm: every_team for perm in Perm.values}
+        teams: dict[str, list[int]] = {}
+        rows = TeamGrant.objects.filter(user_id=self.pk)
+        for perm, team_id in rows.values_list("permission__codename", "content_object_id"):
+            teams.setdefault(perm, []).append(team_id)
+        return teams
+
+    def forget_grants(self) -> None:
+        self.__dict__.pop("grants", None)
+
+    @property
+    def is_staff(self) -> bool:
+        """Who may open the admin. Each of its pages then applies the ordinary permissions."""
+        return self.is_superuser or bool({Perm.SUPERVISE, Perm.EDIT_KNOWLEDGE} & set(self.grants))
+
+
+def default_agent_limits() -> dict[str, str]:
+    return {"USD": "100", "EUR": "100", "GBP": "100", "CNY": "700"}
+
+
+class Team(models.Model):
+    slug = models.SlugField(_("slug"), unique=True)
+    name = models.CharField(_("name"), max_length=120)
+    # Holds every member, so that one guardian grant opens a document to the whole team.
+    group = models.OneToOneField(Group, on_delete=models.PROTECT, editable=False)
+    agent_limits = models.JSONField(
+        _("agents' amount limits"),
+        default=default_agent_limits,
+        blank=True,
+        help_text=_(
+            "The most that an agent may approve on one order, by currency. "
+            "A currency that is not listed needs a supervisor."
+        ),
+    )
+
+    class Meta:
+        verbose_name = _("team")
+        verbose_name_plural = _("teams")
+        ordering = ["name"]
+        permissions: Any = Perm.choices
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class TeamGrant(UserObjectPermissionBase):
+    """Guardian's grant on a team. Written only from memberships, by `accounts.members`."""
+
+    content_object = models.ForeignKey(Team, on_delete=models.CASCADE)
+
+
+class Membership(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, "memberships", verbose_name=_("user"))
+    team = models.ForeignKey(Team, models.CASCADE, "memberships", verbose_name=_("team"))
+    role = models.CharField(_("role"), max_length=20, choices=Role)
+    limits = models.JSONField(
+        _("amount limits"),
+        null=True,
+        blank=True,
+        help_text=_('For example {"USD": "250"}. Leave empty for the role\'s default.'),
+    )
+
+    class Meta:
+        verbose_name = _("role")
+        verbose_name_plural = _("roles")
+        constraints = [models.UniqueConstraint(fields=["user", "team", "role"], name="role_once")]
+
+    def __str__(self) -> str:
+        return f"{self.user} · {self.team} · {self.get_role_display()}"
+
+
+class ApiToken(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, "tokens", verbose_name=_("user"))
+    name = models.CharField(_("name"), max_length=120, blank=True)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
+    expires_at = models.DateTimeField(_("expires"))
+    revoked_at = models.DateTimeField(_("revoked"), null=True, editable=False)
+
+    class Meta:
+        verbose_name = _("API token")
+        verbose_name_plural = _("API tokens")
+
+    def __str__(self) -> str:
+        return self.name or f"#{self.pk}"
+
+
+class Session(AbstractBaseSession):
+    """`session_key` holds a hash of the cookie, so a copy of the database signs nobody in."""
+
+    session_key = models.CharField(max_length=64, primary_key=True)
+    user = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="sessions")

@@ -1,0 +1,9 @@
+"""How django-allauth behaves here. There is no sign-up: an admin creates every account."""
+
+from allauth.account.adapter import DefaultAccountAdapter
+from django.http import HttpRequest
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return False

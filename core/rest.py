@@ -1,0 +1,104 @@
+"""What every REST endpoint shares: one error shape, bounded JSON, paging and a rate limit."""
+
+import io
+import time
+from collections.abc import Iterator, Mapping
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.cache import caches
+from django.core.exceptions import RequestDataTooBig
+from django.http import Http404
+from rest_framework import exceptions, pagination, parsers, serializers, throttling
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.context import origin
+from core.errors import Invalid, NotFound, Refusal, TooLarge
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    detail = serializers.CharField()
+    request_id = serializers.CharField()
+    field = serializers.CharField(required=False)
+
+
+def valid(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
+    """The declared fields of a request body. Anything else in it is ignored."""
+    checked = serializer(data=data)
+    checked.is_valid(raise_exception=True)
+    return dict(checked.validated_data)
+
+
+def error_body(refusal: Refusal) -> dict[str, Any]:
+    body = {"code": refusal.code, "detail": refusal.detail, "request_id": origin().request_id}
+    return body | ({"field": refusal.field} if refusal.field else {}) | refusal.extra
+
+
+def handle_exception(error: Exception, context: Mapping[str, Any]) -> Response | None:
+    if isinstance(error, Http404):
+        error = NotFound()
+    elif isinstance(error, RequestDataTooBig):
+        error = _too_large()
+    elif isinstance(error, exceptions.ValidationError):
+        problems = list(_problems(error.detail))[:20]
+        detail = " ".join(f"{field or 'body'}: {message}" for field, message in problems)
+        error = Invalid("INVALID", detail, field=problems[0][0])
+    if isinstance(error, Refusal):
+        return Response(error_body(error), status=error.status)
+    if not isinstance(error, exceptions.APIException):
+        return None
+    body = error_body(Refusal(error.default_code.upper(), error.detail))
+    headers = {
+        "WWW-Authenticate": getattr(error, "auth_header", None),
+        "Retry-After": getattr(error, "wait", None),
+    }
+    return Response(body, error.status_code, headers={k: str(v) for k, v in headers.items() if v})
+
+
+def _problems(detail: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(detail, Mapping):
+        for key, inner in detail.items():
+            name = "" if key == "non_field_errors" else key
+            yield from _problems(inner, f"{path}.{name}".strip("."))
+    elif isinstance(detail, list):
+        for index, inner in enumerate(detail):
+            yield from _problems(inner, path if isinstance(inner, str) else f"{path}[{index}]")
+    else:
+        yield path, str(detail)
+
+
+def _too_large() -> TooLarge:
+    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    return TooLarge("TOO_LARGE", f"The request body is over {limit:,} bytes.", field="body")
+
+
+class BoundedJSONParser(parsers.JSONParser):
+    def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
+        body = stream.read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
+        if len(body) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            raise _too_large()
+        try:
+            return super().parse(io.BytesIO(body), media_type, parser_context)
+        except RecursionError:
+            raise exceptions.ParseError("The JSON body is nested too deeply.") from None
+
+
+class NewestFirst(pagination.CursorPagination):
+    ordering = "-pk"
+    page_size = 50
+    page_size_query_param = "limit"
+    max_page_size = 200
+
+
+class RateLimit(throttling.BaseThrottle):
+    """Calls a minute for one account, counted in each web process so that it costs no query."""
+
+    def allow_request(self, request: Request, view: Any) -> bool:
+        key = f"rate:{request.user.pk or self.get_ident(request)}:{int(time.time() // 60)}"
+        caches["local"].add(key, 0, timeout=120)
+        return bool(caches["local"].incr(key) <= settings.API_CALLS_PER_MINUTE)
+
+    def wait(self) -> int:
+        return 60 - int(time.time() % 60)
