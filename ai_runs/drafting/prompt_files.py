@@ -1,0 +1,23 @@
+"""Prompts are files named for their version. A changed prompt gets a new name."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from ai_runs.providers.base import ProviderError
+
+SHIPPED = Path(__file__).with_name("prompts")
+
+
+def prompt_files() -> dict[str, Path]:
+    """Each version's file. An operator's folder adds versions but cannot redefine ours."""
+    folders = [Path(settings.PROMPT_FOLDER), SHIPPED] if settings.PROMPT_FOLDER else [SHIPPED]
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.md"))}
+
+
+def load_prompt(version: str) -> str:
+    try:
+        return prompt_files()[version].read_text(encoding="utf-8-sig")
+    except (KeyError, OSError, UnicodeError):
+        raise ProviderError(_("There is no readable prompt version “%s”.") % version) from None

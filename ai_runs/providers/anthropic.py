@@ -1,0 +1,92 @@
+"""Claude, through Anthropic's SDK and structured outputs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import anthropic
+import httpx2
+from anthropic.types import RawMessageStreamEvent
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from ai_runs.providers import http
+from ai_runs.providers.base import MAX_ANSWER_CHARS, Answer, ProviderError, Request, Stop, cost_of
+
+STOPS: dict[str, Stop] = {"end_turn": "finished", "refusal": "refused"}
+# What a token written to or read from the prompt cache costs, against an ordinary one.
+CACHE_WRITE, CACHE_READ = 1.25, 0.1
+
+
+class Client(anthropic.Anthropic):
+    @property
+    def default_headers(self) -> dict[str, str | anthropic.Omit]:
+        # The SDK fills these from ANTHROPIC_CUSTOM_HEADERS, which could replace our key.
+        self._custom_headers = {}
+        return super().default_headers
+
+
+class AnthropicProvider:
+    def __init__(self, model: str, api_key: str, base_url: str) -> None:
+        if not api_key:
+            raise ProviderError(_("Set SIGNOFF_MODEL_API_KEY to use the anthropic provider."))
+        self.model = model
+        self.parameters: dict[str, Any] = {"max_tokens": settings.MODEL_MAX_TOKENS}
+        self.client = Client(
+            api_key=api_key,
+            base_url=base_url or "https://api.anthropic.com",
+            max_retries=0,
+            open_telemetry=False,
+            http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
+        )
+
+    def complete(self, request: Request) -> Answer:
+        schema = anthropic.transform_schema(request.schema)
+        try:
+            stream = self.client.messages.create(
+                model=self.model,
+                max_tokens=self.parameters["max_tokens"],
+                system=[
+                    {"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}
+                ],
+                messages=[{"role": "user", "content": request.user}],
+                output_config={"format": {"type": "json_schema", "schema": schema}},
+                stream=True,
+                timeout=http.timeout_until(request.deadline),
+            )
+            with stream, http.event_stream(stream.response, request.deadline):
+                return self._read(stream, request.deadline)
+        except anthropic.APIStatusError as error:
+            raise http.refused(error.response) from None
+        except (anthropic.APIError, httpx2.HTTPError):
+            raise http.broken_off(request.deadline) from None
+
+    def _read(self, events: Iterable[RawMessageStreamEvent], deadline: float) -> Answer:
+        text, reason, model = "", None, self.model
+        usage: dict[str, Any] = {}
+        for event in events:
+            if event.type == "message_start":
+                model = event.message.model
+                usage |= event.message.usage.to_dict(exclude_none=True)
+            elif event.type == "content_block_start" and event.content_block.type == "text":
+                text = event.content_block.text  # only the last text block is the answer
+            elif event.type == "content_block_delta" and event.delta.type == "text_delta":
+                text += event.delta.text
+            elif event.type == "message_delta":
+                reason = event.delta.stop_reason
+                usage |= event.usage.to_dict(exclude_none=True)
+            if len(text) > MAX_ANSWER_CHARS:
+                reason = "max_tokens"
+                break
+        if reason is None:
+            raise http.broken_off(deadline)
+        fresh, output = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
+        written = usage.get("cache_creation_input_tokens", 0)
+        read = usage.get("cache_read_input_tokens", 0)
+        return Answer(
+            text=text,
+            stop=STOPS.get(reason, "truncated"),
+            model=model,
+            input_tokens=fresh + written + read,
+            output_tokens=output,
+            cost=cost_of(self.model, fresh + written * CACHE_WRITE + read * CACHE_READ, output),
+        )

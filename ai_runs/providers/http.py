@@ -1,0 +1,84 @@
+"""What the hosted providers share: the deadline, and what each failure means."""
+
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import httpx2
+from django.utils.http import parse_http_date_safe
+from django.utils.translation import gettext as _
+
+from ai_runs.providers.base import ProviderError
+
+CONNECT_SECONDS = 10
+MAX_RETRY_AFTER_SECONDS = 3600
+
+
+def timeout_until(deadline: float) -> httpx2.Timeout:
+    left = deadline - time.monotonic()
+    if left <= 0:
+        raise broken_off(deadline)
+    return httpx2.Timeout(left, connect=min(left, CONNECT_SECONDS))
+
+
+@contextmanager
+def event_stream(response: httpx2.Response, deadline: float) -> Iterator[None]:
+    """Read a streamed answer inside this block, and have it cut off at the deadline.
+
+    A read timeout alone starts afresh with each byte, so keep-alive pings would defeat it.
+    """
+    if not response.headers.get("content-type", "").startswith("text/event-stream"):
+        raise ProviderError(
+            _("The model's address answered with a page, not a model. Check it and any proxy."),
+            retry_after=0,
+        )
+    connection = response.extensions["network_stream"].get_extra_info("socket")
+    timer = threading.Timer(deadline - time.monotonic(), _hang_up, [connection])
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    except (ValueError, TypeError, AttributeError) as error:
+        raise ProviderError(_("The model's answer was unreadable."), retry_after=0) from error
+    finally:
+        timer.cancel()
+
+
+def _hang_up(connection: socket.socket) -> None:
+    with suppress(OSError):
+        # Beneath TLS, whose own shutdown is not safe while another thread reads.
+        socket.socket.shutdown(connection, socket.SHUT_RDWR)
+
+
+def broken_off(deadline: float) -> ProviderError:
+    if time.monotonic() >= deadline:
+        return ProviderError(_("The model did not answer in time."), retry_after=0)
+    return ProviderError(_("The connection to the model failed."), retry_after=0)
+
+
+def refused(response: httpx2.Response) -> ProviderError:
+    status = response.status_code
+    if status == 429:
+        return ProviderError(_("The model's rate limit was reached."), retry_after=_wait(response))
+    # An error inside a stream arrives under the 200 that opened it.
+    if status in {200, 408, 409} or status >= 500:
+        return ProviderError(_("The model is overloaded or down."), retry_after=_wait(response))
+    reasons = {
+        401: _("The provider refused the key. Check SIGNOFF_MODEL_API_KEY."),
+        402: _("The account at the provider has no credit left."),
+        403: _("The key may not use this model. Check SIGNOFF_MODEL_API_KEY."),
+        404: _("No such model at that address. Check SIGNOFF_MODEL and SIGNOFF_MODEL_BASE_URL."),
+    }
+    return ProviderError(reasons.get(status, _("The provider refused the request (%d).") % status))
+
+
+def _wait(response: httpx2.Response) -> float:
+    """Retry-After in seconds, whether it came as a number or as a date."""
+    value = response.headers.get("retry-after", "")
+    try:
+        seconds = float(value)
+    except ValueError:
+        seconds = (parse_http_date_safe(value) or 0) - time.time()
+    return min(seconds, MAX_RETRY_AFTER_SECONDS) if seconds > 0 else 0
