@@ -28,6 +28,8 @@ _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
 
 def to_text(data: bytes, label: str | None = None, *, html: bool = False) -> str:
     """Decode, with plain line ends and without the characters that PostgreSQL refuses."""
+    if not data:
+        return ""
     name = re.sub("[^a-z0-9]", "", (label or "ascii").lower())
     codecs = _CODECS.get(name, [label or "", *_UNLABELLED])
     text = UnicodeDammit(data, codecs, is_html=html).unicode_markup or ""

@@ -10,6 +10,7 @@ from delivery.mail.mime import Contents, File, Part, Unreadable, read_tree
 from delivery.mail.quotes import new_text
 
 MAX_REFERENCES = 50
+_REPORT_PARTS = ("message/", "text/rfc822-headers")
 _IDENTIFYING_HEADERS = ("message-id", "from", "reply-to", "date", "subject")
 
 
@@ -46,8 +47,11 @@ def parse_mail(raw: bytes, *, mailbox: str = "") -> ParsedMail:
     automatic = classify(
         root, sender=sender, customer=customer, subject=subject, text=text, mailbox=mailbox
     )
+    files = contents.files
     if automatic in (Automatic.BOUNCE, Automatic.REPORT):
         references += returned_ids(full_text, contents.files)
+        # A report's own machinery and its copy of our mail stay in the original only.
+        files = [file for file in files if not file.content_type.startswith(_REPORT_PARTS)]
     references = list(dict.fromkeys(references))
     del references[1 : -MAX_REFERENCES + 1]
     return ParsedMail(
@@ -60,7 +64,7 @@ def parse_mail(raw: bytes, *, mailbox: str = "") -> ParsedMail:
         text=text,
         full_text=full_text.strip(),
         html="<hr>".join(contents.html),
-        files=contents.files,
+        files=files,
         automatic=automatic,
     )
 
