@@ -35,7 +35,10 @@ class _Transformer:
         self._head = dict(np.load(folder / "head.npz"))
         self._tokenizer = _tokenizer((folder / "sentencepiece.bpe.model").read_bytes())
         self._model = ctranslate2.Encoder(
-            str(folder), compute_type="int8", inter_threads=settings.ENCODER_THREADS, intra_threads=1
+            str(folder),
+            compute_type="int8",
+            inter_threads=settings.ENCODER_THREADS,
+            intra_threads=1,
         )
 
     def _tokens(self, text: str, limit: int) -> list[int]:

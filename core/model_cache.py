@@ -11,6 +11,8 @@ import numpy as np
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from core.errors import Unavailable
+
 log = logging.getLogger(__name__)
 
 TOKENIZER = "sentencepiece.bpe.model"
@@ -23,7 +25,7 @@ REVISIONS = {
 }
 
 
-class ModelMissing(Exception):
+class ModelMissing(Unavailable):
     """A model is not in the cache, and could not be fetched or converted."""
 
 
@@ -44,7 +46,7 @@ def prepared_model(name: str) -> Path:
                 "SIGNOFF_RERANKER_MODEL to folders that hold the models."
             )
             details = {"name": name, "cache": folder.parent, "error": str(error).split("\n")[0]}
-            raise ModelMissing(message % details) from error
+            raise ModelMissing("MODEL_MISSING", message % details) from error
     return folder
 
 

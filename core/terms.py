@@ -1,4 +1,4 @@
-"""Search terms for English and Chinese, made in Python because PostgreSQL cannot segment Chinese."""
+"""Search terms for English and Chinese, made here because PostgreSQL cannot segment Chinese."""
 
 import re
 from functools import lru_cache

@@ -77,7 +77,8 @@ def _passages(lines: list[str]) -> Iterator[str]:
         yield whole
         return
     for is_table, group in groupby(lines, key=lambda line: line.lstrip().startswith("|")):
-        yield from _table(list(group)) if is_table else _prose("\n".join(group))
+        block = list(group)
+        yield from _table(block) if is_table else _prose("\n".join(block))
 
 
 def _prose(text: str) -> Iterator[str]:
@@ -110,3 +111,8 @@ def _table(rows: list[str]) -> Iterator[str]:
 
 def _size(text: str) -> int:
     return len(text.encode())
+
+
+def with_headings(title: str, section: str, text: str) -> str:
+    """A passage as it is searched: often only the headings say what it is about."""
+    return "\n".join(part for part in (title, section, text) if part)

@@ -1,0 +1,43 @@
+"""Whether a version may still be used, for whoever is about to rely on it."""
+
+from collections.abc import Iterable
+
+from django.db import connection
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from knowledge.access import for_teams
+from knowledge.models import Document, Status, Version
+
+
+def in_force() -> Q:
+    """The end date counts from its very moment, without waiting for the sweep."""
+    return Q(status=Status.AVAILABLE) & (Q(ends_at=None) | Q(ends_at__gt=timezone.now()))
+
+
+def withdrawn_versions(ids: Iterable[int], *, team_id: int | None = None) -> set[int]:
+    """Those that are no longer in force, or that the team may no longer read."""
+    wanted = set(ids)
+    return wanted - set(_usable(wanted, team_id).values_list("pk", flat=True))
+
+
+def hold_versions(ids: Iterable[int], *, team_id: int | None = None) -> bool:
+    """True if all are usable. They then stay so until the caller's transaction ends."""
+    wanted = sorted(set(ids))
+    if not wanted:
+        return True
+    if not connection.in_atomic_block:
+        raise RuntimeError("Versions can only be held inside a transaction.")
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT 1 FROM knowledge_version WHERE id = ANY(%s) ORDER BY id FOR SHARE", [wanted]
+        )
+    # A statement of its own, to see what was committed while the first one waited.
+    return not withdrawn_versions(wanted, team_id=team_id)
+
+
+def _usable(ids: set[int], team_id: int | None) -> QuerySet[Version]:
+    versions = Version.objects.filter(in_force(), pk__in=ids)
+    if team_id is None:
+        return versions
+    return versions.filter(document__in=Document.objects.filter(for_teams([team_id])))

@@ -1,0 +1,103 @@
+"""Finds what is being asked in a customer's message."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.terms import search_terms
+from core.text import fold
+
+MAX_MESSAGE_LENGTH = 8000
+MAX_QUESTION_BYTES = 900
+# A message with fewer telling words than this, such as "How long will it take?", needs its thread.
+ENOUGH_WORDS = 4
+
+_FILLER = frozenset(
+    search_terms(
+        "a an the and or but if of to in on at by for with from as is are was were be been am do "
+        "does did have has had i me my we our you your it its they them their he she his her this "
+        "that these those what which who whom when where why how can could would should will shall "
+        "may might must not no so there here about just any some please hi hello hey thanks thank "
+        "dear want need like know tell get m d ll ve t don s "
+        "你好 您好 请问 谢谢 麻烦 一下 怎么 什么 可以 是否 如何 你们 我们 我的 我想"
+    )
+)
+_SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\w))+[.!?。！？]*")
+_WRAPPED_LINE = re.compile(r"(?<=[a-z])\n(?=[a-z])")
+_GREETING = re.compile(
+    r"(?:(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day))\b"
+    r"(?:(?: [\w/]+){0,3}\s*(?:[,:!]|\.?$))?"
+    r"|(?:客服)?(?:您好|你好|在吗|亲爱的\w{0,4}|哈喽)[,:!?。]?)\s*"
+)
+_PLEASANTRY = re.compile(
+    r"(?:(?:i )?hope (?:you|this|all)\b.{0,40}\b(?:well|good|fine|great)\b.{0,15}"
+    r"|sorry (?:for the (?:hassle|trouble)|to bother you)|(?:i )?look(?:ing)? forward to .{0,30}"
+    r"|打扰了|辛苦了)\W*"
+)
+_FAREWELL = re.compile(
+    r"(?:(?:many )?thank(?:s| you)(?: (?:so|very) much| a lot| again)?(?: in advance)?"
+    r"(?: for your (?:help|time))?|(?:(?:with )?(?:kind|best|warm) )?(?:regards|wishes)|best|cheers"
+    r"|(?:yours )?(?:sincerely|faithfully|truly)|sent from my .{1,30}|--"
+    r"|(?:麻烦了,?)?(?:谢谢|多谢|感谢|非常感谢)[您你]?|此致|祝好|发自我的.{1,20})"
+    r"(?:,(?: \w+){0,3})?\W*"
+)
+_NOISE = re.compile(
+    r"https?://[!-~]+|(?<![\w.+-])[\w.+-]+@[\w.-]+|^(?:(?:re|fwd?|回复)[:：]\s*)+", re.I
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    # What the thread said before, where `text` can stand without it.
+    background: str = ""
+
+    @property
+    def terms(self) -> set[str]:
+        return set(search_terms(self.text)) - _FILLER
+
+    def with_background(self) -> "Question":
+        return Question(f"{self.background} {self.text}".strip())
+
+
+def read_question(message: str, context: Sequence[str] = ()) -> Question:
+    """`context` is the subject and the customer's earlier messages, oldest first."""
+    text = essence(message)
+    earlier = [part for each in context[-3:] if (part := essence(each)) and part not in text]
+    question = Question(text, _shortened(_sentences(" ".join(earlier))))
+    return question if len(question.terms) >= ENOUGH_WORDS else question.with_background()
+
+
+def essence(message: str) -> str:
+    """The message without greeting, pleasantries, signature, links and addresses."""
+    kept: list[str] = []
+    signing_off = False
+    for sentence in _sentences(_NOISE.sub(" ", message[:MAX_MESSAGE_LENGTH])):
+        if greeting := _GREETING.match(fold(sentence)):
+            sentence = sentence[greeting.end() :]
+        folded = fold(sentence)
+        if _FAREWELL.fullmatch(folded):
+            signing_off = bool(kept)
+        # A signature's lines are not sentences, whereas a postscript is.
+        elif signing_off and not folded.endswith(("?", ".", "!", "。")):
+            continue
+        elif any(map(str.isalnum, sentence)) and not _PLEASANTRY.fullmatch(folded):
+            kept.append(sentence)
+    return _shortened(kept)
+
+
+def _sentences(text: str) -> list[str]:
+    return [" ".join(found.split()) for found in _SENTENCE.findall(_WRAPPED_LINE.sub(" ", text))]
+
+
+def _shortened(sentences: list[str]) -> str:
+    """As much as fits, in order. Questions get room first, then the opening sentences."""
+    room = MAX_QUESTION_BYTES
+    chosen: dict[int, str] = {}
+    for index, sentence in sorted(
+        enumerate(sentences), key=lambda s: not s[1].endswith(("?", "？"))
+    ):
+        words = sentence.encode(errors="ignore")[: max(room, 0)]
+        chosen[index] = words.decode(errors="ignore")
+        room -= len(words)
+    return " ".join(chosen[index] for index in sorted(chosen) if chosen[index]).replace("\0", "")
