@@ -1,28 +1,79 @@
 """The `signoff` command: Django's command line, with the database started when it is needed."""
 
 import os
+import signal
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.metadata import version
 
-from django.core.management import execute_from_command_line
+import django
+import psycopg
+from core.errors import Refusal
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands
+from django.db import OperationalError, ProgrammingError, connection
 
 from config.home import data_folder
 from config.postgres import EmbeddedPostgres, StartError
+from core.tasks import publisher
 
-WITHOUT_DATABASE = {"help", "version", "check", "check_texts", "makemessages", "compilemessages"}
+WITHOUT_DATABASE = {
+    *("help", "check", "check_texts", "delivery_keys", "spectacular"),
+    *("makemessages", "compilemessages"),
+}
+# These must find the database as it is, even when it is empty or unreachable.
+WITHOUT_TABLES = {"migrate", "makemigrations", "showmigrations", "restore", "doctor", "dbshell"}
 
 
 def main() -> None:
     arguments = sys.argv[1:]
-    command = arguments[0] if arguments else "help"
-    only_asking = command.startswith("-") or not {"-h", "--help"}.isdisjoint(arguments)
-    home = data_folder("" if only_asking else command)
-    os.environ["SIGNOFF_HOME"] = str(home)
-    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    if arguments in (["--version"], ["version"]):
+        return print(version("signoff"))
+    command = arguments[0] if arguments and {"-h", "--help"}.isdisjoint(arguments) else "help"
+    # Unwinding, where the default would end at once, stops the embedded database too.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
-        with ExitStack() as stack:
-            if not (only_asking or command in WITHOUT_DATABASE or os.environ.get("DATABASE_URL")):
-                stack.enter_context(EmbeddedPostgres(home).in_use())
+        configure(command)
+        with database_for(command):
             execute_from_command_line(["signoff", *arguments])
-    except StartError as error:
-        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (StartError, ImproperlyConfigured, Refusal, PermissionError) as error:
+        sys.exit(f"signoff: {error}")
+    except (OperationalError, psycopg.OperationalError) as error:
+        sys.exit(f"signoff: the database is not available: {error}")
+    except ProgrammingError as error:
+        if not isinstance(error.__cause__, psycopg.errors.UndefinedTable):
+            raise
+        sys.exit("signoff: the database is not up to date. Run `signoff migrate`.")
+
+
+def configure(command: str) -> None:
+    os.environ["SIGNOFF_HOME"] = str(data_folder(command))
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    if command == "demo":
+        os.environ |= {"SIGNOFF_DEMO": "true", "SIGNOFF_SANDBOX": "true"}
+    django.setup()
+
+
+@contextmanager
+def database_for(command: str) -> Iterator[None]:
+    if command in WITHOUT_DATABASE or command not in get_commands():
+        yield
+        return
+    with ExitStack() as stack:
+        if settings.EMBEDDED_DATABASE:
+            stack.enter_context(EmbeddedPostgres(settings.SIGNOFF_HOME).in_use())
+        stack.callback(connection.close_pool)  # type: ignore[attr-defined]
+        stack.callback(publisher.flush)
+        if command != "doctor":
+            # Directly, since the pool would hide the cause of a failure behind its timeout.
+            psycopg.connect(settings.DATABASE_URL, connect_timeout=5).close()
+        if command not in WITHOUT_TABLES and not connection.introspection.table_names():
+            from operations.schema import migrate
+
+            print("Setting up the database.", file=sys.stderr)
+            migrate()
+        yield

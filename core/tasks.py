@@ -8,11 +8,11 @@ import logging
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from queue import Full, Queue
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from django.db import transaction
+from django.db import connections, transaction
 from django.utils.module_loading import autodiscover_modules
 
 if TYPE_CHECKING:
@@ -31,6 +31,15 @@ class Task:
     function: Callable[..., Any]
     queue: QueueName
     every: float | None
+
+    def run(self, *args: Any) -> None:
+        """Run in a worker's thread, which must outlive any failure and keep no connection."""
+        try:
+            self.function(*args)
+        except Exception:
+            logger.exception("Task %s failed", self.name)
+        finally:
+            connections.close_all()
 
 
 @dataclass(frozen=True)
@@ -65,15 +74,27 @@ def wake(name: str, *args: Any, queue: QueueName | None = None, after: float | N
     transaction.on_commit(partial(publisher.submit, WakeUp(name, args, queue, after)))
 
 
-@cache
-def celery_app() -> "Celery":
+def celery_app(*, consuming: bool = False) -> "Celery":
     from celery import Celery
 
-    app = Celery("signoff")
+    # Celery's Django fix-up puts the working folder first on the import path. `Task.run` does
+    # the one thing that is needed of it.
+    app = Celery("signoff", fixups=[], set_as_current=False)
     app.config_from_object("django.conf:settings", namespace="CELERY")
+    if "use_notify" in app.conf.broker_transport_options:
+        # A process that listens and never reads would fill PostgreSQL's notification queue.
+        options = app.conf.broker_transport_options | {"use_notify": consuming}
+        app.conf["CELERY_BROKER_TRANSPORT_OPTIONS"] = options
     for each in all_tasks().values():
-        app.task(name=each.name, queue=each.queue, shared=False)(each.function)
+        app.task(name=each.name, queue=each.queue, shared=False)(_as_function(each))
     return app
+
+
+def _as_function(task: Task) -> Callable[..., None]:
+    def run(*args: Any) -> None:
+        task.run(*args)
+
+    return run
 
 
 class Publisher:
@@ -100,10 +121,11 @@ class Publisher:
             )
 
     def _run(self) -> None:
+        app = celery_app()
         while True:
             wake_up = self._waiting.get()
             try:
-                celery_app().send_task(
+                app.send_task(
                     wake_up.name,
                     wake_up.args,
                     queue=wake_up.queue or _tasks[wake_up.name].queue,

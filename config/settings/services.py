@@ -1,5 +1,6 @@
 """What Signoff runs on: the data folder, database, broker, file storage and logs."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ import environ
 from psycopg.conninfo import conninfo_to_dict
 
 from config.home import data_folder, secret_key
-from config.postgres import EmbeddedPostgres
+from config.postgres import EmbeddedPostgres, packaged_programs
 
 _env = environ.Env()
 _package = Path(__file__).resolve().parents[1]
@@ -36,35 +37,72 @@ DATABASES = {
         },
     }
 }
+POSTGRES_PROGRAMS = packaged_programs()
 
-CELERY_BROKER_URL = _env.str("CELERY_BROKER_URL", "") or "pgmq://"
+CELERY_BROKER_URL = _env.str("CELERY_BROKER_URL", "")
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {}
-if CELERY_BROKER_URL == "pgmq://":
-    from psycopg.conninfo import make_conninfo as _make_conninfo
-
+if not CELERY_BROKER_URL:
+    CELERY_BROKER_TRANSPORT = "config.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        # As key=value: given a URI, the transport drops its socket and sslmode.
-        "conn_string": _make_conninfo(DATABASE_URL, connect_timeout=5),
-        "init_extension": False,
         "use_notify": True,
-        "wait_time_seconds": 0,
         "notify_throttle_interval_ms": 0,
+        "wait_time_seconds": 0,
+        "visibility_timeout": 300,
     }
+elif CELERY_BROKER_URL.startswith("redis"):
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 5, "socket_connect_timeout": 5}
+CELERY_BROKER_HEARTBEAT = 0
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
+
+AI_THREADS = _env.int("SIGNOFF_AI_THREADS", 32)
+WEB_WORKERS = _env.int("SIGNOFF_WEB_WORKERS", 2)
+WEB_THREADS = _env.int("SIGNOFF_WEB_THREADS", 4)
+SHUTDOWN_SECONDS = _env.int("SIGNOFF_SHUTDOWN_SECONDS", 25)
+METRICS_TOKEN = _env.str("SIGNOFF_METRICS_TOKEN", "")
 
 MEDIA_ROOT = SIGNOFF_HOME / "files"
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if _bucket := _env.str("SIGNOFF_S3_BUCKET", ""):
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": _bucket,
+            "endpoint_url": _env.str("SIGNOFF_S3_ENDPOINT_URL", None),
+            "region_name": _env.str("SIGNOFF_S3_REGION", None),
+            "access_key": _env.str("SIGNOFF_S3_ACCESS_KEY_ID", None),
+            "secret_key": _env.str("SIGNOFF_S3_SECRET_ACCESS_KEY", None),
+            "file_overwrite": False,
+        },
+    }
 # Static files are served from the packages that hold them, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 
+_level = _env.str("SIGNOFF_LOG_LEVEL", "WARNING" if sys.stderr.isatty() else "INFO").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": "operations.logs.JsonFormatter", "verbose": _level == "DEBUG"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    # Libraries stay at WARNING whatever the level: below that, some log the bodies they send.
     "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # Its warnings would repeat the request log, with raw paths.
+        "django.request": {"level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},
+        **{
+            package: {"level": _level}
+            for package in (
+                *("config", "workbench", "operations", "evals", "delivery", "ai_runs"),
+                *("tickets", "knowledge", "accounts", "audit", "core"),
+            )
+        },
+    },
 }

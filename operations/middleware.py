@@ -1,0 +1,55 @@
+import logging
+import time
+from collections.abc import Callable
+
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+
+from operations.logs import route_of
+from operations.schema import unapplied_migrations
+
+logger = logging.getLogger(__name__)
+
+
+class OperationsMiddleware:
+    """Answers probes and logs requests.
+
+    It comes first because a load balancer probes by address and over plain HTTP, which the host
+    check and the redirect to HTTPS would turn away.
+    """
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+        self.migrated = False
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        probe = request.path_info.rstrip("/")
+        if probe == "/livez":
+            return JsonResponse({"status": "alive"})
+        if probe == "/healthz":
+            status = self.readiness()
+            return JsonResponse({"status": status}, status=200 if status == "ready" else 503)
+
+        started = time.perf_counter()
+        response = self.get_response(request)
+        if request.resolver_match or response.status_code >= 400:
+            fields = {
+                "request_id": response.get("X-Request-ID"),
+                "method": request.method,
+                "route": route_of(request),
+                "status": response.status_code,
+                "ms": round((time.perf_counter() - started) * 1000, 1),
+            }
+            logger.info("request", extra={"fields": fields})
+        return response
+
+    def readiness(self) -> str:
+        """Only the database counts: people can work without the broker, workers or model."""
+        try:
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT 1")
+            self.migrated = self.migrated or not unapplied_migrations()
+        except DatabaseError:
+            return "database unreachable"
+        return "ready" if self.migrated else "migrations pending"
