@@ -16,6 +16,10 @@ class Transport(pgmq.Transport):
 
     polling_interval = 0.25
 
+    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+        # Celery asks for two seconds, and notices a request to stop only between calls.
+        super().drain_events(connection, timeout=self.polling_interval)
+
     def _create_pgmq_client(self) -> PGMQueue:
         self._pool = ConnectionPool(
             settings.DATABASE_URL,

@@ -21,12 +21,12 @@ logger = logging.getLogger(__name__)
 
 ROLES = ("web", *WORKER_ROLES)
 LONGEST_RESTART_DELAY = 30
-# Each secret reaches only the role that uses it.
-SECRETS = {"SIGNOFF_DELIVERY_KEY": "delivery", "SIGNOFF_MODEL_API_KEY": "ai"}
 
 
 def environment_for(role: str) -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if SECRETS.get(name, role) == role}
+    kept = dict(os.environ)
+    if role != "delivery":
+        kept.pop("SIGNOFF_DELIVERY_KEY", None)
     path = filter(None, [str(Path(__file__).resolve().parents[1]), kept.get("PYTHONPATH")])
     return kept | {"SIGNOFF_ROLE": role, "PYTHONPATH": os.pathsep.join(path)}
 

@@ -1,0 +1,7 @@
+from django.apps import AppConfig
+
+
+class LauncherConfig(AppConfig):
+    """Makes `serve` and `demo` commands."""
+
+    name = "config"

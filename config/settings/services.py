@@ -9,9 +9,13 @@ from psycopg.conninfo import conninfo_to_dict
 
 from config.home import data_folder, secret_key
 from config.postgres import EmbeddedPostgres, packaged_programs
+from config.settings.base import INSTALLED_APPS, MIDDLEWARE
 
 _env = environ.Env()
 _package = Path(__file__).resolve().parents[1]
+
+INSTALLED_APPS[:0] = ["config.management.LauncherConfig", "operations"]
+MIDDLEWARE.insert(0, "operations.middleware.OperationsMiddleware")
 
 SIGNOFF_HOME = data_folder()
 SECRET_KEY = _env.str("SIGNOFF_SECRET_KEY", "") or secret_key(SIGNOFF_HOME)
@@ -39,9 +43,10 @@ DATABASES = {
 }
 POSTGRES_PROGRAMS = packaged_programs()
 
-CELERY_BROKER_URL = _env.str("CELERY_BROKER_URL", "")
+EMBEDDED_BROKER = not _env.str("CELERY_BROKER_URL", "")
+CELERY_BROKER_URL = _env.str("CELERY_BROKER_URL", "") or "database"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {}
-if not CELERY_BROKER_URL:
+if EMBEDDED_BROKER:
     CELERY_BROKER_TRANSPORT = "config.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "use_notify": True,

@@ -44,8 +44,10 @@ class Command(BaseCommand):
 
         address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         if "web" in roles and ipaddress.ip_address(host).is_loopback:
-            os.environ.setdefault("SIGNOFF_URL", address)
-        where = f"at {os.environ.get('SIGNOFF_URL', address)}" if "web" in roles else "to work"
+            os.environ.setdefault("SIGNOFF_PUBLIC_URL", address)
+        where = (
+            f"at {os.environ.get('SIGNOFF_PUBLIC_URL', address)}" if "web" in roles else "to work"
+        )
 
         def announce() -> None:
             self.stdout.write(f"Signoff is ready {where} ({', '.join(roles)}). Ctrl-C stops it.")
