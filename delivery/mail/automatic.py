@@ -16,7 +16,7 @@ class Automatic(StrEnum):
 
 
 _AUTO_REPLY = (
-    r"auto(?:matic|mated)?[ -]?(?:reply|replied|response|responder|answer)|auto(?= ?:)|"
+    r"auto(?:matic|mated)?[ -]?(?:reply|replied|response|responder|answer)|"
     r"out of (?:the )?office(?: auto ?reply| reply| notice| notification)?|ooo|"
     r"(?:vacation|holiday|away|absence) (?:reply|response|notice|message)|"
     r"automatische antwort|abwesenheits?(?:notiz|nachricht|meldung)|abwesend|réponse automatique|"
@@ -29,7 +29,7 @@ _AUTO_REPLY = (
 # The phrase must be a label: "Out of office next week, can you …" is a person.
 _AUTO_SUBJECT = re.compile(
     rf"^(?:\[ext\w*\] ?)?[\[【(（*]* ?(?:{_AUTO_REPLY}) ?(?:[:：\]】)）*]|re:|$)"
-    rf"|[\[【(（](?:{_AUTO_REPLY})[\]】)）]$",
+    rf"|[\[【(（](?:{_AUTO_REPLY})[\]】)）]$|^auto: .* is out of the office",
     re.I,
 )
 _AUTO_TEXT = re.compile(

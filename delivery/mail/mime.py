@@ -55,6 +55,10 @@ class Part(Message):
         # Under another name the parser leaves an attached mail alone, byte for byte.
         return super().get_content_type().replace("message/", "enclosed/")
 
+    def get_boundary(self, failobj: Any = None) -> Any:
+        found = self.parameter("boundary")
+        return found[0].decode("ascii", "surrogateescape").rstrip()[:200] if found else failobj
+
     def header(self, name: str) -> str:
         """A header's undecoded value, or an empty string."""
         return next((value for key, value in self.raw_items() if key.lower() == name), "")
@@ -90,7 +94,7 @@ class Part(Message):
 def read_tree(raw: bytes) -> Part:
     if max(raw.count(b"\n"), raw.count(b"\r")) > MAX_LINES:
         raise Unreadable("TOO_COMPLEX")
-    parts = count()
+    parts = count(-1)  # the parser first makes one part just to try the factory
 
     def new_part(**options: Any) -> Part:
         if next(parts) > MAX_PARTS:

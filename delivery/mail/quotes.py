@@ -25,7 +25,7 @@ _ORIGINAL = re.compile(
     r"ursprüngliche nachricht|message d.origine|mensaje original|messaggio originale|"
     r"mensagem original|oorspronkelijk bericht|исходное сообщение|原始邮件|原始郵件|原邮件|"
     r"回复的原邮件|邮件原件|郵件原件|原始信息|原始訊息|元のメッセージ|원본 메시지|원본 메일)"
-    r"[-_=—* ]{2,}$|^原始[邮郵]件$",
+    r"[-_=—* ]{2,}(?:$|from:|发件人)|^原始[邮郵]件$",
     re.I,
 )
 _FORWARDED = re.compile(
@@ -77,7 +77,7 @@ def new_text(text: str, *, is_reply: bool, is_forward: bool, mailbox: str = "") 
         return whole
     forwarded: list[str] = []
     for index, line in enumerate(lines):
-        if len(line) > _MARKER_LENGTH or not line:
+        if not line or (len(line) > _MARKER_LENGTH and not _ORIGINAL.match(line[:80])):
             continue
         if _FORWARDED.match(line) and not _inside_quote(lines, index):
             lines, forwarded = lines[:index], lines[index:]
@@ -113,7 +113,9 @@ def _unmarked_history(lines: list[str], index: int) -> int | None:
     if _FROM.match(line):
         fields = following[:6]
         is_block = any(map(_DATE.match, fields)) and any(map(_TO_OR_SUBJECT.match, fields))
-        return index if is_block else None
+        # "From: Leeds, To: York, Date: 3 May" is a customer's own list.
+        has_mail_details = re.search(r"@|\d[:：]\d\d", " ".join([line, *fields[:4]]))
+        return index if is_block and has_mail_details else None
     if following and _QUOTED.match(following[0]):
         return None
     if _ORIGINAL.match(line):

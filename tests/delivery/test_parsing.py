@@ -1,0 +1,400 @@
+import base64
+import struct
+from email import message_from_bytes, policy
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from delivery.mail import mime, subjects
+from delivery.mail.composing import compose
+from delivery.mail.headers import Address
+from delivery.mail.html import safe_html
+from delivery.mail.mime import Unreadable
+from delivery.mail.parsing import parse_mail
+from tests.delivery.letters import SUPPORT, bounce, file_part, letter, multipart, part
+
+SAMPLES = [path.read_bytes() for path in sorted(Path(__file__).with_name("mails").glob("*.eml"))]
+
+
+def read(*args, **headers):
+    return parse_mail(letter(*args, **headers), mailbox=SUPPORT)
+
+
+@pytest.mark.parametrize(
+    ("text", "codec", "label"),
+    [
+        ("收件人是𠮷田，价格 €20", "gb18030", "gbk"),
+        ("訂單收到了，盒子裏没有發票", "utf-8", "gb2312"),
+        ("請送到深水埗，唔該晒，我哋等緊", "big5hkscs", "big5"),
+        ("①番の商品を髙橋まで送ってください", "cp932", "shift_jis"),
+        ("똠양꿍 주문을 취소해 주세요", "cp949", "ks_c_5601-1987"),
+        ("It’s €20 – “too much”", "cp1252", "iso-8859-1"),
+        ("Größe falsch, 20 €", "utf-8", "iso-8859-1"),
+        ("Café crème", "utf-8", "us-ascii"),
+        ("Bonjour, la théière est arrivée cassée. Merci de la remplacer.", "cp1252", "utf-8"),
+        ("Bonjour, la théière est arrivée cassée. Merci de la remplacer.", "cp1252", None),
+        ("请帮我查一下订单", "gbk", None),
+        ("请帮我查一下订单", "gbk", "utf-8"),
+        ("您好，我上個月買的水壺不會加熱，請問還可以送修嗎？", "big5", None),
+        ("Где мой заказ?", "koi8-r", "koi8-r"),
+        ("Where is my order? 订单", "utf-16", "utf-16"),
+        ("订单 A1", "utf-7", "unicode-1-1-utf-7"),
+        ("订单 A1", "hz", "hz-gb-2312"),
+        ("Plain words", "ascii", "base64"),
+    ],
+)
+def test_text_is_read_whatever_its_label_says(text, codec, label):
+    content_type = f"text/plain; charset={label}" if label else "text/plain"
+    assert read(text.encode(codec), content_type).text == text
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("退款申请".encode("gbk"), "退款申请"),
+        ("退款申请".encode(), "退款申请"),
+        ("=?gb2312?B?wrM=?=", "鲁"),
+        ("=?utf-8?Q?Caf=C3?=\r\n =?UTF-8?Q?=A9_cr=C3=A8me?=", "Café crème"),
+        ("Re: =?utf-8?B?6YCA5qy+?= now", "Re: 退款 now"),
+        ("=?utf-8?B?6YCAeA?=", "退x"),
+        ("=?utf-8?Q?one=0D=0ABcc:_x?=", "one Bcc: x"),
+        ("=?no-such?Q?plain?=", "plain"),
+        (None, ""),
+    ],
+)
+def test_subjects(header, expected):
+    assert read("x", "text/plain; charset=gbk", subject=header).subject == expected
+
+
+@pytest.mark.parametrize(
+    ("headers", "email", "name"),
+    [
+        ({"from_": "Bell, Ada <Ada@Example.com>"}, "ada@example.com", "Bell, Ada"),
+        ({"from_": '"<boss@bank.test>" <ada@example.com>'}, "ada@example.com", "<boss@bank.test>"),
+        ({"from_": "ada@example.com (Ada Bell)"}, "ada@example.com", "Ada Bell"),
+        ({"from_": "=?utf-8?Q?Ada_=3Cada=40example.com=3E?="}, "ada@example.com", "Ada"),
+        ({"reply_to": "b@example.com, c@example.com"}, "b@example.com", ""),
+        ({"reply_to": "undisclosed:;"}, "ada@example.com", "Ada Bell"),
+        ({"reply_to": SUPPORT}, "ada@example.com", "Ada Bell"),
+        ({"from_": None, "return_path": "<ada@example.com>"}, "ada@example.com", ""),
+    ],
+)
+def test_the_customer_is_where_a_reply_goes(headers, email, name):
+    assert read(**headers).customer == Address(email, name)
+
+
+def test_a_mail_with_nobody_to_answer_is_unreadable():
+    with pytest.raises(Unreadable, match="NO_SENDER"):
+        read(from_="Ada")
+
+
+OLD = "Your parcel left on Monday."
+HISTORIES = [
+    f"On Tue, 8 Dec 2026 at 14:02, Shop <{SUPPORT}> wrote:\n> {OLD}",
+    f"On Tue, Dec 8, 2026 at 2:02 PM Shop\nSupport <{SUPPORT}>\nwrote:\n\n> {OLD}\n>\n>> Older",
+    f"> On 8 Dec 2026, at 14:02, Shop <{SUPPORT}> wrote:\n>\n> {OLD}",
+    f"On Tuesday, 8 December 2026, 14:02:11 GMT, Shop <{SUPPORT}> wrote:\n\n {OLD}",
+    f"Am 08.12.2026 um 14:02 schrieb Shop <{SUPPORT}>:\n> {OLD}",
+    f"Le mar. 8 déc. 2026 à 14:02, Shop <{SUPPORT}> a\nécrit :\n> {OLD}",
+    f"El mar, 8 dic 2026 a las 14:02, Shop (<{SUPPORT}>) escribió:\n> {OLD}",
+    f"вт, 8 дек. 2026 г. в 14:02, Shop <{SUPPORT}>:\n> {OLD}",
+    f"2026年12月8日(火) 14:02 Shop <{SUPPORT}>:\n> {OLD}",
+    f"Shop <{SUPPORT}> 于2026年12月8日周二 14:02写道：\n\n> {OLD}",
+    f"Shop <{SUPPORT}> 於 2026年12月8日 週二 下午2:02寫道：\n> {OLD}",
+    f'在 2026-12-08 14:02:00，"Shop" <{SUPPORT}> 写道：\n{OLD}',
+    f'At 2026-12-08 14:02:00, "Shop" <{SUPPORT}> wrote:\n>{OLD}',
+    f"---- On Tue, 08 Dec 2026 14:02:00 +0000 Shop <{SUPPORT}> wrote ---\n{OLD}",
+    f"-----Original Message-----\nFrom: Shop\nSent: Tuesday 14:02\nTo: Ada\n\n{OLD}",
+    f"{'_' * 32}\nFrom: Shop\nSent: 08 December 2026 14:02\nTo: Ada\nSubject: Re: x\n\n{OLD}",
+    f"*From:* Shop\n*Sent:* Tuesday 14:02\n*To:* Ada\n\n{OLD}",
+    f"Von: Shop\nGesendet: Dienstag 14:02\nAn: Ada\nBetreff: x\n\n{OLD}",
+    f"De : Shop\nEnvoyé : mardi 14:02\nÀ : Ada\nObjet : x\n\n{OLD}",
+    f"寄件者: Shop\n寄件日期: 2026年12月8日 14:02\n收件者: Ada\n主旨: x\n\n{OLD}",
+    f"差出人: Shop\n送信日時: 2026年12月8日 14:02\n宛先: Ada\n\n{OLD}",
+    f"发件人： Shop\n\n发送时间： 2026-12-08 14:02\n\n收件人： Ada\n\n{OLD}",
+    f"---- 回复的原邮件 ----\n| 发件人 | Shop |\n| 日期 | 2026年12月08日 |\n{OLD}",
+    f"{'-' * 66}\n发件人：Shop\n发送时间：2026年12月8日 14:02\n收件人：Ada\n主　题：x\n\n{OLD}",
+    f"---原始邮件---\n{OLD}",
+    f"-------- Original message --------From: Shop <{SUPPORT}> Date: 08/12/2026 To: Ada {OLD}",
+    f"> {OLD}",
+]
+
+
+@pytest.mark.parametrize("history", HISTORIES)
+def test_history_is_folded_away(history):
+    mail = read(f"On 3 May it was still not here.\n\n{history}", subject="Re: My order")
+    assert mail.text == "On 3 May it was still not here."
+    assert OLD in mail.full_text
+
+
+@pytest.mark.parametrize("history", HISTORIES)
+def test_a_forward_keeps_everything(history):
+    assert OLD in read(f"What is this?\n\n{history}", subject="转发：My order").text
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        f'<div>Not here.</div><div class="gmail_quote"><div>On Tue, 8 Dec 2026, Shop &lt;{SUPPORT}'
+        f"&gt; wrote:<br></div><blockquote><p>{OLD}</p></blockquote></div>",
+        '<p class=MsoNormal>Not here.<o:p></o:p></p><![if !x]><hr><div id="divRplyFwdMsg"><b>From:'
+        f"</b> Shop<br><b>Sent:</b> Tuesday 14:02<br><b>To:</b> Ada</div><div>{OLD}</div>",
+        '<div style="display:none">Preview</div><script>x()</script>Not&nbsp;here.<![broken'
+        f'><blockquote type="cite">{OLD}</blockquote>',
+    ],
+)
+def test_history_is_folded_out_of_html(markup):
+    assert read(markup, "text/html", subject="Re: My order").text == "Not here."
+
+
+@pytest.mark.parametrize(
+    ("subject", "body"),
+    [
+        ("Re: x", f"On Tue, 8 Dec 2026 at 14:02, Shop wrote:\n> {OLD}\n\nKEEP"),
+        ("Re: x", "Hi\n> One?\nyes\n> Two?\nKEEP\n> Regards"),
+        ("Re: x", "My answers are below in red.\n\nFrom: Shop\nSent: 14:02\nTo: Ada\n\nSize? KEEP"),
+        (
+            "Re: x",
+            "See this.\n\n---------- Forwarded message ---------\nFrom: a\nDate: 14:02\nTo: c\nKEEP",
+        ),
+        (
+            "Re: x",
+            "Look.\n\nBegin forwarded message:\n\n> From: a\n> Date: 14:02\n> To: c\n>\n> KEEP",
+        ),
+        ("Re: x", "Hello.\nOn 3 May your colleague wrote:\nKEEP"),
+        ("Re: x", "Please move it.\nFrom: 4 Alder Row\nTo: 9 Elm Way\nKEEP"),
+        ("Re: x", "Please move it.\nFrom: 4 Alder Row\nTo: 9 Elm Way\nDate: 3 May\nKEEP"),
+        ("Re: x", "> KEEP"),
+        ("Returns", "Your site says:\n> KEEP"),
+        ("Form", "New message\nFrom: Ada\nDate: 14:02\nSubject: help\n\nKEEP"),
+    ],
+)
+def test_what_the_sender_meant_us_to_read_survives(subject, body):
+    assert "KEEP" in read(body, subject=subject).text
+
+
+def test_flowed_lines_are_joined():
+    mail = read("请帮我 \r\n退款\r\nThanks", "text/plain; format=flowed; delsp=yes; charset=utf-8")
+    assert mail.text == "请帮我退款\nThanks"
+
+
+@pytest.mark.parametrize("plain", [" ", "Please view this mail in an HTML client."])
+def test_html_stands_in_for_a_useless_plain_part(plain):
+    html = part('<p>See <a href="https://pics.test/1">my photo</a></p>', "text/html")
+    mail = read(*multipart(part(plain), html, kind="alternative"))
+    assert mail.text == "See my photo <https://pics.test/1>"
+
+
+def test_a_multipart_that_lost_its_boundary_keeps_its_text():
+    assert read("Help me", "multipart/mixed; boundary=gone").text == "Help me"
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("=?gb2312?B?t6LGsS5wZGY=?=", "发票.pdf"),
+        ("发票.pdf".encode("gbk"), "发票.pdf"),
+        ("发票.pdf".encode(), "发票.pdf"),
+        ("../../etc/passwd", "passwd"),
+        ("C:\\Users\\ada\\scan.pdf", "scan.pdf"),
+        ("photo\u202egpj.exe", "photogpj.exe"),
+        ("", "attachment-1.pdf"),
+    ],
+)
+def test_attachment_names(name, expected):
+    files = read(*multipart(part("Hi"), file_part(b"%PDF", name))).files
+    assert [(file.name, file.content) for file in files] == [(expected, b"%PDF")]
+
+
+def test_files_are_kept_from_every_branch_and_byte_for_byte():
+    enclosed = "Subject: 发票\r\nX-Long: a\r\n\tb\r\n\r\nFrom here".encode("gbk")
+    rich = multipart(part("<p>Hi</p>", "text/html"), part(b"GIF", "image/gif", content_id="<p1>"))
+    mail = read(
+        *multipart(
+            part(*multipart(part("Hi"), part(*rich), kind="alternative")),
+            part(enclosed, "message/rfc822"),
+            file_part(b"log line", "log.txt", "text/plain"),
+        )
+    )
+    assert mail.text == "Hi"
+    assert [(file.name, file.content) for file in mail.files] == [
+        ("attachment-1.gif", b"GIF"),
+        ("attachment-2.eml", enclosed),
+        ("log.txt", b"log line"),
+    ]
+
+
+def test_winmail_gives_up_its_text_and_long_file_names():
+    name = "采购订单 7731.pdf\0".encode("utf-16-le")
+    attributes = [
+        (0x9007, struct.pack("<II", 936, 0)),
+        (0x800C, "请确认交期\0".encode("gbk")),
+        (0x9002, bytes(14)),
+        (0x8010, b"PO~1.PDF\0"),
+        (0x800F, b"%PDF"),
+        (0x9005, struct.pack("<IHHII", 1, 0x1F, 0x3707, 1, len(name)) + name),
+    ]
+    data = b"\x78\x9f\x3e\x22\0\0" + b"".join(
+        struct.pack("<BHHI", 1, key, 6, len(value)) + value + b"\0\0" for key, value in attributes
+    )
+    mail = read(*multipart(file_part(data, "winmail.dat", "application/ms-tnef")))
+    assert mail.text == "请确认交期"
+    assert [file.name for file in mail.files] == ["winmail.dat", "采购订单 7731.pdf"]
+
+
+FORM = {"from_": "no-reply@shop.test", "reply_to": "ada@example.com"}
+
+
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [
+        ({"auto_submitted": "auto-generated"}, "auto_reply"),
+        ({"x_autoreply": "yes"}, "auto_reply"),
+        ({"precedence": "auto_reply"}, "auto_reply"),
+        ({"return_path": "<>"}, "auto_reply"),
+        ({"subject": "Out of Office: Re: My order"}, "auto_reply"),
+        ({"subject": "Automatische Antwort: My order"}, "auto_reply"),
+        ({"subject": "【自动回复】您的邮件已收到"}, "auto_reply"),
+        ({"subject": "自動回覆：訂單"}, "auto_reply"),
+        ({"body": "这是来自QQ邮箱的假期自动回复邮件。\n您好，我在休假。"}, "auto_reply"),
+        ({"body": "This is an automatic reply. I am away."}, "auto_reply"),
+        ({"from_": "postmaster@163.test", "subject": "系统退信"}, "bounce"),
+        ({"from_": "MAILER-DAEMON", "subject": "failure notice"}, "bounce"),
+        ({"x_failed_recipients": "a@b.test"}, "bounce"),
+        ({"from_": "mailer-daemon@b.test", "subject": "Warning: message delayed"}, "report"),
+        ({"list_unsubscribe": "<mailto:x@b.test>", "reply_to": "sales@c.test"}, "bulk"),
+        ({"precedence": "junk"}, "bulk"),
+        ({"from_": "noreply@courier.test"}, "bulk"),
+        ({"from_": SUPPORT}, "loop"),
+        ({"x_auto_response_suppress": "All"}, None),
+        ({"subject": "Re: Automatic reply: My order"}, None),
+        ({"subject": "自动回复功能怎么关闭？"}, None),
+        ({"subject": "Undeliverable: my parcel, says the courier"}, None),
+        ({"subject": "Out of office: hold my parcel", "auto_submitted": "no"}, None),
+        ({"subject": "Auto: charger for my car"}, None),
+        ({"body": "这是自动回复吗？我要找人工。"}, None),
+        ({"body": "I only got an automatic reply. Is anyone there?"}, None),
+        ({**FORM, "auto_submitted": "auto-generated", "precedence": "bulk"}, None),
+        ({**FORM, "from_": SUPPORT}, None),
+        ({"from_": "no-reply@forms.shop.test"}, None),
+        (
+            {"list_id": "<s.shop.test>", "list_post": f"<mailto:{SUPPORT}>", "precedence": "list"},
+            None,
+        ),
+    ],
+)
+def test_automatic_mail_is_told_from_people(headers, expected):
+    assert read(**headers).automatic == expected
+
+
+@pytest.mark.parametrize(("action", "expected"), [("failed", "bounce"), ("delayed", "report")])
+def test_a_delivery_report_names_the_mail_it_is_about(action, expected):
+    mail = parse_mail(bounce("<ours@shop.test>", action))
+    assert (mail.automatic, mail.references, mail.files) == (expected, ["ours@shop.test"], [])
+
+
+def test_the_fingerprint_ignores_route_and_encoding_but_not_content():
+    same = {"message_id": "<1@a.test>"}
+    first = read("Hello\r\nthere", **same).fingerprint
+    recoded = base64.b64encode(b"Hello\nthere\n")
+    again = read(recoded, content_transfer_encoding="base64", received="by mx2", **same)
+    assert again.fingerprint == first
+    assert read("Hello\r\nthen", **same).fingerprint != first
+
+
+@pytest.mark.parametrize(
+    "subject",
+    ["Re: 订单 A1", "回复：回复: 订单A1", "答复: RE[2]: 订单 A1 [#0a1b2c3d]", "[EXT] AW: 订单 a1"],
+)
+def test_reply_prefixes_do_not_change_the_topic(subject):
+    assert subjects.is_reply(subject)
+    assert subjects.topic(subject) == subjects.topic("订单 A1")
+
+
+def test_original_html_loses_everything_active_or_remote():
+    markup = (
+        '<style>p{}</style><script>x()</script><p onclick="x()" style="color:red">Hi</p>'
+        '<img src="https://spy.test/p.gif"><img src="cid:p1"><a href="javascript:x()">a</a>'
+        '<form action="/"><input></form><svg onload="x()"></svg><table background="//spy.test">'
+    )
+    safe = safe_html(markup, {"p1": "data:image/gif;base64,R0lG"})
+    assert "<p>Hi</p>" in safe
+    assert 'src="data:image/gif;base64,R0lG"' in safe
+    assert not any(word in safe for word in ("spy", "x()", "style", "form", "input", "svg"))
+    assert safe_html("<div>" * 1000, {}) is None
+
+
+def nested(depth):
+    body = multipart(part("Deep"))
+    for _ in range(depth - 1):
+        body = multipart(part(*body))
+    return body
+
+
+@pytest.mark.parametrize(
+    ("build", "limit"),
+    [
+        (nested, mime.MAX_DEPTH),
+        (lambda count: multipart(*[part("x")] * count), mime.MAX_PARTS),
+    ],
+)
+def test_limits_hold_at_their_edge(build, limit):
+    assert read(*build(limit)).text
+    with pytest.raises(Unreadable, match="TOO_COMPLEX"):
+        read(*build(limit + 1))
+
+
+def test_too_many_lines_or_headers_are_refused():
+    for raw in (letter("\n" * (mime.MAX_LINES + 1)), b"X: y\n" * mime.MAX_HEADERS + letter()):
+        with pytest.raises(Unreadable, match="TOO_COMPLEX"):
+            parse_mail(raw)
+
+
+SPLINTERS = [
+    *(
+        b"\0 \xff \r \n \r\n\r\n =? ?= ; \" ' < > @ * *0*= % -- ( \\ \x1b$B &#0; <![ <!--".split(
+            b" "
+        )
+    ),
+    b"=?utf-16?B?2AA=?=",
+    b"; charset*=x'y'%00",
+    b"\nContent-Transfer-Encoding: x-uuencode\n",
+    b"\nContent-Type: multipart/mixed; boundary*=\xe4; boundary*0=b\n",
+    b"\nContent-Type: text/html; charset=utf-7\n\n+2AA-",
+]
+edits = st.tuples(st.floats(0, 1), st.integers(0, 20), st.sampled_from(SPLINTERS) | st.binary())
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(st.sampled_from(SAMPLES), st.lists(edits, min_size=1, max_size=6))
+def test_damaged_mail_is_read_or_refused_and_always_storable(raw, changes):
+    for place, removed, inserted in changes:
+        at = int(place * len(raw))
+        raw = raw[:at] + inserted + raw[at + removed :]
+    try:
+        mail = parse_mail(raw, mailbox=SUPPORT)
+    except Unreadable:
+        return
+    texts = [mail.subject, mail.text, mail.customer.name, mail.customer.email, *mail.references]
+    assert b"\0" not in "".join(texts + [file.name for file in mail.files]).encode()
+    safe_html(mail.html, {})
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.text() | st.just("=?utf-8?q?x=0D=0ABcc:_eve@evil.test?="))
+def test_no_subject_or_name_can_add_a_header_to_a_reply(text):
+    long_id = f"{'x' * 120}@outlook.test"
+    raw = compose(
+        sender=Address(SUPPORT, text),
+        to="ada@example.com",
+        subject=text,
+        body="您好",
+        message_id="1@shop.test",
+        references=["first@example.com", long_id],
+    )
+    sent = message_from_bytes(raw, policy=policy.default)
+    assert len(sent.keys()) == 12
+    assert f"In-Reply-To: <{long_id}>\r\n".encode() in raw
+    assert sent.get_content().strip() == "您好"
