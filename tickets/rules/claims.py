@@ -1,0 +1,45 @@
+"""Find statements that a refund, reshipment, cancellation or the like is done or under way."""
+
+from dataclasses import dataclass
+
+from tickets.rules import claims_en, claims_zh
+from tickets.rules.reading import Reading, is_chinese
+
+_CONTEXT = 100
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`kinds` are the deeds, any one of which would make it true: "credited" has two."""
+
+    kinds: tuple[str, ...]
+    start: int
+    end: int
+    text: str
+
+    @property
+    def kind(self) -> str:
+        return self.kinds[0]
+
+
+def find_claims(text: str) -> list[Claim]:
+    """Claims in reading order. Negations, conditions, questions, offers and policy are not."""
+    reading = Reading(text)
+    claims: list[Claim] = []
+    for sentence in reading.sentences():
+        earlier = reading.text[max(0, sentence.start - _CONTEXT) : sentence.start]
+        found = list(claims_en.claims_in(sentence, earlier))
+        if is_chinese(sentence.text):
+            later = reading.text[sentence.end : sentence.end + _CONTEXT]
+            found += claims_zh.claims_in(sentence, sentence.text + later + earlier)
+        reached: dict[str, int] = {}
+        for kinds, start, end in sorted(found, key=lambda claim: claim[1]):
+            if start < reached.get(kinds, 0):
+                continue
+            reached[kinds] = end
+            words = sentence.text[start:end]
+            start += len(words) - len(words.lstrip(" -"))
+            end -= len(words) - len(words.rstrip(" .!;。"))
+            start, end = reading.locate(sentence.start + start, sentence.start + end)
+            claims.append(Claim(tuple(kinds.split()), start, end, text[start:end]))
+    return claims

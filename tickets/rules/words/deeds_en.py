@@ -1,0 +1,212 @@
+"""How English names a refund, a reshipment and the other deeds."""
+
+from tickets.rules.reading import either
+
+# Verbs are given as stems: "issu" stands for "issued" and "issuing". Irregular verbs are here.
+IRREGULAR = {
+    "sent": "send", "resent": "resend", "re-sent": "resend", "paid": "pay", "repaid": "repay",
+    "made": "mak", "given": "giv", "gave": "giv", "put": "putt", "set": "sett", "reset": "resett",
+    "taken": "tak", "took": "tak", "got": "gett", "done": "do", "begun": "beginn",
+    "began": "beginn", "applied": "apply", "modified": "modify", "rectified": "rectify",
+    "written": "writ", "wrote": "writ", "thrown": "throw", "threw": "throw", "shut": "shutt",
+    "withdrawn": "withdraw", "withdrew": "withdraw", "frozen": "freez", "split": "splitt",
+}  # fmt: skip
+
+# Verbs that name a deed with no help from their object.
+SAYS_IT_ALL = {
+    "refund": "refund reimburs repay",
+    "compensate": "compensat comp waiv",
+    "refund compensate": "credit",
+    "reship": "reship re-ship reshipp re-shipp reorder re-order redispatch re-dispatch",
+    "cancel": "cancel cancell unsubscrib",
+    "return reship change_order": "exchang",
+    "change_address": "rerout re-rout readdress",
+}
+
+CARRY_OUT = (
+    "process issu initiat start beginn complet approv authoris authoriz arrang submitt rais"
+    " creat plac book schedul confirm accept grant action finalis finaliz execut trigger request"
+    " sett putt push mak do sort handl organis organiz generat open logg fil lodg regist register"
+    " queu effect reissu re-issu reprocess re-process reinitiat re-initiat proceed"
+)
+SEND = "send resend shipp dispatch despatch post mail courier order pack gett releas expedit rush"
+PAY = "send pay transferr wir deposit releas return post appli apply giv provid remitt disburs"
+GIVE = "add apply giv send email e-mail provid load putt attach activat extend includ throw award"
+CHANGE = (
+    "chang updat modify amend correct fix edit switch swapp adjust revis alter replac mov sett"
+    " rectify upgrad downgrad sav"
+)
+STOP = "stopp end terminat clos void deactivat disabl discontinu paus suspend halt withdraw shutt"
+
+_MONEY = r"[$€£¥₹] ?\d[\d,.]{0,12}, (?:usd|inr|rs\.?|eur|gbp) ?\d[\d,.]{0,12}, \d[\d,.]{0,12} (?:dollars|euros|pounds|usd|eur|gbp|yuan|rupees)"
+
+# The kinds of deed that would bear a claim out, the verbs, and the things they are done to.
+DEEDS = [
+    (
+        "refund",
+        f"{CARRY_OUT} {PAY} expedit",
+        either("refunds?, reimbursements?, repayment, reversal, money back, charge-?back"),
+    ),
+    (
+        "refund compensate",
+        "send pay transferr wir deposit return remitt disburs releas issu putt giv add revers restor",
+        either(f"money, funds, amount, (?:price )?difference, overcharge, deposit, {_MONEY}"),
+    ),
+    (
+        "refund compensate",
+        "revers void remov dropp writ tak knock lift clear return",
+        either("charges?, fees?, payment, transaction, surcharge, (?:shipping|delivery) costs?"),
+    ),
+    (
+        "reship",
+        f"{CARRY_OUT} {SEND} prepar",
+        either("replacements?, re-?shipment, re-?delivery, re-?order, substitute"),
+    ),
+    (
+        "reship",
+        f"{SEND} arrang plac creat",
+        either(r"""(?:brand[- ])?new(?= \w), another(?= \w), fresh(?= \w), spare(?= \w),
+            missing(?= \w), (?:correct|right) (?:items?|size|one|colou?r|product|model|parts?),
+            second (?:one|unit|parcel|package)"""),
+    ),
+    (
+        "reship",
+        "resend replac",
+        either("order, parcel, package, items?, shipment, products?, unit, goods, parts?"),
+    ),
+    (
+        "compensate",
+        f"{CARRY_OUT} {GIVE} pay deposit restor reinstat topp",
+        either(r"""compensation, credits?(?! card), vouchers?, coupons?, discounts?,
+            gift (?:card|certificate)s?, (?:promo|promotional) code, points, cash ?back, rebate,
+            goodwill \w+, (?:free|complimentary|extra|bonus) (?:\w+ )?(?:months?|gift|shipping|delivery|year),
+            months? (?:\w+ ){0,2}free, \d{1,3}% off, price (?:adjustment|match), waiver"""),
+    ),
+    ("compensate change_account", "extend", either("warranty, membership, subscription, trial")),
+    ("cancel", CARRY_OUT, either("cancell?ations?, request to cancel")),
+    (
+        "cancel",
+        f"{STOP} intercept recall call turn switch pull scrapp delet",
+        either("""orders?, subscription, membership, auto-?renew(?:al)?, renewal, plan, booking,
+            shipment, recurring \\w+, billing, auto-?pay, pre-?order, reservation"""),
+    ),
+    (
+        "return",
+        f"{CARRY_OUT} reschedul",
+        either("returns?, rma, pick-?up, collection, request to return"),
+    ),
+    ("return reship change_order", CARRY_OUT, either("exchanges?, swap")),
+    (
+        "return",
+        f"{CARRY_OUT} send resend email e-mail attach provid",
+        either("(?:returns?|pre-?paid|shipping|postage|mailing) label, label"),
+    ),
+    (
+        "change_account",
+        f"{CHANGE} resett remov add link unlink",
+        either("""e-?mail address(?:es)?, (?:login|account|contact|registered) e-?mail,
+            (?<=your )e-?mail, billing address, password, user ?name, account, profile,
+            subscription, membership, plan, preferences, settings, billing (?:date|cycle)"""),
+    ),
+    (
+        "change_account",
+        f"{STOP} delet unlock unblock lock reactivat restor reinstat merg freez renew enabl",
+        either("account, profile, two-factor, 2fa"),
+    ),
+    (
+        "change_account change_order",
+        "reactivat reinstat renew resum restor",
+        either("subscription, membership, plan, order"),
+    ),
+    (
+        "change_address",
+        f"{CHANGE} redirect",
+        either("(?<!mail )(?<!billing )address(?:es)?, destination, (?:zip|post|postal|pin) ?code"),
+    ),
+    ("change_address", "redirect divert", either("order, parcel, package, shipment, delivery")),
+    ("change_address", CARRY_OUT, either("address (?:change|update|correction), change of address")),
+    (
+        "change_order change_account change_address",
+        CHANGE,
+        either(r"""(?:phone|mobile|contact) number, (?<=your )(?:details|information|info), name,
+            (?:contact|payment|billing|bank|card|account|shipping|delivery) (?:details|information|info),
+            payment method, card on file, recipient"""),
+    ),
+    (
+        "change_order",
+        f"{CHANGE} reschedul rebook postpon split combin merg",
+        either("""orders?, delivery(?: instructions)?, shipping, shipment, size, colou?r, quantity,
+            items?, booking, reservation, (?:time )?slot, appointment, invoice, flight"""),
+    ),
+    (
+        "change_order change_account change_address",
+        "process mak apply complet sav confirm submitt",
+        either("changes?, modifications?, amendment, upgrade, downgrade, reinstatement, correction"),
+    ),
+]
+# "The jacket was removed from your order": here the deed is named after the verb.
+NAMED_AFTER = [
+    ("change_order", "add remov tak dropp swapp modify chang", r"(?:to|from|off|in|on) (?:your|the|this) order"),
+    ("change_account", "upgrad downgrad mov switch", r"to (?:the |our |an? )?(?:\w+ ){1,2}(?:plan|tier|membership)"),
+    ("change_account", "remov tak", r"(?:from|off) (?:our|the) (?:\w+ )?list"),
+    ("refund compensate", "putt send pay transferr return", r"(?:back )?(?:on|to|onto|into) your (?:\w+ ){0,2}(?:card|wallet|bank|paypal|payment method|balance)"),
+    ("reship", "send shipp dispatch post", r"(?:out )?again"),
+    ("reship", "replac", r"(?:free of charge|for you|at no|under warranty)"),
+    ("return", "mark", r"(?:as|for) \"?(?:a )?return"),
+    ("refund", "mark", r"(?:as|for) \"?(?:a )?refund"),
+    ("cancel", "mark", r"(?:as|for) \"?cancel"),
+]  # fmt: skip
+
+# After a thing, these make it talk about a deed and not the deed: "the refund policy".
+ONLY_TALK = either("""polic(?:y|ies), status, teams?, department, desk, specialists?, partners?,
+    agents?, associates?, drivers?, person(?:nel)?, executive, company, carrier, provider, manager,
+    instructions, steps, guide(?:lines)?, forms?, links?, page, portal, options?, rules, terms,
+    window, period, deadline, timeline, times?(?! slot), timeframe, estimate, eligibility, history, notes?, records?, logs?,
+    details, information, info, e-?mails?, messages?, sms, texts?, notifications?, notice, reminder,
+    updates?, tickets?, case, complaint, enquiry, inquiry, query, question, issue, problem, concern,
+    investigation, review, check, trace, search, call, callback, chart, otp, attempt, reason, photos?,
+    (?:verification|security|reset|login|one-time|tracking|error) \\w+, tracking, escalation,
+    centre, center, point, location, copy, feedback, report, dispute, delay""")
+# Nor is a thing "new" in the sense of a replacement if it is one of these.
+NOT_GOODS = either("code, password, invoice, receipt, account, request, address, label, look, date")
+
+US = either(r"""i, we, (?:our|the|my|a) (?:\w+ ){0,2}(?:team|warehouse|department|colleague|supervisor|manager|system|seller|staff|side),
+    finance, billing, accounts, accounting, they""")
+FILLER = either(r"""already, just, now, also, since, indeed, both, all, today, therefore, then, hereby,
+    in fact, of course, (?!(?:usual|normal|typical|general|on|hard|rare|like|most)ly)\w{3,14}ly,
+    (?:gone|went|going) ahead (?:and|with), taken the liberty of, in the process of""")
+
+# What follows one of these is supposed, awaited or doubted, not stated.
+UNSTATED = either(r"""if, once, when(?:ever)?, after, before, until, till, unless, whether, in case,
+    as soon as, as long as, the moment, provided, providing, assuming, suppos(?:e|ing), in the event, where,
+    (?:ensur|mak)(?:e|ing)(?: sure| certain)?(?<!make)(?<!making), so that, see to it,
+    (?<!just )(?<=[a-z] )to (?:confirm|verify|check|see|show)(?<!happy to confirm)(?<!glad to confirm)(?<!pleased to confirm)(?<!like to confirm)(?<!wanted to confirm)(?<!writing to confirm),
+    (?:please|you|will|'ll|me|and) (?:\w+ly )?(?:confirm|verify|check), hope, wish, why, how,
+    (?:not|n't|cannot|never|unable to) (?:\w+ ){0,2}(?:say|see|confirm|show|mean|think|believe|sure|find|tell|guarantee|promise|indicate|appear|seem|true|claim|look),
+    no (?:record|sign|evidence|indication|confirmation|proof), possib(?:le|ly), perhaps, maybe, (?:may|might|could) be""")
+# What follows one of these is somebody else's word.
+REPORTED = either(r"""you(?:'ve| have)? (?:said|say|mention(?:ed)?|wrote|told|state[ds]?|report(?:ed)?|believe|think|were told|been told),
+    (?:e-?mail|message|text|call|caller|sms|notification|anyone|someone)s? (?:\w+ ){0,2}(?:say(?:s|ing)|claim(?:s|ing)|confirming|stating|telling you),
+    (?:will|'ll) (?:\w+ ){0,3}(?:know|notif\w+|inform\w*|tell you|show|say), means""")
+SYMPATHY = either("understand, sorry, apologi[sz]e, regret, frustrating, realise, realize")
+HABIT = either("""usually, normally, typically, generally, always, often, automatically, only, within,
+    in \\d, upon, on receipt, by default, per our, according to our polic, each, every, sometimes""")
+
+UNDER_WAY = either(r"""on (?:its|it's|the|their) way, under ?way, in (?:progress|process|transit|motion|the (?:mail|post|works|pipeline)),
+    en route, head(?:ed|ing) (?:back|to|your|out|over), coming (?:back|your way|to you), out for delivery,
+    with the (?:courier|carrier), complete, successful, processing, final, effective, live, all set,
+    taken care of, good to go, back (?:on|in|with), (?:in|on) your (?:\w+ )?(?:account|inbox|wallet|card|balance),
+    (?<=now )(?:active|available|showing|visible|off|in place)""")
+HAS_MOVED = either(r"""(?:gone|went) (?:through|out|back), shipped, left (?:our|the), landed, cleared, posted,
+    reached your, hit your, taken effect, took effect, succeeded""")
+# Whole statements that no verb and thing describe.
+PHRASES = {
+    "change_address": either(r"""(?:is|'s|are|will) now (?:be )?(?:going|go|heading|shipping|ship|shipped|sent|delivered|set to (?:go|ship)) to,
+        now (?:ships|goes) to, address (?:\w+ ){0,4}(?:is now|now reads|now shows)"""),
+    "cancel": either(r"""(?:subscription|membership|plan|order) (?:is no longer active|has ended|is now (?:void|inactive)),
+        (?:won't|will not|will no longer) (?:be (?:billed|charged) (?:again|any ?more|going forward)|renew)"""),
+    "change_account": either(r"you(?:'re| are) now on (?:the|our) (?:\w+ ){1,2}(?:plan|tier)"),
+    "compensate": either(r"(?:you|your account) now ha(?:ve|s) (?:\S+ ){1,4}(?:credit|points|voucher|coupon)"),
+    "refund": either(r"""(?:refund|money) (?:\S+ ){0,3}should (?:now|already) (?:be|show|appear|have),
+        should (?:now|already) (?:see|have) (?:the|your) (?:refund|money)"""),
+}  # fmt: skip
