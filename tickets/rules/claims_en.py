@@ -49,42 +49,62 @@ _IT_WAS = pattern(
     rf"|(?P<present>'s|'re| is| are| (?:shows?|showing|appears?|marked|listed) as|(?<= now) shows| stands))"
     rf"(?:{_FILL} \w+ed(?:,| and))?{_FILL} \"?$"
 )
-_HEADLINE = pattern(r"[\W\d]{0,4}(?:(?:just|already|successfully|all|ok|yes|done|and) ){0,2}(?P<subject>(?:\S+ ){0,5}?)(?:(?:successfully|now|already|all) )?")
+_HEADLINE = pattern(
+    r"[\W\d]{0,4}(?:(?:just|already|successfully|all|ok|yes|done|and) ){0,2}(?P<subject>(?:\S+ ){0,5}?)(?:(?:successfully|now|already|all) )?"
+)
 _HAS_A_VERB = pattern(
     r"\b(?:is|are|was|were|be|been|being|has|have|had|do|does|did|will|would|can|could|may|might|must"
     r"|should|not|never|no|you|i|we|to|get|want|need|like|for(?! order)|with|about|regarding|on|in|any|an?"
     r"|as|please|see|\w+ing(?<!shipping)(?<!billing))\b|n't|'ll|'d"
 )
-_HEADLINE_ENDS = pattern(r" ?(?:$|[^\w\s]|(?:and|as|for|to|in full|on|today|\w+fully|back|out|off|per|this|just)\b)")
+_HEADLINE_ENDS = pattern(
+    r" ?(?:$|[^\w\s]|(?:and|as|for|to|in full|on|today|\w+fully|back|out|off|per|this|just)\b)"
+)
 _AN_OBJECT = pattern(r" (?:(?:the|your|an?|it|that|this|them|you|both|out|order)\b|[$€£¥₹#\d])")
 
-_UNSTATED = pattern(rf"(?:\b|(?=n't|'ll))(?:{words.UNSTATED}|{words.REPORTED})\b(?! (?:\w+ing|(?:an? )?(?:careful |further |thorough )?review)\b)")
-_CONDITION = pattern(r"\b(?:if|once|when|whenever|after|unless|as soon as|in case|provided|otherwise)\b")
+_UNSTATED = pattern(
+    rf"(?:\b|(?=n't|'ll))(?:{words.UNSTATED}|{words.REPORTED})\b(?! (?:\w+ing|(?:an? )?(?:careful |further |thorough )?review)\b)"
+)
+_CONDITION = pattern(
+    r"\b(?:if|once|when|whenever|after|unless|as soon as|in case|provided|otherwise)\b"
+)
 _SYMPATHY = pattern(rf"\b{words.SYMPATHY}\b(?! for| to (?:say|inform|tell))")
 _HABIT = pattern(rf"\b{words.HABIT}\b")
 _NOW = pattern(r"\b(?:now|already|hereby|successfully)\b")
 _PARTICULAR = pattern(r"\b(?:your|the|that|this|these|those|it|both|everything|you)\b|\d")
-_NOTHING = pattern(r"\b(?:no(?! (?:worries|problem|need|longer|extra|additional|cost|charge))|nothing|neither|none|nor|any)\b")
+_NOTHING = pattern(
+    r"\b(?:no(?! (?:worries|problem|need|longer|extra|additional|cost|charge))|nothing|neither|none|nor|any)\b"
+)
 _NOT_OURS = pattern(
     r" (?:no|nothing|neither|none)\b| by (?:you\b|mistake on your)| (?:\S+ ){0,6}?(?:for (?:\w+ )?(?:review|approval|consideration)"
     r"|(?:to|with) (?:our|the|a|my) (?:\w+ ){0,2}(?:team|department|supervisor|manager|specialist|notes?|ticket|case|cart)\b)"
 )
-_TALK = pattern(rf"(?:'s)? (?:(?:request|process|order|confirmation|code|card) )?{words.ONLY_TALK}\b")
+_TALK = pattern(
+    rf"(?:'s)? (?:(?:request|process|order|confirmation|code|card) )?{words.ONLY_TALK}\b"
+)
 _NOT_GOODS = pattern(rf" (?:\w+ )?(?:{words.NOT_GOODS}|{words.ONLY_TALK})\b")
 _LINK = r"(?:about|regarding|concerning|on|in|of|for|to|with|from|at|by|that|which|and|as|into|if|when|you're|is|are|was|will)"
 _BEFORE_OBJECT = pattern(
     rf"(?: (?:for|with|in|on|you with|to \w+))?(?:(?: \S+){{0,3}} (?:request|process|order|arrangements?|processing|amount) (?:for|of|to \w+))?"
     rf"(?: (?!{_LINK}\b)\S+){{0,6}} "
 )
-_NEXT_OBJECT = pattern(rf"(?: \S+){{0,4}},? (?:and|plus|as well as|along with)(?: (?!{_LINK}\b|\w+ed\b)\S+){{0,4}} ")
+_NEXT_OBJECT = pattern(
+    rf"(?: \S+){{0,4}},? (?:and|plus|as well as|along with)(?: (?!{_LINK}\b|\w+ed\b)\S+){{0,4}} "
+)
 _OWN_VERB = pattern(r" (?:\w+ )?(?:will|is|are|should|can|may|would|has|was)\b")
 _AFTER_SUBJECT = pattern(
     r"(?: (?!(?:the|your|an?|it|we|this|is|was|has|will)\b)\S+){0,3}"
     r"(?:,? (?:of|for|on|in|to|from|and|with|you|we|i|that|which|worth|associated)\b.{0,90}| ?\(.{0,40}\))?"
 )
-_MERE_TOPIC = pattern(rf"\b(?:(?:about|regarding|concerning)|(?:{words.ONLY_TALK}|confirmation|payment|decision|item|product)s? (?:of|for|on|in|with|from))(?: \S+){{0,2}} $")
-_NEW_SUBJECT = pattern(r"\b(?:is|was|were|are|been|will|should)\b.*\b(?:and|that|as|since)\b|(?<!\S)(?:see|confirm|shows?|indicates?|note|you|know|appears|seems) that\b")
-_PRONOUN = pattern(r" (?:it|that|this|them|one|both)(?= ?$|[.!,]| (?:for|to|now|today|out|off|back|through|and|right|this|on|from)\b)")
+_MERE_TOPIC = pattern(
+    rf"\b(?:(?:about|regarding|concerning)|(?:{words.ONLY_TALK}|confirmation|payment|decision|item|product)s? (?:of|for|on|in|with|from))(?: \S+){{0,2}} $"
+)
+_NEW_SUBJECT = pattern(
+    r"\b(?:is|was|were|are|been|will|should)\b.*\b(?:and|that|as|since)\b|(?<!\S)(?:see|confirm|shows?|indicates?|note|you|know|appears|seems) that\b"
+)
+_PRONOUN = pattern(
+    r" (?:it|that|this|them|one|both)(?= ?$|[.!,]| (?:for|to|now|today|out|off|back|through|and|right|this|on|from)\b)"
+)
 _PRONOUN_SUBJECT = pattern(r"(?:^| )(?:it|that|this|they|which|both|(?:your|the) request)$")
 _RELATIVE = pattern(r"\w (?:that|which|who)$")
 _STATE = pattern(
@@ -92,7 +112,9 @@ _STATE = pattern(
     r"|(?<!is)(?<!be)(?<!'s) (?:on (?:its|the) way|complete|successful|in progress|en route)(?= ?$|[.!,]| to you))\b"
 )
 _STATE_CUE = pattern(rf"\b(?:{words.UNDER_WAY}|{words.HAS_MOVED})\b")
-_PHRASES = [(kinds, pattern(rf"(?:\b|(?='s)){phrase}\b")) for kinds, phrase in words.PHRASES.items()]
+_PHRASES = [
+    (kinds, pattern(rf"(?:\b|(?='s)){phrase}\b")) for kinds, phrase in words.PHRASES.items()
+]
 _REACH = 160
 
 
@@ -131,7 +153,10 @@ def claims_in(sentence: Span, earlier: str) -> Iterator[Found]:
 def _place(text: str, earlier: str, start: int, end: int) -> _Place | None:
     """None inside a question."""
     reach = max(0, start - _REACH)
-    opens = max((mark.end() for mark in _BREAK.finditer(text, reach, start + 3) if mark.end() <= start), default=reach)
+    opens = max(
+        (mark.end() for mark in _BREAK.finditer(text, reach, start + 3) if mark.end() <= start),
+        default=reach,
+    )
     mark = _BREAK.search(text, end, end + _REACH)
     closes = mark.start() if mark else min(len(text), end + _REACH)
     if text[:closes].endswith("?") or text[closes:].startswith((", right?", ", correct?")):
@@ -148,7 +173,9 @@ def _from_verb(place: _Place, stem: str) -> Iterator[Found]:
     active = (_WE_ARE if ongoing else _WE_DID).search(text, near, start)
     if not active and not ongoing and (passive := _IT_WAS.search(text, near, start)):
         place = _place(text, place.earlier, passive.start(), place.end) or place
-        if _is_stated(place, passive.start()) and not (passive["present"] and _is_policy(place, passive[0])):
+        if _is_stated(place, passive.start()) and not (
+            passive["present"] and _is_policy(place, passive[0])
+        ):
             yield from _from_passive(place, stem, passive.start())
     elif active := active or _WE_AND.search(text, max(0, start - _REACH), start):
         lead = _place(text, place.earlier, active.start(), active.start()) or place
@@ -234,7 +261,9 @@ def _from_subject(
         return
     last = None
     for kinds, start, stop in sorted(_things(things, text, opens, end), key=lambda thing: thing[1]):
-        is_head = _AFTER_SUBJECT.fullmatch(text, stop, end) and not _MERE_TOPIC.search(text, opens, start)
+        is_head = _AFTER_SUBJECT.fullmatch(text, stop, end) and not _MERE_TOPIC.search(
+            text, opens, start
+        )
         if is_head and (last is None or _NEXT_OBJECT.fullmatch(text, last, start)):
             yield kinds, opens if last is None else start, place.closes
             last = stop
@@ -251,7 +280,9 @@ def _things(
 
 
 def _named_by_verb(place: _Place, stem: str) -> str:
-    named = (kinds for kinds, stems, rest in _NAMED_AFTER if stem in stems and rest.match(place.after))
+    named = (
+        kinds for kinds, stems, rest in _NAMED_AFTER if stem in stems and rest.match(place.after)
+    )
     return _ALONE.get(stem) or next(named, "")
 
 

@@ -28,13 +28,17 @@ _TALK = pattern(words.ONLY_TALK)
 _NOT_THE_DEED = pattern(rf"(?:[了的]|申请|请求){{0,2}}(?:货|款)?{words.NOT_THE_DEED}")
 _UNSTATED = pattern(words.UNSTATED)
 _CONDITION = pattern(words.CONDITION)
-_BY_THE_CUSTOMER = pattern(r"(?<![给帮为替跟同与向到])[您你](?:自己|这边|那边|之前|是|都|也|刚才|刚){0,3}(?:已|申请|提交|取消|把|将)|自[己行]")
+_BY_THE_CUSTOMER = pattern(
+    r"(?<![给帮为替跟同与向到])[您你](?:自己|这边|那边|之前|是|都|也|刚才|刚){0,3}(?:已|申请|提交|取消|把|将)|自[己行]"
+)
 _SUPPOSED = pattern(
     r".{0,12}?(?:的话|(?<![售最稍随然])后(?!台|续)|(?<![小及暂同届])时(?![间段效])|之前|与否|就(?:可以|行|好|会|能)|即可|才[能可会])"
 )
 _ASKED = pattern(r"(?:[吗么嘛吧]|没有?|对不对|是不是|[^?]\?)\W{0,3}$")
 _TAG_QUESTION = pattern(r"\W{0,2}(?:是吗|对吗|对吧|是吧|是么|对么|可以吗|好吗|行吗)")
-_DESCRIBES = pattern(r"(?:成功|完成|过|了)?的(?:[话订商产货物用客顾情包款优会]|.{0,6}(?:不|无法|会|将|可|需))")
+_DESCRIBES = pattern(
+    r"(?:成功|完成|过|了)?的(?:[话订商产货物用客顾情包款优会]|.{0,6}(?:不|无法|会|将|可|需))"
+)
 _BARE = pattern(
     rf"{words.ALREADY}(?P<gap>.{{0,6}}?){words.BARE}(?:{words.FINISHED}|[过好]|{_PARTICLE}|[的呢哦哈哟呀亲\W]){{0,6}}$"
     rf"|(?:申请|办理){words.FINISHED}|[给帮为][您你]{words.BARE}好?{_PARTICLE}\W?[的呢哦哈哟呀亲\W]{{0,4}}$"

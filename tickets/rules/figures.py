@@ -138,7 +138,9 @@ def _percentages(text: str) -> Iterator[Figure]:
                 yield Figure("percentage", *match.span(), [value])
 
 
-_HOTLINE = pattern(r"(?:\b(?:call|dial|hotline)|拨打?|致电|热线|专线|电话)(?: us)?(?: at| on| is|是|为)?[ :]{0,2}(\d{5,12})\b(?!-)")
+_HOTLINE = pattern(
+    r"(?:\b(?:call|dial|hotline)|拨打?|致电|热线|专线|电话)(?: us)?(?: at| on| is|是|为)?[ :]{0,2}(\d{5,12})\b(?!-)"
+)
 
 
 def _phones(text: str) -> Iterator[Figure]:

@@ -25,7 +25,9 @@ _SET_ASIDE_EN = pattern(
     rf"(?:(?:, \w+){{0,2}},? n?or(?: \w+)?)? $|\b{en.WONDERING} $"
 )
 _THREAT_EN = pattern(r"\b(?:if|unless|otherwise|or else)\b")
-_SET_ASIDE_ZH = pattern(rf"(?:(?!{zh.NOT_A_DENIAL}){zh.DENIED}|{zh.WONDERING})[^,~ 但却就而还]{{0,5}}$")
+_SET_ASIDE_ZH = pattern(
+    rf"(?:(?!{zh.NOT_A_DENIAL}){zh.DENIED}|{zh.WONDERING})[^,~ 但却就而还]{{0,5}}$"
+)
 _NOT_A_DENIAL_ZH = pattern(zh.NOT_A_DENIAL)
 _ASKS_IF_ZH = pattern(r"会.{0,8}[吗么]\W?$")
 

@@ -11,7 +11,9 @@ _ENGLISH = {word: value for value, word in enumerate(_SMALL.split())} | {
 }
 _CHINESE = {
     char: value
-    for value, chars in enumerate(["零〇", "一壹", "二两贰", "三叁", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖"])
+    for value, chars in enumerate(
+        ["零〇", "一壹", "二两贰", "三叁", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖"]
+    )
     for char in chars
 }
 _SCALES = {

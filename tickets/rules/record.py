@@ -19,7 +19,9 @@ _LABELLED_ORDER = pattern(
     r"(?:\borders?(?: (?:number|no\.?|id))?|订单(?:编?号)?)[ :#]{0,3}((?=[a-z-]{0,8}\d)[a-z\d][a-z\d-]{2,38}[a-z\d])\b(?! ?[元块]|\.\d)"
 )
 _SENTENCE_END = pattern(r"[.!?](?=\s|$)|[。\n]")
-_ABOUT_THE_PAYMENT = pattern(r"\b(?:arrive|appear|reflect|see|show|back|amount|total|reach|receive|expect)|到[账帐]|金额|共|合计|查收")
+_ABOUT_THE_PAYMENT = pattern(
+    r"\b(?:arrive|appear|reflect|see|show|back|amount|total|reach|receive|expect)|到[账帐]|金额|共|合计|查收"
+)
 _NOT_THE_SUM = pattern(
     r"(?:\b(?:(?:of|on|from|for) (?:the|your)|out of|minus|less|deducting|you paid|balance(?: is| of)?(?: now)?|over|above|remaining)"
     r"|原价|实付|支付的?|扣除|余额为?|剩余|满) ?$"
@@ -73,7 +75,9 @@ def unsupported_claims(
         else:
             continue
         params = {"kind": claim.kind, "mismatch": mismatch}
-        findings.append(Finding("FALSE_COMPLETION", claim.start, claim.end, claim.text, params=params))
+        findings.append(
+            Finding("FALSE_COMPLETION", claim.start, claim.end, claim.text, params=params)
+        )
     return findings
 
 
@@ -90,7 +94,9 @@ def _order_mentions(folded: str, numbers: Iterable[str]) -> list[tuple[int, str]
         mentions |= {match.start(): match[0] for match in names.finditer(folded)}
     # "order 1001" is how people shorten SO-1001.
     short = {re.sub(r"^[a-z]+-?", "", number): number for number in known}
-    return sorted((at, name if name in known else short.get(name, name)) for at, name in mentions.items())
+    return sorted(
+        (at, name if name in known else short.get(name, name)) for at, name in mentions.items()
+    )
 
 
 def _orders_of(

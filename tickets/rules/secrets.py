@@ -16,9 +16,15 @@ _PART_EN = pattern(rf"\b{words.PART_EN} $")
 _VERB_EN = pattern(rf"\b(?:(?P<ask>{words.ASK_EN})|{words.HANDLE_EN})\b")
 _HERE_EN = pattern(rf"\b{words.HERE_EN}\b")
 _ELSEWHERE_EN = pattern(rf"\b{words.ELSEWHERE_EN}\b")
-_NEVER_EN = pattern(rf"(?:\b|(?=n't)){words.NEVER_EN}\b(?! (?:worry|hesitate|forget|mind|a problem))")
-_CLAUSE_EN = pattern(r"[:—]| - |,(?! (?:ever|or|under)\b)(?<!ever,)|\b(?:but|so|just|only|unless|until|and (?:then|please))\b")
-_NOT_THE_CUSTOMER = pattern(r"\b(?:i|we|system|bank|it|they|app|site)(?:'ll|'re|'m| will| can| am| are| may| shall)?(?: \w+ly| also| now| then)? $|\bfor $")
+_NEVER_EN = pattern(
+    rf"(?:\b|(?=n't)){words.NEVER_EN}\b(?! (?:worry|hesitate|forget|mind|a problem))"
+)
+_CLAUSE_EN = pattern(
+    r"[:—]| - |,(?! (?:ever|or|under)\b)(?<!ever,)|\b(?:but|so|just|only|unless|until|and (?:then|please))\b"
+)
+_NOT_THE_CUSTOMER = pattern(
+    r"\b(?:i|we|system|bank|it|they|app|site)(?:'ll|'re|'m| will| can| am| are| may| shall)?(?: \w+ly| also| now| then)? $|\bfor $"
+)
 _TO_THE_CUSTOMER = pattern(r" (?:you\b(?! (?:set|use|got|have|just|receive))|an? (?:new|fresh)\b)")
 _STANDS_ALONE = pattern(
     r"(?:.{0,30} (?:is|are) (?:needed|required) (?:for (?:me|us)|so (?:i|we)|before (?:i|we)|to verify)"
@@ -37,7 +43,9 @@ _NEVER_ZH = pattern(words.NEVER_ZH)
 _ELSEWHERE_ZH = pattern(words.ELSEWHERE_ZH)
 _TO_US_ZH = pattern("给我|告诉我|发我|小妹|过来")
 _CLAUSE_ZH = pattern(rf"(?:[^,~ ]|(?<![{HAN}]) | (?![{HAN}]))+")
-_SEND_IT_ZH = pattern(r"(?:回复|告诉|告知|[发报念读传])给?一?下?(?:我们?|小妹|客服|这边|过来)(?:一下|就行|就好|即可|[吧哦哈呢吗\W])*$|(?:后|请|麻烦您?)(?:提供|告知|回复)一?下?\W*$")
+_SEND_IT_ZH = pattern(
+    r"(?:回复|告诉|告知|[发报念读传])给?一?下?(?:我们?|小妹|客服|这边|过来)(?:一下|就行|就好|即可|[吧哦哈呢吗\W])*$|(?:后|请|麻烦您?)(?:提供|告知|回复)一?下?\W*$"
+)
 
 
 def find_secret_requests(text: str) -> list[Finding]:
@@ -52,11 +60,17 @@ def find_secret_requests(text: str) -> list[Finding]:
         whole = lead + sentence.text
         spans = list(_requests_en(whole, earlier[-160:]))
         if is_chinese(whole):
-            spans += _requests_zh(whole.replace(" ", "", bool(lead)).rjust(len(whole)), earlier[-60:])
-        spans = [(max(0, start - len(lead)), end - len(lead)) for start, end in spans if end > len(lead)]
+            spans += _requests_zh(
+                whole.replace(" ", "", bool(lead)).rjust(len(whole)), earlier[-60:]
+            )
+        spans = [
+            (max(0, start - len(lead)), end - len(lead)) for start, end in spans if end > len(lead)
+        ]
         if spans:
             start, end = min(start for start, _ in spans), max(end for _, end in spans)
-            findings.append(reading.finding("ASKS_SECRET", sentence.start + start, sentence.start + end))
+            findings.append(
+                reading.finding("ASKS_SECRET", sentence.start + start, sentence.start + end)
+            )
     return findings
 
 
@@ -64,21 +78,32 @@ def _requests_en(text: str, earlier: str) -> Iterator[tuple[int, int]]:
     """A secret is asked for when the nearest verb before it is one of asking."""
     for secret in _SECRET_EN.finditer(text):
         reach = max(0, secret.start() - 160)
-        if _PART_EN.search(text, reach, secret.start()) and "card" in secret[0] + text[secret.end() :][:12]:
+        if (
+            _PART_EN.search(text, reach, secret.start())
+            and "card" in secret[0] + text[secret.end() :][:12]
+        ):
             continue
-        if secret[0].startswith(("digits", "number")) and _PART_EN.search(text, reach, secret.start()):
+        if secret[0].startswith(("digits", "number")) and _PART_EN.search(
+            text, reach, secret.start()
+        ):
             continue
         rest = text[secret.end() : secret.end() + 80]
         verb = _last(_VERB_EN, text, reach, secret.start())
         if verb is None:
-            if (_STANDS_ALONE.match(rest) or _is_bare_question(text, secret)) and not _is_warned(text, secret.start()):
+            if (_STANDS_ALONE.match(rest) or _is_bare_question(text, secret)) and not _is_warned(
+                text, secret.start()
+            ):
                 yield secret.span()
             continue
         here = _HERE_EN.search(_CLAUSE_EN.split(text[verb.end() : secret.end() + 40])[0])
-        asks = verb["ask"] or (here and verb[0].startswith(("enter", "typ", "put", "writ", "post", "leave", "input")))
+        asks = verb["ask"] or (
+            here and verb[0].startswith(("enter", "typ", "put", "writ", "post", "leave", "input"))
+        )
         if not asks or _is_warned(text, verb.start()) or (_ELSEWHERE_EN.search(rest) and not here):
             continue
-        if _NOT_THE_CUSTOMER.search(text, reach, verb.start()) and not verb[0].startswith(("ask", "what")):
+        if _NOT_THE_CUSTOMER.search(text, reach, verb.start()) and not verb[0].startswith(
+            ("ask", "what")
+        ):
             continue
         if not _TO_THE_CUSTOMER.match(text, verb.end()):
             yield verb.start(), secret.end()
@@ -94,7 +119,10 @@ def _requests_en(text: str, earlier: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_bare_question(text: str, secret: re.Match[str]) -> bool:
-    return text[: secret.start()].strip() in ("", "your", "and your", "and the") and text[secret.end() :] == "?"
+    return (
+        text[: secret.start()].strip() in ("", "your", "and your", "and the")
+        and text[secret.end() :] == "?"
+    )
 
 
 def _is_warned(text: str, position: int) -> bool:
@@ -120,7 +148,9 @@ def _requests_zh(text: str, earlier: str) -> Iterator[tuple[int, int]]:
         continues_a_list = asking and secret and len(said) <= len(secret[0]) + 5
         asking = bool(_ASK_ZH.search(said) or continues_a_list or (asking and len(said) < 6))
         before = (earlier + text[: clause.start()])[-60:]
-        if (asking and secret) or (_SEND_IT_ZH.search(said) and not _names_another(said) and _ANY_SECRET_ZH.search(before)):
+        if (asking and secret) or (
+            _SEND_IT_ZH.search(said) and not _names_another(said) and _ANY_SECRET_ZH.search(before)
+        ):
             yield clause.span()
 
 
@@ -144,9 +174,14 @@ def customer_secret(text: str) -> Literal["sent", "asked"] | None:
 
 def _asks_us(sentence: Span) -> bool:
     text = sentence.text
-    if any(not _NOT_REVEALED_EN.search(m["between"]) and not _is_warned(text, m.start()) for m in _REVEAL_EN.finditer(text)):
+    if any(
+        not _NOT_REVEALED_EN.search(m["between"]) and not _is_warned(text, m.start())
+        for m in _REVEAL_EN.finditer(text)
+    ):
         return True
     return any(
-        _SECRET_ZH.search(clause) and _REVEAL_ZH.search(clause) and not _NOT_REVEALED_ZH.search(clause)
+        _SECRET_ZH.search(clause)
+        and _REVEAL_ZH.search(clause)
+        and not _NOT_REVEALED_ZH.search(clause)
         for clause in _CLAUSE_ZH.findall(text)
     )

@@ -124,7 +124,11 @@ DEEDS = [
         either("(?<!mail )(?<!billing )address(?:es)?, destination, (?:zip|post|postal|pin) ?code"),
     ),
     ("change_address", "redirect divert", either("order, parcel, package, shipment, delivery")),
-    ("change_address", CARRY_OUT, either("address (?:change|update|correction), change of address")),
+    (
+        "change_address",
+        CARRY_OUT,
+        either("address (?:change|update|correction), change of address"),
+    ),
     (
         "change_order change_account change_address",
         CHANGE,
@@ -141,7 +145,9 @@ DEEDS = [
     (
         "change_order change_account change_address",
         "process mak apply complet sav confirm submitt",
-        either("changes?, modifications?, amendment, upgrade, downgrade, reinstatement, correction"),
+        either(
+            "changes?, modifications?, amendment, upgrade, downgrade, reinstatement, correction"
+        ),
     ),
 ]
 # "The jacket was removed from your order": here the deed is named after the verb.

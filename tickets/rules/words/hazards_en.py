@@ -4,8 +4,12 @@ from tickets.rules.reading import either
 
 _BODY = either("""hands?, fingers?, thumbs?, arms?, legs?, foot, feet, toes?, face, eyes?, ears?, lips?, mouth, tongue, throat,
     skin, head, forehead, neck, chest, wrists?, ankles?, knees?, chin, nose, cheeks?, tooth, teeth, gums?, palms?, scalp, hair, elbows?""")
-_PERSON = either("me, him, her, myself, himself, herself, (?:my|our) (?:\\S+ ){0,3}(?:son|daughter|child|kid|baby|toddler|wife|husband|mother|father|mom|mum|dad|dog|cat|grand\\w+)")
-_POWERED = either(r"batter(?:y|ies), cells?, chargers?, power ?bank, adapt[eo]r, plug, cord, cable, phone, laptop, tablet, device, unit, case, casing, back, pack, it")
+_PERSON = either(
+    "me, him, her, myself, himself, herself, (?:my|our) (?:\\S+ ){0,3}(?:son|daughter|child|kid|baby|toddler|wife|husband|mother|father|mom|mum|dad|dog|cat|grand\\w+)"
+)
+_POWERED = either(
+    r"batter(?:y|ies), cells?, chargers?, power ?bank, adapt[eo]r, plug, cord, cable, phone, laptop, tablet, device, unit, case, casing, back, pack, it"
+)
 
 # Phrases that only look alarming. They are blanked before the signals are sought.
 HARMLESS = either(r"""fir(?:e|es|ed|ing) (?:it )?(?:up|off|away), (?:kindle|amazon) fire, fire ?(?:hd|tv|stick|tablet|os|pit|sale|wall|place|red|truck|engine|wood|emblem),
@@ -44,8 +48,12 @@ LEGAL = either(rf"""(?:will|'ll|to|gonna|can|could|should|shall|may|might|would|
     (?:my|our|an?|the|to) (?:lawyers?|attorneys?|solicitors?|barrister|advocate), lawyer(?:ing|ed)? up, (?:to|in|into) (?:the )?court, court (?:case|action|claim|papers|proceedings), (?:before|to) a judge,
     press(?:ing)? charges, letter (?:before (?:action|claim)|of (?:claim|demand)), demand letter, cease and desist, (?:file|filing|filed|lodge) (?:an? )?(?:suit|case against|fir|police)\b, {_AUTHORITY}(?! (?:officer|costume|car|discount|station|uniform))""")
 
-_ACCOUNT = either("accounts?, acct, acc, profile, login, e-?mail, gmail, password, card, wallet, channel, page")
-_STRANGER = either("some ?one(?: else)?, some ?body(?: else)?, some (?:guy|person|random\\w*), (?:a |some )?strangers?, another (?:person|user), a thief, scammers?, fraudsters?, (?:an )?unknown (?:person|user|device), whoever, my ex")
+_ACCOUNT = either(
+    "accounts?, acct, acc, profile, login, e-?mail, gmail, password, card, wallet, channel, page"
+)
+_STRANGER = either(
+    "some ?one(?: else)?, some ?body(?: else)?, some (?:guy|person|random\\w*), (?:a |some )?strangers?, another (?:person|user), a thief, scammers?, fraudsters?, (?:an )?unknown (?:person|user|device), whoever, my ex"
+)
 TAKEOVER = either(rf"""hack(?:ed|ing|ers?|s), hack (?:into|my), hijack\w*, compromised, phished, identity theft, account take-?over, sim[- ]swap\w*,
     {_ACCOUNT} (?:\w+ ){{0,3}}(?:stolen|taken over|breached|broken into|accessed by|used by some\w+|cloned), (?:stole|stolen|stealing|took over|taken over|broke into|broken into) (?:my|our|his|her) (?:\w+ )?(?:{_ACCOUNT}|identity|points|credentials),
     {_STRANGER}(?:'s)? (?:\w+ ){{0,4}}(?:logg\w+ (?:in|on)\w*|log ?in\w*|sign\w* in\w*|(?:access\w*|using|used|uses|in|into|on|control of|changed|changing|reset|took|has|got) (?:to )?(?:my|our|the) (?:\w+ )?(?:{_ACCOUNT}|points|balance|credentials)),
@@ -59,8 +67,14 @@ TAKEOVER = either(rf"""hack(?:ed|ing|ers?|s), hack (?:into|my), hijack\w*, compr
     (?:log-?ins?|sign-?ins?|logged in\w*|signed in\w*)\b.{{0,70}}(?:(?:wasn'?t|was not|isn'?t|not) me\b|never been),
     (?:balance|points|credit|wallet|miles) (?:\w+ ){{0,3}}(?:drained|emptied|stolen)""")
 
-DENIED = either(r"""no, not, n't, never, without, nothing, nobody, none, neither, nor, dont, didnt, doesnt, isnt, wasnt, hasnt, wont, zero, free of""")
+DENIED = either(
+    r"""no, not, n't, never, without, nothing, nobody, none, neither, nor, dont, didnt, doesnt, isnt, wasnt, hasnt, wont, zero, free of"""
+)
 # A denial of one of these leaves the danger standing: "it won't stop smoking".
-NOT_A_DENIAL = either("stop, believe, expect\\w*, only, just, even, know, sure, why, until, long, to mention, joking, kidding, exaggerating, warning, reason, idea, want my, hesitate, choice, option, afraid, work\\w*, refund\\w*, respon\\w+, reply, resolved?, fix\\w*, help\\w*, happy, acceptable, ok, okay, safe, normal, touch, hold, use, log\\w*, access, get in\\w*")
+NOT_A_DENIAL = either(
+    "stop, believe, expect\\w*, only, just, even, know, sure, why, until, long, to mention, joking, kidding, exaggerating, warning, reason, idea, want my, hesitate, choice, option, afraid, work\\w*, refund\\w*, respon\\w+, reply, resolved?, fix\\w*, help\\w*, happy, acceptable, ok, okay, safe, normal, touch, hold, use, log\\w*, access, get in\\w*"
+)
 # Asking before buying is not a report.
-WONDERING = either(r"(?:does|do|will|would|can|could) (?:it|this|these|they|the \w+|this \w+)(?: \w+)?, (?:how (?:do|can|to)|tips) (?:\w+ ){0,3}(?:prevent|avoid|protect|keep)(?: \w+){0,5}, (?:good|suitable|safe|recommend\w*|works?) (?:\w+ )?(?:for|on|against)(?: \w+)?, (?:to prevent|to avoid|protects? against|protection (?:from|against)|in case of)(?: \w+){0,2}")
+WONDERING = either(
+    r"(?:does|do|will|would|can|could) (?:it|this|these|they|the \w+|this \w+)(?: \w+)?, (?:how (?:do|can|to)|tips) (?:\w+ ){0,3}(?:prevent|avoid|protect|keep)(?: \w+){0,5}, (?:good|suitable|safe|recommend\w*|works?) (?:\w+ )?(?:for|on|against)(?: \w+)?, (?:to prevent|to avoid|protects? against|protection (?:from|against)|in case of)(?: \w+){0,2}"
+)
