@@ -61,8 +61,7 @@ class _Transformer:
 class Encoder(_Transformer):
     def encode(self, texts: Sequence[str]) -> Floats:
         """One unit vector for each text."""
-        vectors = self._pooled([[START, *self._tokens(t, MAX_TOKENS - 2), END] for t in texts])
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return unit(self._pooled([[START, *self._tokens(t, MAX_TOKENS - 2), END] for t in texts]))
 
 
 class Reranker(_Transformer):
@@ -75,6 +74,10 @@ class Reranker(_Transformer):
         head = self._head
         hidden = np.tanh(self._pooled(rows) @ head["dense.weight"].T + head["dense.bias"])
         return (hidden @ head["out_proj.weight"].T + head["out_proj.bias"])[:, 0]
+
+
+def unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
 def encoder(name: str = "") -> Encoder:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.terms import search_terms
-from core.text import fold
+from core.terms import is_code, search_terms
+from core.text import fold, language_of
 
 MAX_MESSAGE_LENGTH = 8000
 MAX_QUESTION_BYTES = 900
@@ -55,6 +55,15 @@ class Question:
     @property
     def terms(self) -> set[str]:
         return set(search_terms(self.text)) - _FILLER
+
+    @property
+    def entities(self) -> set[str]:
+        """Model numbers and error codes, as against "2nd" or "10am"."""
+        return {t for t in self.terms if is_code(t) and (t[0].isalpha() or len(t) > 4)}
+
+    @property
+    def is_chinese(self) -> bool:
+        return language_of(self.text).startswith("zh")
 
     def with_background(self) -> "Question":
         return Question(f"{self.background} {self.text}".strip())

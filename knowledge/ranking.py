@@ -1,75 +1,133 @@
-"""Scores the passages near a question, and judges whether the best of them answers it."""
+"""Scores the passages near a question, and weighs the evidence that the best one answers it.
+
+docs/retrieval.md says how the weights were chosen.
+"""
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
 
-from core.encoders import reranker
-from core.terms import is_code, search_terms
+import numpy as np
+
+from core.encoders import Floats, reranker, unit
+from knowledge.baseline import Baseline
 from knowledge.chunking import with_headings
+from knowledge.neighbours import Neighbour
 from knowledge.questions import Question
+from knowledge.topics import coverage, topics_of
 
-# docs/retrieval.md says how these were chosen.
-WEIGHTS = {"vector": 1.0, "bm25": 0.2, "entity": 0.05, "credential": 0.05, "reranker": 0.015}
+WEIGHTS = {
+    "vector": 1.0,
+    "bm25": 0.25,
+    "entity": 0.05,
+    "topic": 0.06,
+    "crowding": -0.3,
+    "reranker": 0.015,
+}
+# Their sum is the log-odds that the passages hold the answer.
+EVIDENCE_WEIGHTS = {"prior": -3.3, "meaning": 10.0, "lead": 7.0, "topic": 3.0, "reranker": 0.11}
+
 PASSAGES_READ = 8
+CROWD = 10
+UNRELATED_LOGIT = -7.0
 BM25_K1, BM25_B = 1.2, 0.75
 
-_CREDENTIALS = frozenset(search_terms("password passcode otp cvv 密码 证码 口令"))
 
-
-@dataclass
+@dataclass(frozen=True)
 class Hit:
-    row: Any
-    scores: dict[str, float] = field(default_factory=dict)
+    passage: Neighbour
+    scores: dict[str, float]
 
     @property
     def score(self) -> float:
-        return sum(weight * self.scores.get(name, 0) for name, weight in WEIGHTS.items())
+        return _weighted(self.scores, WEIGHTS)
 
 
-def rank(question: Question, rows: Sequence[Any]) -> list[Hit]:
-    """The passages that the reranker has read, best first, each with its `evidence`."""
-    if not rows:
-        return []
-    terms = question.terms
-    matches = [Counter(term for term in row.terms if term in terms) for row in rows]
-    codes = {term for match in matches for term in match if is_entity(term)}
-    hits = []
-    for row, match, bm25 in zip(rows, matches, _bm25(terms, matches, rows), strict=True):
-        credential = bool(terms & _CREDENTIALS) and not _CREDENTIALS.isdisjoint(row.terms)
-        entity = len(codes & match.keys()) / len(codes) if codes else 0.0
-        scores = {"vector": row.similarity, "bm25": bm25, "entity": entity}
-        hits.append(Hit(row, scores | {"credential": float(credential)}))
+@dataclass(frozen=True)
+class Ranking:
+    hits: Sequence[Hit]
+    signs: dict[str, float]
 
-    read = sorted(hits, key=lambda hit: -hit.score)[:PASSAGES_READ]
-    pairs = [(question.text, with_headings(h.row.title, h.row.section, h.row.text)) for h in read]
-    for hit, logit in zip(read, reranker().score(pairs), strict=True):
+    @property
+    def evidence(self) -> float:
+        return _weighted(self.signs, EVIDENCE_WEIGHTS)
+
+
+def rank(
+    question: Question, vector: Floats, neighbours: Sequence[Neighbour], usual: Baseline
+) -> Ranking:
+    """The passages that the reranker has read, best first."""
+    # Policies about nothing give even a knowledge base of one passage something to stand out from.
+    vectors = np.vstack([*(each.vector for each in neighbours), usual.policies])
+    crowding = np.sort(vectors @ vectors.T, axis=1)[:, -CROWD - 1 : -1].mean(axis=1)
+    meaning = unit(vectors - vectors.mean(axis=0)) @ unit(vector - usual.question)
+    by_vector = [
+        {"vector": float(similarity), "crowding": float(crowd), "meaning": float(centred)}
+        for similarity, crowd, centred in zip(vectors @ vector, crowding, meaning, strict=True)
+    ]
+    by_words = _word_scores(question, neighbours)
+    hits = [Hit(each, by_vector[i] | by_words[i]) for i, each in enumerate(neighbours)]
+    read = _read(question, _best(hits))
+
+    blanks = [scores | {"reranker": UNRELATED_LOGIT} for scores in by_vector[len(neighbours) :]]
+    rivals = [hit.score for hit in read[1:]] + [_weighted(blank, WEIGHTS) for blank in blanks]
+    signs = {
+        "prior": 1.0,
+        "meaning": max(hit.scores["meaning"] for hit in read),
+        "lead": read[0].score - fmean(rivals[: PASSAGES_READ - 1]),
+        "topic": max(hit.scores["topic"] for hit in read),
+        "reranker": read[0].scores["reranker"],
+    }
+    return Ranking(read, signs)
+
+
+def _read(question: Question, hits: list[Hit]) -> list[Hit]:
+    texts = [with_headings(h.passage.title, h.passage.section, h.passage.text) for h in hits]
+    logits = reranker().score([(question.text, text) for text in texts])
+    for hit, logit in zip(hits, logits, strict=True):
         hit.scores["reranker"] = float(logit)
-        hit.scores["evidence"] = hit.score - 0.6
-    return sorted(read, key=lambda hit: -hit.score)
+    return _best(hits)
 
 
-def is_entity(term: str) -> bool:
-    """A model number or an error code, as against "2nd" or "10am"."""
-    return is_code(term) and (term[0].isalpha() or len(term) > 4)
+def _best(hits: list[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: -hit.score)[:PASSAGES_READ]
 
 
-def _bm25(terms: set[str], matches: list[Counter[str]], rows: Sequence[Any]) -> list[float]:
+def _word_scores(question: Question, neighbours: Sequence[Neighbour]) -> list[dict[str, float]]:
+    terms = question.terms
+    matches = [Counter(term for term in each.terms if term in terms) for each in neighbours]
+    entities = question.entities & {term for match in matches for term in match}
+    topics = topics_of(question.text) or topics_of(question.background)
+    bm25 = _bm25(terms, matches, [len(each.terms) for each in neighbours])
+    return [
+        {
+            "bm25": bm25[index],
+            "entity": len(entities & matches[index].keys()) / max(len(entities), 1),
+            "topic": coverage(topics, f"{each.title}\n{each.section}", each.text),
+        }
+        for index, each in enumerate(neighbours)
+    ]
+
+
+def _bm25(terms: set[str], matches: list[Counter[str]], lengths: list[int]) -> list[float]:
     """BM25 over the question's summed IDF, so that about 1 means "has every word".
 
     Rarity is counted among these passages alone. That needs no statistics to be kept, and nothing
     outside the scope can sway a score.
     """
     holders = Counter(term for match in matches for term in match)
-    idf = {t: math.log(1 + (len(rows) - holders[t] + 0.5) / (holders[t] + 0.5)) for t in terms}
+    idf = {t: math.log(1 + (len(matches) - holders[t] + 0.5) / (holders[t] + 0.5)) for t in terms}
     total = sum(idf.values()) or 1
-    usual_length = fmean(len(row.terms) for row in rows) or 1
+    usual_length = fmean(lengths) or 1
     scores = []
-    for row, match in zip(rows, matches, strict=True):
-        damping = BM25_K1 * (1 - BM25_B + BM25_B * len(row.terms) / usual_length)
+    for length, match in zip(lengths, matches, strict=True):
+        damping = BM25_K1 * (1 - BM25_B + BM25_B * length / usual_length)
         gain = sum(idf[t] * n * (BM25_K1 + 1) / (n + damping) for t, n in match.items())
         scores.append(gain / total)
     return scores
+
+
+def _weighted(values: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return sum(weight * values.get(name, 0) for name, weight in weights.items())

@@ -45,12 +45,11 @@ class Shelf:
     def applicable(self) -> QuerySet[Version]:
         return self._readable.filter(self._for_product(), self._for_region())
 
-    def held_back(self) -> QuerySet[Version]:
-        """Those that might apply, if only the unknown facts were known."""
+    def if_facts_were_known(self) -> QuerySet[Version]:
         return self._readable.filter(
             Q() if "product" in self.unknown else self._for_product(),
             Q() if "region" in self.unknown else self._for_region(),
-        ).exclude(self._for_product() & self._for_region())
+        )
 
     def _for_product(self) -> Q:
         return Q(products=[]) | Q(products__overlap=self._products)

@@ -1,0 +1,71 @@
+"""The database's part of a search: the passages in scope that are near a question."""
+
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import BinaryField, F, Func, QuerySet
+from pgvector import HalfVector
+from pgvector.django import MaxInnerProduct
+
+from core.encoders import Floats
+from knowledge.models import Embedding, Space, Version
+from knowledge.questions import Question
+
+NEAREST = 200
+WORD_MATCHES = 20
+
+
+class Neighbour(NamedTuple):
+    slug: str
+    key: str
+    version_id: int
+    number: int
+    title: str
+    internal: bool
+    products: list[str]
+    regions: list[str]
+    section: str
+    page: int | None
+    text: str
+    terms: list[str]
+    vector: Floats
+
+
+_COLUMNS = (
+    "version__document__slug",
+    "chunk__key",
+    "version_id",
+    *(f"version__{name}" for name in ("number", "title", "internal", "products", "regions")),
+    *(f"chunk__{name}" for name in ("section", "page", "text", "terms")),
+    # Far quicker to read than the same numbers as text.
+    Func(F("vector"), function="halfvec_send", output_field=BinaryField()),
+)
+
+
+def find_neighbours(
+    question: Question, vector: Floats, versions: QuerySet[Version], space: Space
+) -> list[Neighbour]:
+    """The nearest by meaning, and those with an entity or a word that the nearest lack.
+
+    Status, scope and grants are conditions of the search itself, and the search is exact, so a
+    narrow scope in a large knowledge base loses nothing.
+    """
+    in_scope = Embedding.objects.filter(space=space, version__in=versions)
+    found = _nearest(in_scope, vector, NEAREST)
+    if len(found) == NEAREST:
+        unseen = question.terms.difference(question.entities, *(each.terms for each in found))
+        for terms in filter(None, (question.entities, unseen)):
+            holding = in_scope.filter(chunk__terms__overlap=sorted(terms))
+            found += _nearest(holding, vector, WORD_MATCHES)
+    # A fixed order, so that equal scores always fall the same way.
+    distinct = {(each.slug, each.key): each for each in found}
+    return [distinct[key] for key in sorted(distinct)]
+
+
+def _nearest(embeddings: QuerySet[Embedding], vector: Floats, limit: int) -> list[Neighbour]:
+    nearest = embeddings.order_by(MaxInnerProduct("vector", HalfVector(vector)))[:limit]
+    rows = Embedding.objects.filter(pk__in=nearest.values("pk")).values_list(*_COLUMNS)
+    return [
+        Neighbour._make([*row, HalfVector.from_binary(bytes(sent)).to_numpy().astype(np.float32)])
+        for *row, sent in rows
+    ]

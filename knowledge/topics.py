@@ -1,0 +1,109 @@
+"""After-sales topics, in a policy's words and in a customer's, in both languages.
+
+Customers tell a story ("it won't turn on") where a policy names a topic ("warranty"), and small
+models rarely join the two. The patterns are model-written, and match folded text.
+"""
+
+import re
+from dataclasses import dataclass
+
+from core.text import fold
+
+_WORD_START = r"(?!(?<=[a-z])[a-z])"
+_NOT = r"(?:not|never|no longer|\w+n'?t|cannot)"
+
+
+@dataclass(frozen=True)
+class Topic:
+    named: re.Pattern[str]
+    told: re.Pattern[str]
+
+
+def _topic(named: str, told: str) -> Topic:
+    return Topic(*(re.compile(f"{_WORD_START}(?:{pattern})") for pattern in (named, told)))
+
+
+TOPICS = {
+    "return": _topic(
+        r"return|退货|退换|无理由",
+        r"(?:send|sent|sending|post|posted|ship|give|take|bring) (?:\w+ ){0,3}back\b"
+        r"|changed? (?:my|our|of) mind|(?:don't|do not) (?:like|want|need) (?:it|them|this|the)"
+        r"|(?:doesn't|don't|not) fit|too (?:big|small|tight|large)|不想要|不喜欢|不合适|[能以想要]退|退掉|寄回",
+    ),
+    "exchange": _topic(r"exchang|换货|退换|调换", r"swap|换[一个成]"),
+    "refund": _topic(
+        r"refund|reimburs|退款",
+        r"money back|my money|the money|退钱|到账|钱.{0,8}退",
+    ),
+    "warranty": _topic(
+        r"warrant(?:y|ies)|guarantee|repair|faulty|defect|保修|质保|维修|三包|质量问题",
+        rf"(?:stopped|quit) (?:work|charg|turn|heat)|{_NOT} (?:\w+ )?(?:turn on|switch on|power|charging)"
+        r"|won't (?:start|charge|work)|broke\b|died|dead\b|malfunction|fell apart|fall(?:ing|en) apart"
+        r"|坏了|坏掉|开不了机|无法开机|充不[上进了]电|没声音|不能用了|失灵|修一下|能修",
+    ),
+    "damage": _topic(
+        r"damage|broken|破损|损坏",
+        r"crack|shatter|smash|crush|dent(?:ed)?\b|scratch|torn\b|ripped|leak|[碎裂破]了|[压摔磕]坏|裂[痕缝纹]|划痕",
+    ),
+    "wrong item": _topic(
+        r"(?:wrong|incorrect|missing) (?:item|product|part|size|colou?r|model)"
+        r"|not what (?:you|i) ordered|[发寄]错|错发|[漏少]发",
+        r"(?:sent|received|got) (?:me |us )?(?:the wrong|a different)|missing from|货不对|少了",
+    ),
+    "shipping": _topic(
+        r"shipping|deliver(?:y|ies)|dispatch|postage|配送|发货|运费|物流|包邮",
+        r"(?:ship|deliver|post) (?:to|abroad|overseas|international)|will (?:\w+ ){1,3}(?:arrive|ship)"
+        r"|(?:get|be) (?:here|there) (?:by|before)|几天.{0,2}到|多久.{0,2}[送收]到|[寄送]到|邮费|快递",
+    ),
+    "lost parcel": _topic(
+        r"(?:lost|late|delayed|missing) (?:or \w+ )?(?:parcel|package|order|deliver|shipment)"
+        r"|(?:parcel|package)s? (?:\w+ )?(?:lost|late|delayed)|tracking|丢件|丢失|延误|未收到",
+        rf"{_NOT} (?:\w+ )?(?:arrived?|received? (?:my|the) (?:order|pa)|come\b|(?:shown|turned) up)"
+        r"|where(?: is|'s) my (?:order|parcel|package|stuff)|(?:says|shows|marked) (?:\w+ ){0,2}delivered"
+        r"|没有?收到[货快包]|还没有?[到收]|丢了|到哪|(?:物流|快递).{0,10}(?:更新|不动|没动)",
+    ),
+    "cancel": _topic(r"cancel|取消", r"ordered (?:\w+ ){0,2}by (?:mistake|accident)|[拍买]错|撤单"),
+    "address": _topic(
+        r"(?:shipping|delivery|wrong|new|the|my|your) address|收货地址|改地址",
+        r"(?:old|different|another) address|地址",
+    ),
+    "invoice": _topic(r"invoice|vat\b|fapiao|发票", r"receipt|开票|报销|抬头|税号"),
+    "price": _topic(
+        r"price (?:match|protect|drop|adjust|guarantee)|价保|保价|价格保护|差价|降价",
+        r"cheaper|lower price|price (?:\w+ )?(?:dropped|went down|gone down|fell)|便宜了",
+    ),
+    "coupon": _topic(
+        r"coupon|voucher|(?:promo|discount) code|优惠[券码]|折扣码|代金券", r"用券|券"
+    ),
+    "payment": _topic(
+        r"payment|billing|支付|付款|扣款",
+        r"charged (?:me )?(?:twice|two)|double charge|pay (?:with|by|in)|declined|扣了",
+    ),
+    "loyalty": _topic(r"loyalty|reward points|积分", r"my points"),
+    "privacy": _topic(
+        r"privacy|personal (?:data|information)|gdpr|隐私|个人[信数]",
+        r"(?:delete|erase|close|remove) (?:all )?my (?:account|data)|注销",
+    ),
+    "safety": _topic(
+        r"overheat|swollen|smok(?:e|ing)|fire\b|过热|鼓包|冒烟|起火",
+        r"burn(?:ing|t|ed)|spark|melt|swell|bulg|(?:very|really|too) hot|explod|发烫|烧焦|焦味|爆炸|着火",
+    ),
+    "credential": _topic(
+        r"password|passcode|(?:verification|security|one-time) code|密码|验证码",
+        rf"{_NOT} (?:log|sign) ?in|locked out|hacked|otp\b|cvv\b|2fa\b|登[录陆]?不[上了]|无法登[录陆]|被盗",
+    ),
+}
+
+
+def topics_of(question: str) -> list[Topic]:
+    text = fold(question)
+    return [each for each in TOPICS.values() if each.named.search(text) or each.told.search(text)]
+
+
+def coverage(topics: list[Topic], headings: str, text: str) -> float:
+    """1 for a passage headed with every topic. A mention in the text counts half."""
+    if not topics:
+        return 0
+    headings, text = fold(headings), fold(text)
+    marks = [1 if t.named.search(headings) else 0.5 * bool(t.named.search(text)) for t in topics]
+    return (max(marks) + sum(marks) / len(marks)) / 2
