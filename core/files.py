@@ -9,12 +9,16 @@ import unicodedata
 import zipfile
 from typing import IO, Any
 
+from django.conf import settings
+from django.core.exceptions import TooManyFilesSent
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from core.errors import Invalid, TooLarge
 
 MEGABYTE = 1024 * 1024
 MAX_FILE_BYTES = 25 * MEGABYTE
+MAX_UPLOAD_BYTES = 100 * MEGABYTE
 MAX_UNPACKED_BYTES = 200 * MEGABYTE
 MAX_PARSE_SECONDS = 60
 MAX_PARSE_MEMORY = 1024 * MEGABYTE
@@ -29,6 +33,23 @@ def read_limited(file: IO[bytes]) -> bytes:
     return data
 
 
+def uploaded_files(request: HttpRequest | Any) -> list[Any]:
+    """The parts named `file` of a multipart request."""
+    length = str(request.META.get("CONTENT_LENGTH"))
+    if length.isdecimal() and int(length) > MAX_UPLOAD_BYTES:
+        detail = _("One upload may hold %(limit)d MB. Send fewer files at a time.")
+        raise TooLarge("TOO_LARGE", detail % {"limit": MAX_UPLOAD_BYTES // MEGABYTE}, field="file")
+    try:
+        uploads = list(request.FILES.getlist("file"))
+    except TooManyFilesSent:
+        detail = _("One upload may hold %(limit)d files. Send fewer files at a time.")
+        limit = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+        raise TooLarge("TOO_LARGE", detail % {"limit": limit}, field="file") from None
+    if not uploads:
+        raise Invalid("FILE_REQUIRED", _("Choose a file to upload."), field="file")
+    return uploads
+
+
 def check_size(data: bytes) -> None:
     if len(data) > MAX_FILE_BYTES:
         detail = _("The file is larger than %(limit)d MB. Split it into smaller files.")
@@ -41,7 +62,9 @@ def decode(data: bytes) -> str:
     """The text of a file, with plain line ends."""
     import chardet
 
-    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_FILE_BYTES)["encoding"]
+    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_FILE_BYTES)[
+        "encoding"
+    ]
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError:

@@ -7,8 +7,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from pathlib import PurePath
+from typing import TypeVar
 
 from django.utils.translation import gettext as _
 
@@ -23,6 +25,7 @@ HEADER_WITHIN = 30
 FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
+T = TypeVar("T")
 Cells = Sequence[str | float]
 
 
@@ -50,7 +53,7 @@ class Row:
         return self.cells.get(name, "")
 
     def invalid(self, reason: str) -> Invalid:
-        return _bad_row(self.sheet, self.number, reason)
+        return bad_row(self.number, reason, self.sheet)
 
 
 def read_rows(data: bytes, *, filename: str, columns: Sequence[Column]) -> list[Row]:
@@ -71,15 +74,25 @@ def read_rows(data: bytes, *, filename: str, columns: Sequence[Column]) -> list[
         nearest = max((found for _at, found in headers.values()), key=len, default={})
         raise _no_header(_missing(columns, nearest))
     rows = (row for name in tables for row in _rows(name, sheets[name], *headers[name]))
+    return within_limit(rows)
+
+
+def within_limit(rows: Iterable[T]) -> list[T]:
     kept = list(islice(rows, MAX_ROWS + 1))
     if len(kept) > MAX_ROWS:
-        detail = _("The sheet has more than %(limit)d rows. Split it into smaller files.")
+        detail = _("The file has more than %(limit)d rows. Split it into smaller files.")
         raise TooLarge("FILE_TOO_LARGE", detail % {"limit": MAX_ROWS})
     if not kept:
-        raise Invalid("FILE_EMPTY", _("The sheet has no rows under its header."))
+        raise Invalid("FILE_EMPTY", _("The file has no rows of data."))
     return kept
 
 
+def bad_row(number: int, reason: str, sheet: str = "") -> Invalid:
+    place = _("Sheet “%(sheet)s”, row %(row)d") if sheet else _("Row %(row)d")
+    return Invalid("SHEET_ROW", f"{place % {'sheet': sheet, 'row': number}}: {reason}")
+
+
+@lru_cache(maxsize=1024)
 def header_key(header: str) -> str:
     plain = unicodedata.normalize("NFKC", header[:200]).casefold()
     return re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", plain)
@@ -115,7 +128,7 @@ def _split(text: str, columns: Sequence[Column]) -> list[list[str]]:
             grid.append(cells if any(cells) else [])
     except csv.Error:
         reason = _("A quotation mark is unpaired, or a cell has over %(limit)d characters.")
-        raise _bad_row("", len(grid) + 1, reason % {"limit": csv.field_size_limit()}) from None
+        raise bad_row(len(grid) + 1, reason % {"limit": csv.field_size_limit()}) from None
     if next(reader, None) is not None:
         raise files.too_complex()
     return grid
@@ -130,7 +143,7 @@ def _find_header(
     for at, cells in enumerate(grid[:HEADER_WITHIN]):
         places: dict[str, list[int]] = {}
         for index, cell in enumerate(cells):
-            places.setdefault(header_key(str(cell)), []).append(index)
+            places.setdefault(header_key(str(cell)[:200]), []).append(index)
         found = {
             name: places[key]
             for name, keys in wanted.items()
@@ -160,7 +173,7 @@ def _rows(sheet: str, grid: Sequence[Cells], at: int, found: dict[str, list[int]
     for name, places in found.items():
         if len(places) > 1:
             reason = _("Two columns are named “%(name)s”. Rename or remove one.")
-            raise _bad_row(sheet, at + 1, reason % {"name": headers[name]})
+            raise bad_row(at + 1, reason % {"name": headers[name]}, sheet)
     for number, line in enumerate(grid[at + 1 :], at + 2):
         stored = {name: line[places[0]] for name, places in found.items() if places[0] < len(line)}
         cells = {name: _text(value) for name, value in stored.items()}
@@ -168,11 +181,11 @@ def _rows(sheet: str, grid: Sequence[Cells], at: int, found: dict[str, list[int]
             continue
         if any(_text(extra) for extra in line[len(grid[at]) :]):
             reason = _("It has more cells than the header. Put quotes around text with commas.")
-            raise _bad_row(sheet, number, reason)
+            raise bad_row(number, reason, sheet)
         for name, value in cells.items():
             if FORMULA_ERROR.fullmatch(value):
                 reason = _("“%(name)s” holds the formula error %(value)s.")
-                raise _bad_row(sheet, number, reason % {"name": headers[name], "value": value})
+                raise bad_row(number, reason % {"name": headers[name], "value": value}, sheet)
         numeric = frozenset(name for name, value in stored.items() if not isinstance(value, str))
         yield Row(number, sheet, cells, headers, numeric)
 
@@ -182,8 +195,3 @@ def _text(value: str | float) -> str:
         return unicodedata.normalize("NFC", value).replace("\r\n", "\n").replace("\0", "").strip()
     # Spreadsheets show 15 digits, which hides binary noise such as 0.30000000000000004.
     return format(Decimal(f"{value:.15g}"), "f")
-
-
-def _bad_row(sheet: str, number: int, reason: str) -> Invalid:
-    place = _("Sheet “%(sheet)s”, row %(row)d") if sheet else _("Row %(row)d")
-    return Invalid("SHEET_ROW", f"{place % {'sheet': sheet, 'row': number}}: {reason}")

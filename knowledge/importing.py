@@ -1,0 +1,136 @@
+"""Files into versions. Whatever fails, fails alone, and leaves its live version as it was."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from django.db import models
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from accounts.access import Perm, require_anywhere
+from accounts.models import User
+from core import files
+from core.errors import Invalid, Refusal
+from core.tasks import wake
+from knowledge.documents import publish_version
+from knowledge.editing import teams_named
+from knowledge.models import Status, Version
+from knowledge.readers.formats import is_document, read_file
+from knowledge.readers.source import Source
+
+# A file's name, from which its slug comes, and a way to open it.
+File = tuple[str, Callable[[], IO[bytes]]]
+
+
+class Outcome(models.TextChoices):
+    ADDED = "added", gettext_lazy("Added")
+    UPDATED = "updated", gettext_lazy("New version")
+    UNCHANGED = "unchanged", gettext_lazy("Unchanged")
+    FAILED = "failed", gettext_lazy("Failed")
+
+
+@dataclass(frozen=True)
+class Imported:
+    file: str
+    outcome: Outcome
+    slug: str = ""
+    version: int | None = None
+    version_id: int | None = None
+    code: str = ""
+    # Why it failed, or a warning about what was imported.
+    detail: str = ""
+
+    @property
+    def is_new(self) -> bool:
+        return self.outcome in (Outcome.ADDED, Outcome.UPDATED)
+
+
+def files_at(paths: Iterable[Path]) -> list[File]:
+    """The named files, and the documents in the named folders under their paths within them."""
+    found: list[File] = []
+    for path in paths:
+        if not path.is_dir():
+            found.append((path.name, partial(path.open, "rb")))
+            continue
+        for file in sorted(path.rglob("*")):
+            name = file.relative_to(path).as_posix()
+            if is_document(name) and file.is_file():
+                found.append((name, partial(file.open, "rb")))
+    return found
+
+
+def import_uploads(
+    *, actor: User, uploads: Iterable[File], terms: Mapping[str, Any]
+) -> list[Imported]:
+    """Import now, and leave the indexing to a worker."""
+    results = list(import_files(actor=actor, found=uploads, terms=terms))
+    if any(result.is_new for result in results):
+        wake("knowledge.index_waiting", queue="ai_now")
+    return results
+
+
+def import_files(
+    *, actor: User, found: Iterable[File], terms: Mapping[str, Any]
+) -> Iterator[Imported]:
+    """Publish each document for indexing. `terms` apply to all, over what a file says itself."""
+    require_anywhere(actor, Perm.EDIT_KNOWLEDGE)
+    teams_named(terms.get("teams", []))
+    taken: dict[str, str] = {}
+    for given_name, opener in found:
+        name = given_name.encode(errors="replace").decode()
+        for source in _read(name, opener):
+            if isinstance(source, Refusal):
+                yield Imported(name, Outcome.FAILED, code=source.code, detail=source.detail)
+                continue
+            try:
+                _claim(source.slug, name, taken)
+                yield _publish(actor, name, source, terms)
+            except Refusal as refusal:
+                slug = source.slug[:200].encode(errors="replace").decode()
+                yield Imported(name, Outcome.FAILED, slug, code=refusal.code, detail=refusal.detail)
+
+
+def _read(name: str, opener: Callable[[], IO[bytes]]) -> Sequence[Source | Refusal]:
+    try:
+        with opener() as file:
+            return read_file(name, files.read_limited(file))
+    except OSError as error:
+        return [Invalid("FILE_UNREADABLE", error.strerror)]
+    except Refusal as refusal:
+        return [refusal]
+
+
+def _claim(slug: str, name: str, taken: dict[str, str]) -> None:
+    """Otherwise the second would silently replace the first."""
+    if slug in taken:
+        detail = _("%s has already given a document with this slug. Rename one of them.")
+        raise Invalid("DUPLICATE_SLUG", detail % taken[slug])
+    taken[slug] = name
+
+
+def _publish(actor: User, name: str, source: Source, given: Mapping[str, Any]) -> Imported:
+    terms = {**source.terms, **given}
+    if "teams" in terms:
+        terms["teams"] = teams_named(terms["teams"])
+    version, created = publish_version(
+        actor=actor,
+        slug=source.slug,
+        title=source.title,
+        text=source.text,
+        source_name=name,
+        revive=False,
+        wake_worker=False,
+        **terms,
+    )
+    detail = source.warning
+    if version.status == Status.DISABLED:
+        detail = _("It stays disabled. Restore it from its history to use it again.")
+    outcome = _outcome(version) if created else Outcome.UNCHANGED
+    return Imported(name, outcome, source.slug, version.number, version.pk, detail=detail)
+
+
+def _outcome(version: Version) -> Outcome:
+    return Outcome.ADDED if version.number == 1 else Outcome.UPDATED

@@ -1,0 +1,73 @@
+import json
+from argparse import ArgumentParser
+from collections import Counter
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+from tqdm import tqdm
+
+from accounts.access import system_user
+from core.commands import ServiceCommand
+from knowledge.importing import Imported, Outcome, files_at, import_files
+from knowledge.indexing import index_versions
+from knowledge.models import Status, Version
+from knowledge.readers.terms import TERMS, read_terms
+
+
+class Command(ServiceCommand):
+    help = "Import policy files and folders, and index them. Exits with 1 if any file failed."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("paths", nargs="+", type=Path, metavar="PATH")
+        add("--product", dest="products", action="append", help="applies only to this product")
+        add("--region", dest="regions", action="append", help="applies only in this region")
+        add("--team", dest="teams", action="append", help="only this team (its slug) may read it")
+        add("--starts", dest="starts_at", metavar="DATE", help="goes live on this day")
+        add("--ends", dest="ends_at", metavar="DATE", help="is last used on this day")
+        add("--internal", action="store_const", const=True, help="is never quoted to a customer")
+        add("--candidate", action="store_const", const=True, help="waits to be released")
+        add("--json", action="store_true", help="print a JSON line for each document")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        terms = read_terms({term: options[term] for term in TERMS if options[term] is not None})
+        found = files_at(map(Path, options["paths"]))
+        if not found:
+            raise CommandError("There is no document in that folder.")
+        quiet = options["verbosity"] == 0
+        importing = import_files(actor=system_user(), found=found, terms=terms)
+        results = list(tqdm(importing, "Reading", unit=" documents", disable=quiet, mininterval=1))
+        # Failures first: indexing can take long, or stop for want of its model.
+        if not options["json"]:
+            self._warn(results)
+        with tqdm(desc="Indexing", unit=" passages", disable=quiet, mininterval=1) as bar:
+            index_versions(bar.update, wait=True)
+        self._report(results, as_json=options["json"])
+
+    def _report(self, results: list[Imported], *, as_json: bool) -> None:
+        errors = dict(Version.objects.filter(status=Status.FAILED).values_list("pk", "error"))
+        unindexed = {
+            result: replace(
+                result, outcome=Outcome.FAILED, code="INDEXING", detail=errors[result.version_id]
+            )
+            for result in results
+            if result.version_id is not None and result.version_id in errors
+        }
+        results = [unindexed.get(result, result) for result in results]
+        counts = Counter(result.outcome for result in results)
+        if as_json:
+            for result in results:
+                self.stdout.write(json.dumps(asdict(result)))
+        else:
+            self._warn(list(unindexed.values()))
+            self.stdout.write(", ".join(f"{counts[outcome]} {outcome}" for outcome in Outcome))
+        if failed := counts[Outcome.FAILED]:
+            raise CommandError(f"{failed} of {len(results)} could not be imported.")
+
+    def _warn(self, results: list[Imported]) -> None:
+        for result in results:
+            if result.detail:
+                place = f"{result.file} ({result.slug})" if result.slug else result.file
+                self.stderr.write(f"{place}: {result.outcome}. {result.detail}")

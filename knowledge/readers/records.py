@@ -1,0 +1,131 @@
+"""Sheets and JSON Lines: a list of questions and answers, or a document in each row."""
+
+import io
+import json
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from core import files, sheets
+from core.errors import Invalid, Refusal
+from core.sheets import Column, header_key
+from knowledge.readers.source import Source, whole_file
+from knowledge.readers.terms import TERMS, read_terms
+
+ANSWER = [
+    "answers",
+    "答案",
+    "text",
+    "回答",
+    "标准答案",
+    "回复",
+    "答",
+    "答覆",
+    "a",
+    "reply",
+    "response",
+]
+COLUMNS = [
+    Column("answer", [*ANSWER, "body", "content", "正文", "内容"]),
+    Column(
+        "question", ["questions", "问题", "問題", "标准问题", "常见问题", "问", "q"], required=False
+    ),
+    Column("id", ["slug"], required=False),
+    Column("title", ["标题"], required=False),
+    *(Column(term, aliases, required=False) for term, (_read, aliases) in TERMS.items()),
+]
+KEYS = {c.name: [header_key(name) for name in (c.name, *c.aliases)] for c in COLUMNS}
+
+Record = tuple[int, dict[str, Any]]
+
+
+def read_sheet(data: bytes, path: PurePosixPath) -> Sequence[Source | Refusal]:
+    rows = sheets.read_rows(data, filename=path.name, columns=COLUMNS)
+    return _documents([(row.number, row.cells) for row in rows], path)
+
+
+def read_json(data: bytes, path: PurePosixPath) -> Sequence[Source | Refusal]:
+    records = sheets.within_limit(_json_values(files.decode(data)))
+    return _documents([(number, _known(value)) for number, value in records], path)
+
+
+def _json_values(text: str) -> Iterator[tuple[int, Any]]:
+    """The values of JSON Lines or of one array. A line that is no JSON gives None."""
+    whole = _parse(text)
+    if whole is not None:
+        yield from enumerate(whole if isinstance(whole, list) else [whole], 1)
+        return
+    for number, line in enumerate(io.StringIO(text), 1):
+        if line.strip():
+            yield number, _parse(line)
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _known(value: Any) -> dict[str, Any]:
+    given = {header_key(k): v for k, v in value.items()} if isinstance(value, dict) else {}
+    return {name: given[k] for name, keys in KEYS.items() for k in reversed(keys) if k in given}
+
+
+def _documents(records: list[Record], path: PurePosixPath) -> Sequence[Source | Refusal]:
+    if any("question" in fields for _number, fields in records):
+        return [_questions(records, path)]
+    if not any("id" in fields for _number, fields in records):
+        detail = _("Each row needs a question and an answer (问题, 答案), or an id and a text.")
+        raise Invalid("SHEET_COLUMNS", detail)
+    return [_document(record) for record in records]
+
+
+def _document(record: Record) -> Source | Refusal:
+    """Rows are documents of their own, so a bad one fails alone."""
+    number, fields = record
+    try:
+        slug, title, text = _texts(fields, "id", "title", "answer")
+        if not (slug and text):
+            raise Invalid("SHEET_ROW", _("It needs an id and a text."))
+        return Source(slug, title, text, read_terms(fields))
+    except Invalid as refusal:
+        return sheets.bad_row(number, refusal.detail)
+
+
+def _questions(records: list[Record], path: PurePosixPath) -> Source:
+    """One document, so that a row deleted from the file is gone from the next version."""
+    sections, left_out = [], []
+    for number, fields in records:
+        try:
+            question, answer = _texts(fields, "question", "answer")
+            terms = read_terms(fields)
+        except Invalid as refusal:
+            raise sheets.bad_row(number, refusal.detail) from None
+        applies_to = ", ".join([*terms.pop("products", []), *terms.pop("regions", [])])
+        if any(terms.values()):
+            reason = _(
+                "One question cannot be internal, a draft, dated or for one team. "
+                "Move it to a file of its own, and set that for the whole file."
+            )
+            raise sheets.bad_row(number, reason)
+        if not (question and answer):
+            left_out.append(str(number))
+            continue
+        heading = " ".join(question.split()) + (f" ({applies_to})" if applies_to else "")
+        sections.append(f"## {heading}\n\n{answer}")
+    if not sections:
+        raise Invalid("FILE_EMPTY", _("No row has both a question and an answer."))
+    warning = _("Rows without a question or an answer were left out (%(count)d): %(rows)s.")
+    warning %= {"count": len(left_out), "rows": ", ".join(islice(left_out, 20))}
+    return whole_file(path, "\n\n".join(sections), warning=warning if left_out else "")
+
+
+def _texts(fields: dict[str, Any], *names: str) -> list[str]:
+    values = [fields.get(name) or "" for name in names]
+    if not fields or not all(isinstance(value, str) for value in values):
+        raise Invalid("SHEET_ROW", _("It isn't a JSON object with text in the expected fields."))
+    return [value.strip() for value in values]

@@ -1,0 +1,25 @@
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Source:
+    """One document found in a file. `text` is Markdown, with a form feed between pages."""
+
+    slug: str
+    title: str
+    text: str
+    # Scope, dates and `teams`, where the file states them.
+    terms: dict[str, Any] = field(default_factory=dict)
+    warning: str = ""
+
+
+def whole_file(path: PurePosixPath, text: str, *, title: str = "", warning: str = "") -> Source:
+    """A file as one document, named by its path and titled by the heading that it starts with."""
+    name = unicodedata.normalize("NFKC", str(path.with_suffix(""))).lower()
+    heading = re.match(r"# +(.+)|(.+)\n===+ *\n", text.lstrip())
+    title = (heading[1] or heading[2] if heading else title).strip("#* \t") or path.stem
+    return Source("-".join(re.findall(r"\w+", name)), title[:300], text, warning=warning)
