@@ -48,6 +48,7 @@ def hold_space(space: Space) -> bool:
 def follow_configured_embedder(progress: Progress) -> None:
     """Searches keep to the old space until the new one is whole, and then switch at once."""
     while (old := Space.current()).model != settings.EMBEDDING_MODEL:
+        encoder()  # A model that cannot be loaded must not take over, even an empty index.
         new = Space.objects.get_or_create(model=settings.EMBEDDING_MODEL)[0]
         searchable = Chunk.objects.filter(version__status__in=[Status.AVAILABLE, Status.READY])
         embed_missing(searchable, new, progress)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from core.terms import is_code, search_terms
 from core.text import fold, language_of
+from knowledge.topics import topics_of
 
-MAX_MESSAGE_LENGTH = 8000
+# Of a very long message, only this much of each end is read.
+END_LENGTH = 4000
 MAX_QUESTION_BYTES = 900
-# A message with fewer telling words than this, such as "How long will it take?", needs its thread.
-ENOUGH_WORDS = 4
+FEW_WORDS = 4
 
 _FILLER = frozenset(
     search_terms(
@@ -22,16 +23,23 @@ _FILLER = frozenset(
         "你好 您好 请问 谢谢 麻烦 一下 怎么 什么 可以 是否 如何 你们 我们 我的 我想"
     )
 )
+_VAGUE = frozenset(
+    search_terms("long take much cost news update soon still yet now next else help 多久 多少 少钱")
+)
+_REFERENCE = re.compile(r"\b(?:it|that|this|them|they|those|(?:what|how) about)\b|[它这那呢]")
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\w))+[.!?。！？]*")
 _WRAPPED_LINE = re.compile(r"(?<=[a-z])\n(?=[a-z])")
 _GREETING = re.compile(
     r"(?:(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day))\b"
-    r"(?:(?: [\w/]+){0,3}\s*(?:[,:!]|\.?$))?"
+    r"(?:(?: [\w/]+){0,3}\s*[,:!]|(?: \w+)?\.?$)?"
     r"|(?:客服)?(?:您好|你好|在吗|亲爱的\w{0,4}|哈喽)[,:!?。]?)\s*"
 )
 _PLEASANTRY = re.compile(
     r"(?:(?:i )?hope (?:you|this|all)\b.{0,40}\b(?:well|good|fine|great)\b.{0,15}"
     r"|sorry (?:for the (?:hassle|trouble)|to bother you)|(?:i )?look(?:ing)? forward to .{0,30}"
+    r"|thanks|thank you|谢谢|please consider the environment.{0,50}|(?:happy new year|merry christmas).{0,20}"
+    r"|this (?:e-?mail|message)\b.{0,80}\b(?:confidential|intended (?:only|solely)).*"
+    r"|if you (?:are not the intended recipient|(?:have )?received this .{0,20}in error).*"
     r"|打扰了|辛苦了)\W*"
 )
 _FAREWELL = re.compile(
@@ -39,8 +47,10 @@ _FAREWELL = re.compile(
     r"(?: for your (?:help|time))?|(?:(?:with )?(?:kind|best|warm) )?(?:regards|wishes)|best|cheers"
     r"|(?:yours )?(?:sincerely|faithfully|truly)|sent from my .{1,30}|--"
     r"|(?:麻烦了,?)?(?:谢谢|多谢|感谢|非常感谢)[您你]?|此致|祝好|发自我的.{1,20})"
-    r"(?:,(?: \w+){0,3})?\W*"
+    r"(?:,(?: \w+){0,2})?\W*"
 )
+# What a sentence has and a line of a signature lacks.
+_POSTSCRIPT = re.compile(r"[?.!。]$|\b(?:i|my|please|you)\b|[我请吗]")
 _NOISE = re.compile(
     r"https?://[!-~]+|(?<![\w.+-])[\w.+-]+@[\w.-]+|^(?:(?:re|fwd?|回复)[:：]\s*)+", re.I
 )
@@ -51,6 +61,8 @@ class Question:
     text: str
     # What the thread said before, where `text` can stand without it.
     background: str = ""
+    # Only of a first message: a later one may be about something else.
+    subject: str = ""
 
     @property
     def terms(self) -> set[str]:
@@ -65,30 +77,40 @@ class Question:
     def is_chinese(self) -> bool:
         return language_of(self.text).startswith("zh")
 
+    @property
+    def may_refer_back(self) -> bool:
+        """A statement may only add detail, and so may a question about "it"."""
+        text = fold(self.text)
+        return "?" not in text or bool(_REFERENCE.search(text))
+
     def with_background(self) -> "Question":
         return Question(f"{self.background} {self.text}".strip())
 
 
 def read_question(message: str, context: Sequence[str] = ()) -> Question:
-    """`context` is the subject and the customer's earlier messages, oldest first."""
+    """`context` is the subject and then the customer's earlier messages, oldest first."""
     text = essence(message)
-    earlier = [part for each in context[-3:] if (part := essence(each)) and part not in text]
-    question = Question(text, _shortened(_sentences(" ".join(earlier))))
-    return question if len(question.terms) >= ENOUGH_WORDS else question.with_background()
+    earlier = [essence(each) for each in (*context[:1], *context[1:][-2:])]
+    background = _shortened(_sentences("\n".join(part for part in earlier if part not in text)))
+    question = Question(text, background, subject=background if len(context) == 1 else "")
+    telling = question.terms - _VAGUE
+    leans = question.may_refer_back and len(telling) < FEW_WORDS and not topics_of(text)
+    return question.with_background() if leans or not telling else question
 
 
 def essence(message: str) -> str:
     """The message without greeting, pleasantries, signature, links and addresses."""
     kept: list[str] = []
     signing_off = False
-    for sentence in _sentences(_NOISE.sub(" ", message[:MAX_MESSAGE_LENGTH])):
+    if len(message) > 2 * END_LENGTH:
+        message = f"{message[:END_LENGTH]}\n{message[-END_LENGTH:]}"
+    for sentence in _sentences(_NOISE.sub(" ", message)):
         if greeting := _GREETING.match(fold(sentence)):
             sentence = sentence[greeting.end() :]
         folded = fold(sentence)
-        if _FAREWELL.fullmatch(folded):
-            signing_off = bool(kept)
-        # A signature's lines are not sentences, whereas a postscript is.
-        elif signing_off and not folded.endswith(("?", ".", "!", "。")):
+        if kept and _FAREWELL.fullmatch(folded):
+            signing_off = True
+        elif signing_off and not _POSTSCRIPT.search(folded):
             continue
         elif any(map(str.isalnum, sentence)) and not _PLEASANTRY.fullmatch(folded):
             kept.append(sentence)

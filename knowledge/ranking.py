@@ -20,14 +20,14 @@ from knowledge.topics import coverage, topics_of
 
 WEIGHTS = {
     "vector": 1.0,
-    "bm25": 0.25,
+    "bm25": 0.5,
     "entity": 0.05,
-    "topic": 0.06,
+    "rare_topic": 0.14,
     "crowding": -0.3,
     "reranker": 0.015,
 }
 # Their sum is the log-odds that the passages hold the answer.
-EVIDENCE_WEIGHTS = {"prior": -3.3, "meaning": 10.0, "lead": 7.0, "topic": 3.0, "reranker": 0.11}
+EVIDENCE_WEIGHTS = {"prior": -3.2, "meaning": 9.7, "lead": 7.0, "topic": 2.6, "reranker": 0.11}
 
 PASSAGES_READ = 8
 CROWD = 10
@@ -99,27 +99,32 @@ def _word_scores(question: Question, neighbours: Sequence[Neighbour]) -> list[di
     terms = question.terms
     matches = [Counter(term for term in each.terms if term in terms) for each in neighbours]
     entities = question.entities & {term for match in matches for term in match}
-    topics = topics_of(question.text) or topics_of(question.background)
+    topics = topics_of(question.text) or topics_of(question.subject)
+    marks = coverage(topics, [(f"{each.title}\n{each.section}", each.text) for each in neighbours])
+    # A topic that most passages mention shows that there is an answer, but not which it is.
+    rare = marks * (1 - marks.sum(axis=0) / (len(marks) + PASSAGES_READ)) ** 2
     bm25 = _bm25(terms, matches, [len(each.terms) for each in neighbours])
     return [
         {
             "bm25": bm25[index],
             "entity": len(entities & matches[index].keys()) / max(len(entities), 1),
-            "topic": coverage(topics, f"{each.title}\n{each.section}", each.text),
+            "topic": float(marks[index].max() + marks[index].mean()) / 2,
+            "rare_topic": float(rare[index].max() + rare[index].mean()) / 2,
         }
-        for index, each in enumerate(neighbours)
+        for index in range(len(neighbours))
     ]
 
 
 def _bm25(terms: set[str], matches: list[Counter[str]], lengths: list[int]) -> list[float]:
-    """BM25 over the question's summed IDF, so that about 1 means "has every word".
+    """BM25 over the question's summed IDF, so that long and short questions compare.
 
     Rarity is counted among these passages alone. That needs no statistics to be kept, and nothing
     outside the scope can sway a score.
     """
     holders = Counter(term for match in matches for term in match)
     idf = {t: math.log(1 + (len(matches) - holders[t] + 0.5) / (holders[t] + 0.5)) for t in terms}
-    total = sum(idf.values()) or 1
+    # As if two more rare words were unmatched, so that a one-word question earns no full score.
+    total = sum(idf.values()) + 2 * math.log(2 * len(matches) + 2)
     usual_length = fmean(lengths) or 1
     scores = []
     for length, match in zip(lengths, matches, strict=True):

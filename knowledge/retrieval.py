@@ -71,8 +71,7 @@ def retrieve(question: str, *, scope: Scope, context: Sequence[str] = ()) -> Ret
     space = Space.current()
     shelf = Shelf(scope, asked.with_background().text)
     ranking = _search(asked, shelf.applicable(), space)
-    # A statement that matches nothing may only add detail to what was asked before.
-    if not _answers(ranking) and asked.background and not {"?", "？"} & set(asked.text):
+    if not _answers(ranking) and asked.background and asked.may_refer_back:
         asked = asked.with_background()
         ranking = _search(asked, shelf.applicable(), space)
     best = tuple(map(_passage, _choose(ranking.hits)))

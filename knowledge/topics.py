@@ -5,7 +5,11 @@ models rarely join the two. The patterns are model-written, and match folded tex
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from core.text import fold
 
@@ -100,10 +104,12 @@ def topics_of(question: str) -> list[Topic]:
     return [each for each in TOPICS.values() if each.named.search(text) or each.told.search(text)]
 
 
-def coverage(topics: list[Topic], headings: str, text: str) -> float:
-    """1 for a passage headed with every topic. A mention in the text counts half."""
-    if not topics:
-        return 0
-    headings, text = fold(headings), fold(text)
-    marks = [1 if t.named.search(headings) else 0.5 * bool(t.named.search(text)) for t in topics]
-    return (max(marks) + sum(marks) / len(marks)) / 2
+def coverage(topics: list[Topic], passages: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
+    """A row for each (headings, text): 1 where it is headed with a topic, half for a mention."""
+    marks = np.zeros((len(passages), max(len(topics), 1)))
+    for row, parts in enumerate(passages if topics else ()):
+        headings, text = map(fold, parts)
+        marks[row] = [
+            1 if t.named.search(headings) else bool(t.named.search(text)) / 2 for t in topics
+        ]
+    return marks

@@ -1,0 +1,124 @@
+import json
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from knowledge import neighbours
+from knowledge.retrieval import Scope, retrieve
+from tests.knowledge.helpers import QUESTION, RETURNS, found
+from tests.support.knowledge import publish
+
+pytestmark = pytest.mark.django_db
+
+CHATTY = """Good morning,
+
+I hope you are well. We have been customers for years. Sadly the grinder we got last spring
+won't turn on any more. Is there anything you can do?
+
+Best wishes,
+Helen Price
+Head of Shipping and Delivery, Northwind Ltd"""
+
+
+def test_questions_find_their_policy_across_languages(shop):
+    expected = {
+        QUESTION: "returns",
+        CHATTY: "warranty",
+        "你好，买的东西不喜欢，可以退吗？谢谢！": "returns",
+        "Could you send me a VAT invoice for my company?": "invoice",
+        "請問怎麼申請電子發票？": "invoice",
+    }
+    assert {each: found(each)[0].split()[0] for each in expected} == expected
+
+
+def test_other_questions_have_no_source(shop):
+    for question in (
+        "Are you hiring?",
+        "今天北京天气怎么样",
+        "Hello",
+        "",
+        "\0\ud800",
+        "a " * 10**6,
+    ):
+        assert found(question) == []
+
+
+def test_a_single_policy_is_enough_to_tell_both_apart():
+    assert found() == []
+    publish("returns", "Returns", RETURNS.format(30))
+    assert found("Can I send it back?") == ["returns v1"]
+    assert found("Can you recommend a recipe for banana bread?") == []
+
+
+def test_the_thread_explains_a_follow_up_but_does_not_drown_a_new_question(shop):
+    thread = ["My kettle", "My kettle stopped working, can you repair it under warranty?"]
+    assert found("How long does that last?", context=thread)[0] == "warranty v1"
+    assert (
+        found("It is the blue one, order A1002, bought in May.", context=thread)[0] == "warranty v1"
+    )
+    assert found("Is delivery free?", context=thread)[0] == "shipping v1"
+    assert found("Are you hiring?", context=thread) == []
+
+
+def test_the_snapshot_keeps_every_score(shop, django_assert_num_queries):
+    with django_assert_num_queries(3):
+        result = retrieve(QUESTION, scope=Scope(None))
+    snapshot = json.loads(json.dumps(result.snapshot()))
+
+    assert len(snapshot["passages"]) == 3
+    assert {"vector", "bm25", "entity", "topic", "reranker"} <= set(
+        snapshot["passages"][0]["scores"]
+    )
+    assert snapshot["evidence"]["total"] > 0
+
+
+def test_an_error_code_is_found_even_when_its_meaning_is_far(shop, monkeypatch):
+    for code in ("E41", "E42", "E43"):
+        publish(code, "Display", f"{code} appears when the sensor is dirty. Wipe it.")
+    monkeypatch.setattr(neighbours, "NEAREST", 1)
+    result = retrieve("My appliance stopped working, with e-42", scope=Scope(None))
+    entity = {p.document: p.scores["entity"] for p in result.passages or result.near_misses}
+    assert entity["E42"] == 1
+
+
+def test_a_credential_question_gets_the_credential_policy(shop):
+    publish("secrets", "Passwords", "Staff never ask for a password or a verification code.")
+    assert found("退货时你们需要我的验证码吗？")[0] == "secrets v1"
+
+
+def test_a_narrow_scope_is_not_crowded_out(monkeypatch):
+    monkeypatch.setattr(neighbours, "NEAREST", 2)
+    for region in ("US", "CA", "UK"):
+        publish(region, "Returns", QUESTION + RETURNS.format(30), regions=[region])
+    publish("EU", "Withdrawal", "Goods may be returned for two weeks.", regions=["EU"])
+    assert found(region="eu") == ["EU v1"]
+
+
+def test_the_facts_that_would_bring_a_source_are_named():
+    publish("k2", "Returns", RETURNS.format(30), products=["K2"], regions=["EU"])
+    publish("pro", "Care", "Wipe it with a damp cloth.", products=["K2 Pro"])
+
+    def missing(question=QUESTION, **facts):
+        return retrieve(question, scope=Scope(None, **facts)).missing
+
+    assert missing() == ["product", "region"]
+    assert missing(product="K2") == ["region"]
+    assert missing(region="US") == missing("Are you hiring?") == []
+    assert found(product="k2", region="EU") == found(f"K2: {QUESTION}", region="EU") == ["k2 v1"]
+    assert found(product="K2 Pro", region="EU") == found(product="K20", region="EU") == []
+
+
+def test_search_knowledge_answers_a_line_for_a_line(shop, tmp_path):
+    queries, out = tmp_path / "queries.jsonl", StringIO()
+    rows = [{"id": 1, "query": QUESTION}, {"id": "b", "query": "Who won the world cup?"}]
+    queries.write_text("\r\n\r\n".join(map(json.dumps, rows)), encoding="utf-8-sig")
+    call_command("search_knowledge", queries=str(queries), stdout=out)
+
+    first, second = map(json.loads, out.getvalue().splitlines())
+    assert (first["id"], first["documents"][0], first["reliable"]) == (1, "returns", True)
+    assert (second["id"], len(second["documents"]), second["reliable"]) == ("b", 3, False)
+
+    queries.write_text('{"id": 1}')
+    with pytest.raises(CommandError, match="(?i)line 1"):
+        call_command("search_knowledge", queries=str(queries))
