@@ -51,12 +51,14 @@ class AuditEvent(models.Model):
     request_id = models.CharField(max_length=32, blank=True)
     data = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     seal = models.ForeignKey(
-        Seal, null=True, on_delete=models.DO_NOTHING, db_constraint=False, related_name="events"
+        Seal, models.DO_NOTHING, "events", null=True, db_constraint=False, db_index=False
     )
 
     class Meta:
         indexes = [
             models.Index(fields=["ticket_id"], name="audit_by_ticket"),
+            models.Index(fields=["seal", "id"], name="audit_by_seal"),
+            models.Index(fields=["id"], condition=models.Q(seal=None), name="audit_unsealed"),
             models.Index(fields=["request_id"], name="audit_by_request"),
             models.Index(fields=["actor_id", "id"], name="audit_by_actor"),
             models.Index(fields=["name", "id"], name="audit_by_name"),

@@ -9,13 +9,10 @@ from psycopg.conninfo import conninfo_to_dict
 
 from config.home import data_folder, secret_key
 from config.postgres import EmbeddedPostgres, packaged_programs
-from config.settings.base import INSTALLED_APPS, MIDDLEWARE
 
 _env = environ.Env()
 _package = Path(__file__).resolve().parents[1]
 
-INSTALLED_APPS[:0] = ["config.management.LauncherConfig", "operations"]
-MIDDLEWARE.insert(0, "operations.middleware.OperationsMiddleware")
 
 SIGNOFF_HOME = data_folder()
 SECRET_KEY = _env.str("SIGNOFF_SECRET_KEY", "") or secret_key(SIGNOFF_HOME)

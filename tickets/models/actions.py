@@ -1,0 +1,75 @@
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts.models import User
+from core.ids import new_id
+from core.leases import Leased
+from tickets.choices import ActionKind
+from tickets.models.orders import Order
+from tickets.models.tickets import Ticket
+from tickets.states import ACTION_MACHINE, COMMITTED, ActionStatus
+
+
+class Action(Leased):
+    """Something approved, with its payload frozen. Only the executor or a person performs it."""
+
+    machine = ACTION_MACHINE
+    Status = ActionStatus
+    Kind = ActionKind
+    PERSON = "person"
+    ELSEWHERE = "elsewhere"
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    ticket = models.ForeignKey(Ticket, models.PROTECT, "actions")
+    kind = models.CharField(max_length=20, choices=ActionKind)
+    status = models.CharField(max_length=10, choices=ActionStatus, default=ActionStatus.PENDING)
+    payload = models.JSONField(default=dict)
+    order = models.ForeignKey(Order, models.PROTECT, "actions", null=True)
+    amount = models.BigIntegerField(null=True, help_text="In minor units.")
+    currency = models.CharField(max_length=3, blank=True)
+    depends_on = models.ForeignKey("self", models.PROTECT, "dependents", null=True)
+    # The same for the same deed, so that it cannot be approved twice.
+    idempotency_key = models.CharField(max_length=64)
+
+    approved_by = models.ForeignKey(User, models.PROTECT, "+", null=True, db_index=False)
+    approval_event_id = models.UUIDField()
+    needs_supervisor = models.BooleanField(default=False)
+    thread_version = models.PositiveIntegerField()
+    run_id = models.UUIDField(null=True)
+    source_ids = ArrayField(models.BigIntegerField(), default=list, help_text="Policy versions.")
+
+    connector = models.CharField(max_length=20, blank=True)
+    reference = models.CharField(max_length=300, blank=True, help_text="The receipt.")
+    error_code = models.CharField(max_length=60, blank=True)
+    retries = models.PositiveSmallIntegerField(default=0, help_text="By a supervisor.")
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [
+            models.Index(
+                fields=["status", "due_at"],
+                condition=Q(status__in=["PENDING", "RUNNING", "UNKNOWN", "FAILED"]),
+                name="action_unsettled",
+            ),
+            GinIndex(fields=["source_ids"], name="action_by_source"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["idempotency_key"], condition=Q(status__in=COMMITTED), name="deed_once"
+            )
+        ]
+
+    @property
+    def team_id(self) -> int:
+        return self.ticket.team_id
+
+    @property
+    def provider_key(self) -> str:
+        """For a provider's idempotency header. It changes only when a definite failure is retried,
+        because providers replay their first answer, also a refusal."""
+        return f"{self.pk}-{self.retries}"

@@ -1,0 +1,66 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import User
+from core.ids import new_id
+from tickets.models.actions import Action
+from tickets.models.tickets import Ticket
+
+
+class Message(models.Model):
+    """What the customer wrote, or a reply of ours that really left."""
+
+    class Author(models.TextChoices):
+        CUSTOMER = "customer"
+        AGENT = "agent"
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    ticket = models.ForeignKey(Ticket, models.PROTECT, "messages")
+    author = models.CharField(max_length=10, choices=Author)
+    body = models.TextField(blank=True)
+    automatic = models.BooleanField(default=False, help_text="An auto-reply, bounce or bulk mail.")
+    action = models.OneToOneField(Action, models.PROTECT, null=True, related_name="message")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["created_at", "pk"]
+
+
+class Note(models.Model):
+    """Text for colleagues only. Reasons are kept here, as the audit log holds no text."""
+
+    class Kind(models.TextChoices):
+        NOTE = "note", _("Note")
+        HANDOFF = "handoff", _("Handed off")
+        CLOSE = "close", _("Closed")
+        REOPEN = "reopen", _("Reopened")
+        OVERRIDE = "override", _("Check overridden")
+        SETTLE = "settle", _("Action settled")
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    ticket = models.ForeignKey(Ticket, models.PROTECT, "notes")
+    author = models.ForeignKey(User, models.PROTECT, "+", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.NOTE)
+    body = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["created_at", "pk"]
+
+
+class Attachment(models.Model):
+    """A file of a message or an approved reply. With neither, it was uploaded for a reply."""
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    ticket = models.ForeignKey(Ticket, models.PROTECT, "attachments")
+    message = models.ForeignKey(Message, models.PROTECT, "attachments", null=True)
+    action = models.ForeignKey(Action, models.PROTECT, "attachments", null=True)
+    uploaded_by = models.ForeignKey(User, models.PROTECT, "+", null=True, db_index=False)
+    name = models.CharField(max_length=255)
+    content_type = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    file = models.FileField(upload_to="attachments/%Y/%m")
+
+    class Meta:
+        ordering = ["pk"]

@@ -1,0 +1,118 @@
+from uuid import UUID
+
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from guardian.models import UserObjectPermissionBase
+
+from accounts.models import Team, User
+from core.ids import new_id
+from core.states import Stateful
+from tickets.choices import SUPERVISOR_FLAGS, Category, Priority, RiskLevel
+from tickets.models.orders import Order
+from tickets.states import TICKET_MACHINE, Status
+
+DONE = Q(status=Status.COMPLETED)
+UNFINISHED = ~DONE
+HAZARDOUS = Q(risk_flags__overlap=sorted(flag.value for flag in SUPERVISOR_FLAGS))
+FOR_SUPERVISORS = UNFINISHED & (Q(status=Status.ESCALATED) | HAZARDOUS)
+
+
+class Ticket(Stateful):
+    machine = TICKET_MACHINE
+
+    id = models.UUIDField(primary_key=True, default=new_id)
+    team = models.ForeignKey(Team, models.PROTECT, "tickets", db_index=False)
+    # The team that it was filed with, which scopes `external_id` even after a move.
+    filed_with_id = models.BigIntegerField(null=True)
+    external_id = models.CharField(max_length=200, blank=True)
+    mailbox = models.EmailField(blank=True, help_text="Our address, if it came by mail.")
+    subject = models.CharField(max_length=300)
+    customer_email = models.EmailField()
+    customer_name = models.CharField(max_length=120, blank=True)
+    language = models.CharField(max_length=10, blank=True)
+
+    status = models.CharField(max_length=12, choices=Status, default=Status.OPEN)
+    version = models.PositiveIntegerField(default=1)
+    thread_version = models.PositiveIntegerField(default=1)
+    active_run_id = models.UUIDField(null=True)
+    assignee = models.ForeignKey(User, models.PROTECT, "+", null=True, db_index=False)
+
+    category = models.CharField(max_length=20, choices=Category, blank=True)
+    priority = models.CharField(max_length=10, choices=Priority, default=Priority.NORMAL)
+    risk_level = models.CharField(max_length=10, choices=RiskLevel, default=RiskLevel.LOW)
+    risk_flags = ArrayField(models.CharField(max_length=20), default=list)
+    order = models.ForeignKey(Order, models.PROTECT, "+", null=True, db_index=False)
+    product = models.CharField(max_length=80, blank=True)
+    region = models.CharField(max_length=80, blank=True)
+
+    created_at = models.DateTimeField(default=timezone.now)
+    # Since when the customer has waited or, on a completed ticket, when it was completed.
+    since = models.DateTimeField(default=timezone.now)
+    first_reply_at = models.DateTimeField(null=True)
+    erased_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["since", "id"], condition=UNFINISHED, name="open_by_wait"),
+            models.Index(
+                fields=["team", "status", "since"],
+                include=["assignee"],
+                condition=UNFINISHED,
+                name="open_by_team",
+            ),
+            models.Index(
+                fields=["assignee", "since"],
+                include=["team"],
+                condition=UNFINISHED,
+                name="open_by_assignee",
+            ),
+            models.Index(
+                fields=["since", "id"], include=["team"], condition=DONE, name="done_by_time"
+            ),
+            models.Index(fields=["team", "since"], condition=FOR_SUPERVISORS, name="escalated"),
+            models.Index(fields=["team", "id"], name="ticket_by_team"),
+            models.Index(fields=["customer_email"], name="ticket_by_customer"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["external_id", "filed_with_id"],
+                condition=~Q(external_id=""),
+                name="external_id_once",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"#{self.reference}"
+
+    @property
+    def reference(self) -> str:
+        return self.reference_of(self.pk)
+
+    @staticmethod
+    def reference_of(ticket_id: UUID) -> str:
+        """The id's random end, for people. Unlike a counter it says nothing of other tickets."""
+        return ticket_id.hex[-8:].upper()
+
+    @property
+    def needs_supervisor(self) -> bool:
+        return self.status == Status.ESCALATED or not SUPERVISOR_FLAGS.isdisjoint(self.risk_flags)
+
+
+class TicketGrant(UserObjectPermissionBase):
+    """Guardian's grant that shares one ticket, read-only."""
+
+    content_object = models.ForeignKey(Ticket, models.CASCADE, "grants")
+
+
+class TicketTerms(models.Model):
+    """Every search term of a ticket, kept apart so that the ticket's own row stays small."""
+
+    ticket = models.OneToOneField(Ticket, models.CASCADE, primary_key=True, related_name="search")
+    terms = ArrayField(models.TextField())
+
+    class Meta:
+        # Each search reads the whole pending list, so keep it short.
+        indexes = [GinIndex(fields=["terms"], gin_pending_list_limit=256, name="ticket_by_term")]

@@ -1,0 +1,74 @@
+"""The risk in a customer's words: built-in hazard rules plus the supervisors' list. No model."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from django.db.models import Q
+
+from core.terms import search_terms
+from core.text import fold
+from tickets.choices import SUPERVISOR_FLAGS, Priority, RiskFlag, RiskLevel
+from tickets.models import RiskRule, Ticket
+from tickets.rules.hazards import find_hazards
+from tickets.rules.secrets import customer_secret
+
+
+@dataclass(frozen=True)
+class Risk:
+    level: str = RiskLevel.LOW.value
+    flags: tuple[str, ...] = ()
+    needs_supervisor: bool = False
+    secret: str | None = None
+    rule_version: str = ""
+
+
+def assess(
+    text: str, *, team_id: int | None, known_flags: Iterable[str] = (), newest: str | None = None
+) -> Risk:
+    """The risk of `text`. A secret counts only in `newest`, the part not yet answered."""
+    applying = RiskRule.objects.filter(Q(team=None) | Q(team_id=team_id), enabled=True)
+    rules = sorted(applying.values_list("phrase", "flag"))
+    flags = {*known_flags, *(finding.code for finding in find_hazards(text))}
+    if rules:
+        words = Words(text)
+        flags |= {flag for phrase, flag in rules if words.contain(phrase)}
+    return Risk(
+        level=(RiskLevel.HIGH if flags else RiskLevel.LOW).value,
+        flags=tuple(sorted(flags)),
+        needs_supervisor=not SUPERVISOR_FLAGS.isdisjoint(flags),
+        secret=customer_secret(text if newest is None else newest),
+        rule_version=hashlib.sha256(f"{_built_in_version()}{rules}".encode()).hexdigest()[:12],
+    )
+
+
+def raised_by(ticket: Ticket, flags: Iterable[str], level: str = RiskLevel.LOW) -> dict[str, Any]:
+    """The ticket's fields after more risk was found. Nothing here ever lowers it."""
+    merged = sorted({*ticket.risk_flags, *flags})
+    levels = [ticket.risk_level, level, RiskLevel.HIGH if merged else RiskLevel.LOW]
+    fields = {"risk_flags": merged, "risk_level": max(levels, key=RiskLevel.values.index)}
+    return fields | ({"priority": Priority.URGENT} if RiskFlag.SAFETY in merged else {})
+
+
+class Words:
+    """A text prepared for finding phrases: English by word stems, Chinese by its characters."""
+
+    def __init__(self, text: str) -> None:
+        self._stems = f" {' '.join(search_terms(text))} "
+        self._characters = re.sub(r"\s+", "", fold(text))
+
+    def contain(self, phrase: str) -> bool:
+        terms = search_terms(phrase)
+        if terms and phrase.isascii():
+            return f" {' '.join(terms)} " in self._stems
+        return re.sub(r"\s+", "", fold(phrase)) in self._characters
+
+
+@cache
+def _built_in_version() -> str:
+    files = sorted((Path(__file__).parent / "rules").rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
