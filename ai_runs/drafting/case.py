@@ -73,3 +73,5 @@ class Outcome:
     retry_after: float | None = None
     # The fixed text to offer the agent when the customer sent a secret or asked for one.
     notice: str = ""
+    # What the model said it lacked, when it found no answer in the passages.
+    missing_information: list[str] = field(default_factory=list)

@@ -53,10 +53,12 @@ class Citation(Shape):
 
 
 class Proposal(Shape):
-    order_number: Name | None = None
-    amount: Name | None = Field(None, description='In the order\'s currency, such as "49.00".')
-    coupon_code: Name | None = None
+    order: Name | None = None
+    amount: Name | None = Field(None, description='A plain decimal, such as "49.00".')
+    currency: Name | None = None
+    coupon: Name | None = None
     address: Line | None = None
+    item: Line | None = None
 
 
 class Suggestion(Shape):

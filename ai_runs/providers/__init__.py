@@ -1,5 +1,6 @@
 """The models that can draft, behind one interface: see `base.Provider`."""
 
+import re
 from functools import lru_cache
 
 from django.conf import settings
@@ -8,6 +9,7 @@ from django.utils.translation import gettext as _
 from ai_runs.providers.base import Provider, ProviderError
 
 NAMES = ("quote", "anthropic", "openai")
+_ADDRESS = re.compile(r"https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?(?:/[!-~]*)?", re.ASCII)
 
 
 def provider_for(name: str, model: str) -> Provider:
@@ -26,8 +28,8 @@ def _connect(name: str, model: str, api_key: str, base_url: str) -> Provider:
     """One client for all threads, imported late so that other processes start without it."""
     if not (api_key.isascii() and api_key.isprintable()):
         raise ProviderError(_("SIGNOFF_MODEL_API_KEY holds a character that no key has."))
-    if base_url and not base_url.startswith(("http://", "https://")):
-        raise ProviderError(_("SIGNOFF_MODEL_BASE_URL must start with https:// or http://."))
+    if base_url and not _ADDRESS.fullmatch(base_url):
+        raise ProviderError(_("SIGNOFF_MODEL_BASE_URL must look like https://host:port/path."))
     if name == "anthropic":
         from ai_runs.providers.anthropic import AnthropicProvider
 

@@ -78,7 +78,10 @@ class QuoteProvider:
 def _without(passage: str, faults: list[str]) -> str:
     """The longest unbroken run of sentences that touches nothing the checks objected to."""
     spans = [
-        match.span() for fault in faults if fault for match in re.finditer(re.escape(fault), passage)
+        match.span()
+        for fault in faults
+        if fault
+        for match in re.finditer(re.escape(fault), passage)
     ]
     runs = [""]
     for sentence in _SENTENCE.finditer(passage):

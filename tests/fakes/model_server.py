@@ -235,7 +235,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def send(self, text):
-        data = text.encode()
+        data = text.encode(errors="replace")
         self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
 
     def fail(self, failure):

@@ -1,0 +1,151 @@
+"""What a well-formed answer must pass before a person sees it as a draft. Pure functions."""
+
+import re
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+
+from ai_runs.drafting import briefing
+from ai_runs.drafting.briefing import Passages
+from ai_runs.drafting.case import Case
+from ai_runs.drafting.schema import Suggestion
+from core.money import format_money
+from core.text import fold, is_written_in
+from tickets.proposals import Proposal, check_proposal, read_proposal
+from tickets.rules.figures import unsupported_figures
+from tickets.rules.findings import Finding
+from tickets.rules.quotes import locate_quote
+from tickets.rules.record import unsupported_claims
+from tickets.rules.secrets import find_secret_requests
+
+# In UTF-8 bytes of letters and digits, which weigh English and Chinese about equally.
+SHORTEST_QUOTE = 5
+LONGEST_ECHO = 39  # some eight words, or thirteen Chinese characters
+
+_PLACEHOLDER = re.compile(
+    r"\[(?:password|code|card|id number|account|phone|contact|email|s\d"
+    r"|(?:your|customer|agent)(?:'s)? name|name)\]"
+)
+# A Cyrillic letter inside a Latin word reads the same to a person and hides the word from a rule.
+_LOOKALIKE = re.compile("[a-z][\u0400-\u04ff]|[\u0400-\u04ff][a-z]")
+
+
+def check(suggestion: Suggestion, case: Case, passages: Passages) -> list[Finding]:
+    """Every finding. The first that blocks gives a failed run its error code."""
+    reply, facts = suggestion.draft_reply, case.facts
+    given = suggestion.proposal.model_dump() if suggestion.proposal else None
+    misfits = check_proposal(suggestion.action, given, facts)
+    proposal = None if misfits else proposal_of(suggestion, case)
+    customer = briefing.customer_words(case)
+    trusted = _trusted(suggestion, proposal, case, passages)
+    return [
+        *_unfinished(reply),
+        *_unverified(suggestion, passages),
+        *_internal_wording(reply, passages),
+        # A draft's own proposal has not happened yet, so it supports no claim.
+        *unsupported_claims(
+            reply,
+            deeds=facts.deeds,
+            order_numbers=facts.order_numbers,
+            ticket_order=(proposal and proposal.order) or facts.ticket_order,
+        ),
+        *find_secret_requests(reply),
+        *misfits,
+        *_invented_address(proposal, customer),
+        *_unproposed_coupons(reply, case, [*trusted, *customer]),
+        *unsupported_figures(reply, trusted=trusted, customer=customer),
+        *(
+            []
+            if is_written_in(reply, case.language)
+            else [Finding("WRONG_LANGUAGE", blocking=False)]
+        ),
+    ]
+
+
+def proposal_of(suggestion: Suggestion, case: Case) -> Proposal | None:
+    if suggestion.action == "reply" or suggestion.proposal is None:
+        return None
+    return read_proposal(suggestion.action, suggestion.proposal.model_dump(), case.facts)
+
+
+def _trusted(
+    suggestion: Suggestion, proposal: Proposal | None, case: Case, passages: Passages
+) -> list[str]:
+    cited = [passages[source.id] for source in suggestion.sources if source.id in passages]
+    texts = [text for passage in cited for text in (passage.title, passage.section, passage.text)]
+    if proposal and proposal.amount is not None:
+        texts.append(format_money(proposal.amount, proposal.currency))
+    if proposal and (coupon := case.facts.coupon(proposal.coupon)):
+        texts += briefing.describe_coupon(coupon).values()
+    return texts + briefing.record_texts(case.facts)
+
+
+def _unfinished(reply: str) -> Iterator[Finding]:
+    if not reply.strip():
+        yield _finding("STRUCTURE_INVALID", _("The reply is empty."))
+    for pattern, reason in [
+        (_PLACEHOLDER, _("A placeholder was left in the reply.")),
+        (_LOOKALIKE, _("A word mixes alphabets.")),
+    ]:
+        if match := pattern.search(fold(reply)):
+            yield _finding("STRUCTURE_INVALID", reason, reply, *match.span())
+
+
+def _unverified(suggestion: Suggestion, passages: Passages) -> Iterator[Finding]:
+    for source in suggestion.sources:
+        if source.id not in passages:
+            reason = _("There is no passage %s.")
+        elif not locate_quote(source.quote, passages[source.id].text):
+            reason = _("The quoted words are not in %s.")
+        elif len(source.quote.encode()) < SHORTEST_QUOTE:
+            reason = _("The quotation from %s is too short to show anything.")
+        else:
+            continue
+        yield _finding("UNVERIFIED_SOURCE", reason % source.id)
+
+
+def _internal_wording(reply: str, passages: Passages) -> Iterator[Finding]:
+    """Wording that only an internal passage has, whether it was cited or not."""
+    if not any(passage.internal for passage in passages.values()):
+        return
+    wording: dict[bool, set[str]] = {True: set(), False: set()}
+    for passage in passages.values():
+        wording[passage.internal].update(letters for letters, _span in _stretches(passage.text))
+    reserved = wording[True] - wording[False]
+    spans = [span for letters, span in _stretches(reply) if letters in reserved]
+    if spans:
+        reason = _("An internal document must not be quoted to the customer.")
+        yield _finding("UNVERIFIED_SOURCE", reason, reply, spans[0][0], spans[-1][1])
+
+
+def _stretches(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Each shortest run of letters and digits that is too long to be shared by chance."""
+    folded = fold(text)
+    places = [place for place, char in enumerate(folded) if char.isalnum()]
+    letters = "".join(folded[place] for place in places)
+    for first in range(len(letters)):
+        encoded = letters[first : first + LONGEST_ECHO].encode()
+        if len(encoded) >= LONGEST_ECHO:
+            stretch = encoded[:LONGEST_ECHO].decode(errors="ignore")
+            yield stretch, (places[first], places[first + len(stretch) - 1] + 1)
+
+
+def _invented_address(proposal: Proposal | None, customer: list[str]) -> Iterator[Finding]:
+    if proposal and proposal.address and not locate_quote(proposal.address, "\n".join(customer)):
+        yield _finding("INVALID_PROPOSAL", _("The customer did not give that address."))
+
+
+def _unproposed_coupons(reply: str, case: Case, known: list[str]) -> Iterator[Finding]:
+    """Telling someone a code gives them the coupon, so it must be approved as compensation."""
+    already_known = "\n".join(known)
+    for coupon in case.facts.coupons:
+        # A code such as THANKS is also a word, so only its capitals count.
+        case_rule = 0 if coupon.code.isalpha() else re.IGNORECASE
+        code = re.compile(rf"\b{re.escape(coupon.code)}\b", re.ASCII | case_rule)
+        if (match := code.search(reply)) and not code.search(already_known):
+            reason = _("The reply gives away coupon %s without proposing it.") % coupon.code
+            yield _finding("INVALID_PROPOSAL", reason, reply, *match.span())
+
+
+def _finding(code: str, reason: str, reply: str = "", start: int = 0, end: int = 0) -> Finding:
+    return Finding(code, start, end, reply[start:end], params={"reason": reason})

@@ -1,0 +1,77 @@
+"""What becomes of one answer: a draft, a failure, no source, or a handoff."""
+
+from django.utils.translation import gettext as _
+
+from ai_runs.drafting.briefing import Passages
+from ai_runs.drafting.case import Case, Json, Outcome
+from ai_runs.drafting.checks import check, proposal_of
+from ai_runs.drafting.schema import Citation, Suggestion, Unreadable
+from knowledge.retrieval import Passage
+from tickets.choices import RiskLevel
+from tickets.rules.findings import Finding
+from tickets.rules.quotes import locate_quote
+
+CONFIDENT = 0.85
+ALWAYS_REVIEWED = frozenset({"refund", "billing", "account_change", "legal", "product_quality"})
+ALWAYS_HIGH_RISK = frozenset({"legal", "product_quality"})
+
+
+def judge(suggestion: Suggestion, case: Case, passages: Passages) -> Outcome:
+    if suggestion.action == "escalate":
+        detail = _("The model thinks that a supervisor should decide.")
+        return Outcome("HUMAN_HANDOFF", "MODEL_ESCALATED", detail)
+    if not suggestion.sources:
+        return no_source(suggestion.missing_information)
+    findings = check(suggestion, case, passages)
+    if fault := next((finding for finding in findings if finding.blocking), None):
+        return _failed(fault.code, findings)
+    return Outcome(
+        "WAIT_CONFIRM",
+        suggestion=_with_our_rules(suggestion, case, flagged=bool(findings)),
+        sources=[_source(cited, passages[cited.id]) for cited in suggestion.sources],
+        findings=findings,
+    )
+
+
+def no_source(missing: list[str] | None = None) -> Outcome:
+    detail = _("No current policy answers this question.")
+    return Outcome("FALLBACK", "NO_RELIABLE_SOURCE", detail, missing_information=missing or [])
+
+
+def unreadable(error: Unreadable) -> Outcome:
+    finding = Finding("STRUCTURE_INVALID", params={"reason": str(error)})
+    return _failed(finding.code, [finding])
+
+
+def _failed(code: str, findings: list[Finding]) -> Outcome:
+    return Outcome("FAILED", code, _("The draft did not pass the checks."), findings=findings)
+
+
+def _with_our_rules(suggestion: Suggestion, case: Case, *, flagged: bool) -> Json:
+    """The model's view of risk, priority and the need for review is only ever raised."""
+    floor = "high" if suggestion.classification in ALWAYS_HIGH_RISK else "low"
+    level = max(suggestion.risk_level, case.risk.level, floor, key=RiskLevel.values.index)
+    proposal = proposal_of(suggestion, case)
+    return suggestion.model_dump() | {
+        "proposal": proposal and proposal.to_json(),
+        "risk_level": level,
+        "priority": "urgent" if "safety" in case.risk.flags else suggestion.priority,
+        "requires_human_confirmation": (
+            suggestion.requires_human_confirmation
+            or suggestion.action != "reply"
+            or suggestion.classification in ALWAYS_REVIEWED
+            or suggestion.sentiment == "angry"
+            or suggestion.confidence < CONFIDENT
+            or level != "low"
+            or flagged
+        ),
+    }
+
+
+def _source(cited: Citation, passage: Passage) -> Json:
+    start, end = locate_quote(cited.quote, passage.text) or (0, 0)
+    copied = ("document", "version", "version_id", "title", "section", "page", "text", "internal")
+    # The quote in the passage's own spelling, so that a page can find and highlight it.
+    return {"id": cited.id, "quote": passage.text[start:end]} | {
+        name: getattr(passage, name) for name in copied
+    }
