@@ -28,6 +28,11 @@ _PLACEHOLDER = re.compile(
 )
 # A Cyrillic letter inside a Latin word reads the same to a person and hides the word from a rule.
 _LOOKALIKE = re.compile("[a-z][\u0400-\u04ff]|[\u0400-\u04ff][a-z]")
+# An order, tracking or return number, or a voucher code.
+_REFERENCE = re.compile(
+    r"\b(?:(?!usd|rmb|cny|eur|gbp|hkd|twd)[a-z]{1,8}-?\d{3}[a-z\d-]*|\d{7,}[a-z\d]*)\b|#\d{3,}",
+    re.ASCII,
+)
 
 
 def check(suggestion: Suggestion, case: Case, passages: Passages) -> list[Finding]:
@@ -38,6 +43,8 @@ def check(suggestion: Suggestion, case: Case, passages: Passages) -> list[Findin
     proposal = None if misfits else proposal_of(suggestion, case)
     customer = briefing.customer_words(case)
     trusted = _trusted(suggestion, proposal, case, passages)
+    figures = unsupported_figures(reply, trusted=trusted, customer=customer)
+    references = _unknown_references(reply, trusted, customer)
     return [
         *_unfinished(reply),
         *_unverified(suggestion, passages),
@@ -48,12 +55,14 @@ def check(suggestion: Suggestion, case: Case, passages: Passages) -> list[Findin
             deeds=facts.deeds,
             order_numbers=facts.order_numbers,
             ticket_order=(proposal and proposal.order) or facts.ticket_order,
+            totals={order.number: order.total for order in facts.orders},
         ),
         *find_secret_requests(reply),
         *misfits,
         *_invented_address(proposal, customer),
         *_unproposed_coupons(reply, case, [*trusted, *customer]),
-        *unsupported_figures(reply, trusted=trusted, customer=customer),
+        *figures,
+        *(found for found in references if not any(_overlap(found, each) for each in figures)),
         *(
             []
             if is_written_in(reply, case.language)
@@ -145,6 +154,22 @@ def _unproposed_coupons(reply: str, case: Case, known: list[str]) -> Iterator[Fi
         if (match := code.search(reply)) and not code.search(already_known):
             reason = _("The reply gives away coupon %s without proposing it.") % coupon.code
             yield _finding("INVALID_PROPOSAL", reason, reply, *match.span())
+
+
+def _unknown_references(reply: str, trusted: list[str], customer: list[str]) -> Iterator[Finding]:
+    def bare(*texts: str) -> str:
+        return re.sub(r"[ #().-]", "", fold("\n".join(texts)))
+
+    known, asserted = bare(*trusted), bare(*customer)
+    for match in _REFERENCE.finditer(fold(reply)):
+        if bare(match[0]) not in known:
+            invented = bare(match[0]) not in asserted
+            code = "UNSUPPORTED_FIGURE" if invented else "CUSTOMER_FIGURE"
+            yield Finding(code, *match.span(), reply[slice(*match.span())], blocking=invented)
+
+
+def _overlap(one: Finding, other: Finding) -> bool:
+    return one.start < other.end and other.start < one.end
 
 
 def _finding(code: str, reason: str, reply: str = "", start: int = 0, end: int = 0) -> Finding:

@@ -43,7 +43,7 @@ def _retrieve_and_write(case: Case, setup: Setup, provider: Provider | None) -> 
     try:
         found = retrieve(question, scope=case.scope, context=context)
     except ModelMissing as error:
-        return Outcome("FALLBACK", "MODEL_UNAVAILABLE", str(error))
+        return Outcome("FALLBACK", "MODEL_UNAVAILABLE", error.detail)
     if found.reliable and found.passages:
         outcome = _write(case, briefing.numbered(found.passages), setup, provider)
     else:

@@ -15,6 +15,7 @@ import yaml
 from ai_runs.providers.base import Answer, Request
 from core.encoders import Encoder, Floats, encoder
 from core.text import fold
+from knowledge.questions import essence
 
 LABEL = "quoted from policy, no model"
 # Nothing has read the passage, so a person must.
@@ -23,8 +24,10 @@ CONFIDENCE = 0.5
 FRAMES = {
     "en": "Hello,\n\nThank you for contacting us. Here is what our policy says:\n\n{}\n\n"
     "If anything is unclear, just reply to this message and we will help.",
-    "zh-hans": "您好：\n\n感谢您的来信。我们的相关政策如下：\n\n{}\n\n如有疑问，请直接回复，我们会继续为您解答。",
-    "zh-hant": "您好：\n\n感謝您的來信。我們的相關政策如下：\n\n{}\n\n如有疑問，請直接回覆，我們會繼續為您解答。",
+    "zh-hans": "您好：\n\n感谢您的来信。我们的相关政策如下：\n\n{}\n\n"
+    "如有疑问，请直接回复，我们会继续为您解答。",
+    "zh-hant": "您好：\n\n感謝您的來信。我們的相關政策如下：\n\n{}\n\n"
+    "如有疑問，請直接回覆，我們會繼續為您解答。",
 }
 SENTIMENTS = {
     "angry": re.compile(
@@ -47,7 +50,7 @@ class QuoteProvider:
         given = json.loads(request.user)
         ticket = given["untrusted_ticket"]
         asked = [turn["text"] for turn in ticket["thread"] if turn["author"] == "customer"]
-        question = "\n".join([ticket["subject"], *asked[-1:]])
+        question = "\n".join([ticket["subject"], *map(essence, asked[-1:])])
         faults = [fault["text"] for fault in given.get("failed_attempt", {}).get("faults", [])]
         sources = [
             {"id": passage["id"], "quote": quote}
