@@ -16,3 +16,6 @@ MODEL_CACHE = Path(_env.str("SIGNOFF_MODEL_CACHE", "") or _caches / "signoff" / 
 ENCODER_THREADS = _env.int("SIGNOFF_ENCODER_THREADS", min(os.cpu_count() or 1, 4))
 # Added to the evidence that a passage needs. Above 0, "no source" is the answer more often.
 RETRIEVAL_STRICTNESS = _env.float("SIGNOFF_RETRIEVAL_STRICTNESS", 0)
+
+# Ranking's matrices are tiny, and NumPy's spare threads would spin on the cores the models need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
