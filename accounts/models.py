@@ -48,7 +48,7 @@ class User(AbstractBaseUser, PermissionsMixin):
             return {}
         if self.is_superuser:
             every_team = list(Team.objects.values_list("pk", flat=True))
-            return {perm: every_team for perm in Perm.values}
+            return dict.fromkeys(Perm.values, every_team)
         teams: dict[str, list[int]] = {}
         rows = TeamGrant.objects.filter(user_id=self.pk)
         for perm, team_id in rows.values_list("permission__codename", "content_object_id"):

@@ -12,6 +12,10 @@ api_docs = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
 api: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", api_docs, name="api-docs"),
+    path("", include("ai_runs.urls")),
+    path("", include("tickets.urls")),
+    path("", include("knowledge.urls")),
+    path("", include("accounts.urls")),
 ]
 
 urlpatterns = [

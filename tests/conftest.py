@@ -4,8 +4,14 @@ from rest_framework.test import APIClient
 from accounts import members
 from accounts.access import system_user
 from accounts.tokens import create_token
+from ai_runs.intake import open_ticket
+from tests.fakes.model_server import model_server  # noqa: F401
+from tickets.filing import NewTicket
+from tickets.models import Order
+from tickets.orders import save_orders
 
 PASSWORD = "correct horse battery"
+CUSTOMER = "pat@customer.test"
 
 
 @pytest.fixture(autouse=True)
@@ -68,3 +74,21 @@ def admin(team):
 @pytest.fixture
 def outsider(other_team):
     return make_user("outsider", other_team, "agent")
+
+
+def make_ticket(team, body="How long do I have to return an item?", **fields):
+    """A ticket with its run queued. Call `work()` to draft it."""
+    fields = {"subject": "A question", "customer_email": CUSTOMER} | fields
+    new = NewTicket(body=body, **fields)
+    return open_ticket(actor=system_user(), team_id=team.pk, new=new).ticket
+
+
+def make_order(number="A1023", total="49.00", **fields):
+    row = {"number": number, "total": total, "currency": "USD", "customer_email": CUSTOMER}
+    save_orders(actor=system_user(), rows=[row | fields])
+    return Order.objects.get(number=number)
+
+
+@pytest.fixture
+def ticket(team):
+    return make_ticket(team)

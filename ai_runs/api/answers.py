@@ -1,0 +1,104 @@
+"""What the ticket endpoints answer."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.serializers import CharField, JSONField, SerializerMethodField
+
+from ai_runs.models import AIRun, Confirmation, RunStatus
+from ai_runs.runs import latest_run
+from ai_runs.trace import as_seen_by
+from audit.serializers import AuditEventSerializer
+from tickets import inbox
+from tickets.models import Ticket
+from tickets.rules.findings import Finding
+from tickets.serializers import (
+    ActionSerializer,
+    AttachmentSerializer,
+    MessageSerializer,
+    NoteSerializer,
+)
+
+
+class RunSerializer(serializers.ModelSerializer[AIRun]):
+    status = serializers.ChoiceField(RunStatus.choices, source="current_status")
+    findings = SerializerMethodField()
+
+    class Meta:
+        model = AIRun
+        fields = [
+            *("id", "status", "error_code", "detail", "notice", "suggestion", "sources"),
+            *("findings", "provider", "model", "prompt_version", "created_at", "finished_at"),
+        ]
+
+    def get_findings(self, run: AIRun) -> list[dict[str, Any]]:
+        return [each | {"detail": Finding.from_json(each).detail} for each in run.findings]
+
+
+class TracedRunSerializer(RunSerializer):
+    retrieval_snapshot = JSONField(source="snapshot")
+
+    class Meta(RunSerializer.Meta):
+        fields = [
+            *RunSerializer.Meta.fields,
+            *("request_id", "requested_by_id", "from_assistant", "rule_version", "parameters"),
+            *("retrieval_snapshot", "attempts", "input_tokens", "output_tokens", "cost"),
+            "latency_ms",
+        ]
+
+
+class ConfirmationSerializer(serializers.ModelSerializer[Confirmation]):
+    ai_run_id = serializers.UUIDField(source="run_id")
+    actor = CharField(source="actor.email", allow_null=True, help_text="Null for auto-send.")
+
+    class Meta:
+        model = Confirmation
+        fields = [
+            *("id", "ticket_id", "ticket_version", "ai_run_id", "action", "reason", "actor"),
+            *("category", "provider", "model", "prompt_version", "retrieval_snapshot"),
+            *("ai_draft", "final_reply", "edited", "reply_id", "audit_event_id", "created_at"),
+        ]
+
+
+class TicketRowSerializer(serializers.ModelSerializer[Ticket]):
+    class Meta:
+        model = Ticket
+        fields = [*inbox.ROW, "reference"]
+
+
+class TicketPageSerializer(serializers.Serializer[Any]):
+    next = serializers.URLField(allow_null=True)
+    results = TicketRowSerializer(many=True)
+
+
+class TicketSerializer(TicketRowSerializer):
+    team = CharField(source="team.slug")
+    order = CharField(source="order.number", allow_null=True)
+    messages = MessageSerializer(many=True)
+    notes = NoteSerializer(many=True)
+    attachments = AttachmentSerializer(many=True)
+    actions = ActionSerializer(many=True)
+    run = SerializerMethodField()
+
+    class Meta(TicketRowSerializer.Meta):
+        fields = [
+            *TicketRowSerializer.Meta.fields,
+            *("team", "external_id", "thread_version", "needs_supervisor", "order", "product"),
+            *("region", "messages", "notes", "attachments", "actions", "run"),
+        ]
+
+    @extend_schema_field(RunSerializer(allow_null=True))
+    def get_run(self, ticket: Ticket) -> Any:
+        run = latest_run(ticket)
+        return run and RunSerializer(as_seen_by(self.context["actor"], run)).data
+
+
+class TraceSerializer(serializers.Serializer[Any]):
+    ticket = TicketRowSerializer()
+    messages = MessageSerializer(many=True)
+    runs = TracedRunSerializer(many=True)
+    confirmations = ConfirmationSerializer(many=True)
+    actions = ActionSerializer(many=True)
+    notes = NoteSerializer(many=True)
+    audit_events = AuditEventSerializer(many=True, source="events")

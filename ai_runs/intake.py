@@ -1,0 +1,54 @@
+"""A new question, or new facts about it: the ticket's own step, and a draft queued with it."""
+
+from uuid import UUID
+
+from accounts.models import User
+from ai_runs.runs import queue_run
+from audit.trail import service
+from tickets import filing, working
+from tickets.filing import Filed, Incoming, NewTicket
+from tickets.lifecycle import ticket_to_change
+from tickets.models import Ticket
+from tickets.states import Status
+
+
+@service
+def open_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
+    filed = filing.file_ticket(actor=actor, team_id=team_id, new=new)
+    if filed.message and not new.automatic:
+        queue_run(filed.ticket)
+    return filed
+
+
+@service
+def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Filed:
+    filed = filing.file_message(actor=actor, ticket_id=ticket_id, new=new)
+    if not new.automatic:
+        queue_run(filed.ticket)
+    return filed
+
+
+@service
+def change_facts(
+    *,
+    actor: User,
+    ticket_id: UUID,
+    expected_version: int,
+    order: str = "",
+    product: str = "",
+    region: str = "",
+) -> Ticket:
+    ticket = ticket_to_change(actor, ticket_id, expected_version)
+    working.set_facts(actor, ticket, order=order, product=product, region=region)
+    if ticket.status != Status.COMPLETED:
+        queue_run(ticket, requested_by=actor)
+    return ticket
+
+
+@service
+def move_ticket(*, actor: User, ticket_id: UUID, expected_version: int, team: str) -> Ticket:
+    ticket = ticket_to_change(actor, ticket_id, expected_version)
+    working.set_team(actor, ticket, team)
+    if ticket.status != Status.COMPLETED:
+        queue_run(ticket)
+    return ticket

@@ -1,0 +1,126 @@
+"""Queueing and retiring runs. A ticket has at most one active run."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+from django.db.models import F, Func, QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.access import Perm
+from accounts.models import User
+from ai_runs.models import AIRun, RunStatus
+from ai_runs.models.runs import LIVE
+from audit.trail import audited, move, record, service
+from core.context import origin
+from core.errors import Conflict
+from core.tasks import wake
+from knowledge.availability import withdrawn_versions
+from tickets import actions, lifecycle
+from tickets.access import access_ticket, lock_ticket
+from tickets.models import Action, Ticket
+from tickets.states import ActionStatus, Status
+
+
+def runs_of(ticket: Ticket) -> QuerySet[AIRun]:
+    """Newest first, without the large parts that only the trace needs."""
+    return ticket.runs.defer("snapshot", "attempts").order_by("-pk")
+
+
+def latest_run(ticket: Ticket) -> AIRun | None:
+    return runs_of(ticket).first()
+
+
+@service
+def request_run(*, actor: User, ticket_id: UUID) -> AIRun:
+    """Ask for a fresh draft, ahead of any backlog."""
+    ticket = access_ticket(actor, ticket_id, perm=Perm.WORK_TICKETS, lock=True)
+    return queue_run(ticket, requested_by=actor)
+
+
+def queue_run(ticket: Ticket, *, requested_by: User | None = None) -> AIRun:
+    run = activate_run(ticket, requested_by=requested_by)
+    wake_run(run)
+    return run
+
+
+def activate_run(
+    ticket: Ticket, *, requested_by: User | None = None, from_assistant: bool = False
+) -> AIRun:
+    """Make a new run the locked ticket's active one, in place of any other."""
+    lifecycle.refuse_if_erased(ticket)
+    if ticket.status == Status.COMPLETED:
+        raise Conflict("TICKET_COMPLETED", _("Reopen the ticket to get a new draft."))
+    if ticket.active_run_id:
+        for earlier in runs_of(ticket).filter(status__in=LIVE):
+            supersede(earlier, "REPLACED")
+    run = ticket.runs.create(
+        team_id=ticket.team_id,
+        requested_by=requested_by,
+        from_assistant=from_assistant,
+        request_id=origin().request_id,
+    )
+    record("airun.queued", actor=requested_by, target=run)
+    to = Status.ESCALATED if ticket.status == Status.ESCALATED else Status.IN_PROGRESS
+    lifecycle.advance(ticket, to, active_run_id=run.pk)
+    return run
+
+
+def wake_run(run: AIRun, *, after: float | None = None) -> None:
+    urgent = run.requested_by_id or run.ticket.needs_supervisor
+    wake("ai_runs.process_run", str(run.pk), queue="ai_now" if urgent else "ai", after=after)
+
+
+def lock_run(run_id: UUID | str) -> AIRun:
+    """A fresh copy under its ticket's lock, which guards all of that ticket's runs."""
+    ticket_id = AIRun.objects.values_list("ticket_id", flat=True).get(pk=run_id)
+    return runs_of(lock_ticket(ticket_id)).get(pk=run_id)
+
+
+def supersede(run: AIRun, code: str) -> None:
+    move(run, RunStatus.SUPERSEDED, data={"code": code}, error_code=code, lease_until=None)
+
+
+@service
+def retire_if_dropped(run_id: UUID | str) -> None:
+    run = lock_run(run_id)
+    if run.status != run.current_status:
+        supersede(run, "TICKET_CHANGED")
+
+
+def replace_for_lost_source(run: AIRun) -> None:
+    supersede(run, "SOURCE_WITHDRAWN")
+    queue_run(run.ticket)
+
+
+@service
+def redraft(ticket_id: UUID | str) -> None:
+    ticket = lock_ticket(UUID(str(ticket_id)))
+    if not (ticket.active_run_id or ticket.erased_at or ticket.status == Status.COMPLETED):
+        queue_run(ticket)
+
+
+def retire_stale_work() -> None:
+    """Retire the waiting drafts and pending sends that cite a version no longer in force."""
+    for run_id in _citing_withdrawn(AIRun.objects.filter(status=RunStatus.WAIT_CONFIRM)):
+        with audited():
+            run = lock_run(run_id)
+            if run.current_status == RunStatus.WAIT_CONFIRM:
+                replace_for_lost_source(run)
+    for action_id in _citing_withdrawn(Action.objects.filter(status=ActionStatus.PENDING)):
+        with audited():
+            action = actions.lock_action(action_id)
+            if action.status == ActionStatus.PENDING:
+                actions.abandon(action, "SOURCE_WITHDRAWN")
+                redraft(action.ticket_id)
+
+
+def _citing_withdrawn(rows: QuerySet[AIRun] | QuerySet[Action]) -> Iterator[UUID]:
+    team = "team_id" if rows.model is AIRun else "ticket__team_id"
+    cited: dict[int, list[int]] = {}
+    pairs = rows.order_by().values_list(team, Func(F("source_ids"), function="unnest"))
+    for team_id, version_id in pairs.distinct():
+        cited.setdefault(team_id, []).append(version_id)
+    for team_id, version_ids in cited.items():
+        if gone := withdrawn_versions(version_ids, team_id=team_id):
+            stale = rows.filter(**{team: team_id}, source_ids__overlap=list(gone))
+            yield from stale.order_by("pk").values_list("pk", flat=True)

@@ -1,0 +1,128 @@
+"""REST for the parts of a ticket that involve no draft. The rest is in `ai_runs.api`."""
+
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
+from rest_framework import generics
+from rest_framework.decorators import api_view, parser_classes
+from rest_framework.exceptions import APIException
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer, FileField, IntegerField
+
+from accounts.access import Perm, require_anywhere
+from accounts.service_admin import actor_of
+from core.errors import Invalid
+from core.files import uploaded_files
+from core.rest import valid
+from tickets import attachments, orders, serializers
+from tickets.access import access_ticket
+
+MOST_ROWS = 5000
+SAVED = inline_serializer("Saved", {"saved": IntegerField()})
+
+
+def body_for(
+    request: Request, ticket_id: UUID, perm: str, body: type[serializers.Input]
+) -> dict[str, Any]:
+    """The request's body. Who may not act on the ticket hears that, not what else was wrong."""
+    try:
+        return valid(body, request.data)
+    except APIException:
+        access_ticket(actor_of(request), ticket_id, perm=perm)
+        raise
+
+
+def command(
+    service: Callable[..., Any],
+    body: type[serializers.Input],
+    answer: type[BaseSerializer[Any]],
+    *,
+    perm: str = Perm.WORK_TICKETS,
+    status: int = 200,
+) -> Callable[..., Any]:
+    """A POST view that hands a ticket service the ids in its path and the fields in its body."""
+
+    @extend_schema(request=body, responses={status: answer}, description=service.__doc__)
+    @api_view(["POST"])
+    def view(request: Request, ticket_id: UUID, **ids: UUID) -> Response:
+        fields = body_for(request, ticket_id, perm, body)
+        actor = actor_of(request)
+        result = service(actor=actor, ticket_id=ticket_id, **ids, **fields)
+        return Response(answer(result, context={"actor": actor}).data, status=status)
+
+    return view
+
+
+@extend_schema(
+    request=inline_serializer("ReplyFile", {"file": FileField()}),
+    responses={201: serializers.AttachmentSerializer},
+)
+@api_view(["POST"])
+@parser_classes([MultiPartParser])
+def upload(request: Request, ticket_id: UUID) -> Response:
+    """Keep a file for a reply, which names it in `attachment_ids`."""
+    actor = actor_of(request)
+    access_ticket(actor, ticket_id, perm=Perm.WORK_TICKETS)
+    sent, *others = uploaded_files(request)
+    if others:
+        raise Invalid("ONE_FILE", "Send one file at a time.", field="file")
+    file = attachments.File(sent.name or "", sent.content_type or "", sent.read())
+    kept = attachments.upload_attachment(actor=actor, ticket_id=ticket_id, file=file)
+    return Response(serializers.AttachmentSerializer(kept).data, status=201)
+
+
+@extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+@api_view(["GET"])
+def download(request: Request, ticket_id: UUID, attachment_id: UUID) -> FileResponse:
+    return attachments.download_attachment(
+        actor=actor_of(request), ticket_id=ticket_id, attachment_id=attachment_id
+    )
+
+
+class ShopRecords(generics.ListAPIView[Any]):
+    def records(self, service: Callable[..., QuerySet[Any]]) -> QuerySet[Any]:
+        rows = service(actor_of(self.request))
+        email = self.request.query_params.get("customer_email")
+        return rows.filter(customer_email=email.lower()) if email else rows
+
+    def save(self, service: Callable[..., int]) -> Response:
+        actor = actor_of(self.request)
+        require_anywhere(actor, Perm.MANAGE_ORDERS)
+        data = self.request.data
+        rows = data if isinstance(data, list) else [data]
+        checked = self.get_serializer(data=rows, many=True, max_length=MOST_ROWS)
+        checked.is_valid(raise_exception=True)
+        return Response({"saved": service(actor=actor, rows=checked.validated_data)})
+
+
+@extend_schema(methods=["GET"], parameters=[OpenApiParameter("customer_email")])
+class Orders(ShopRecords):
+    serializer_class = serializers.OrderSerializer
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return self.records(orders.all_orders)
+
+    @extend_schema(request=serializers.OrderSerializer(many=True), responses=SAVED)
+    def post(self, request: Request) -> Response:
+        """Add or replace one order or a list of them, by number."""
+        return self.save(orders.save_orders)
+
+
+@extend_schema(methods=["GET"], parameters=[OpenApiParameter("customer_email")])
+class Coupons(ShopRecords):
+    serializer_class = serializers.CouponSerializer
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return self.records(orders.all_coupons)
+
+    @extend_schema(request=serializers.CouponSerializer(many=True), responses=SAVED)
+    def post(self, request: Request) -> Response:
+        """Add or replace one coupon or a list of them, by code."""
+        return self.save(orders.save_coupons)

@@ -1,0 +1,37 @@
+from django.urls import include, path
+
+from accounts.access import Perm
+from tickets import api, settling, working
+from tickets.api import command
+from tickets.serializers import (
+    ActionSerializer,
+    BodyInput,
+    DoneElsewhereInput,
+    Input,
+    NoteSerializer,
+    SettleInput,
+)
+
+action = [
+    path("withdraw/", command(settling.withdraw_action, Input, ActionSerializer)),
+    path("retry/", command(settling.retry_action, Input, ActionSerializer, perm=Perm.SUPERVISE)),
+    path(
+        "settle/",
+        command(settling.settle_action, SettleInput, ActionSerializer, perm=Perm.SUPERVISE),
+    ),
+]
+ticket = [
+    path("notes/", command(working.add_note, BodyInput, NoteSerializer, status=201)),
+    path("attachments/", api.upload),
+    path("attachments/<uuid:attachment_id>/", api.download, name="api-attachment"),
+    path(
+        "actions/",
+        command(settling.record_done_elsewhere, DoneElsewhereInput, ActionSerializer, status=201),
+    ),
+    path("actions/<uuid:action_id>/", include(action)),
+]
+urlpatterns = [
+    path("tickets/<uuid:ticket_id>/", include(ticket)),
+    path("orders/", api.Orders.as_view()),
+    path("coupons/", api.Coupons.as_view()),
+]
