@@ -9,7 +9,6 @@ from importlib.metadata import version
 
 import django
 import psycopg
-from core.errors import Refusal
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
@@ -17,7 +16,9 @@ from django.db import OperationalError, ProgrammingError, connection
 
 from config.home import data_folder
 from config.postgres import EmbeddedPostgres, StartError
+from core.errors import Refusal
 from core.tasks import publisher
+from operations.schema import UNFINISHED_RESTORE, migrate
 
 WITHOUT_DATABASE = {
     *("help", "check", "check_texts", "delivery_keys", "spectacular"),
@@ -54,7 +55,7 @@ def configure(command: str) -> None:
     os.environ["SIGNOFF_HOME"] = str(data_folder(command))
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
     if command == "demo":
-        os.environ |= {"SIGNOFF_DEMO": "true", "SIGNOFF_SANDBOX": "true"}
+        os.environ["SIGNOFF_DEMO"] = "true"
     django.setup()
 
 
@@ -71,9 +72,15 @@ def database_for(command: str) -> Iterator[None]:
         if command != "doctor":
             # Directly, since the pool would hide the cause of a failure behind its timeout.
             psycopg.connect(settings.DATABASE_URL, connect_timeout=5).close()
-        if command not in WITHOUT_TABLES and not connection.introspection.table_names():
-            from operations.schema import migrate
-
-            print("Setting up the database.", file=sys.stderr)
-            migrate()
+        if command not in WITHOUT_TABLES:
+            prepare_tables()
         yield
+
+
+def prepare_tables() -> None:
+    tables = connection.introspection.table_names()
+    if UNFINISHED_RESTORE in tables:
+        raise StartError("a restore was interrupted. Run `signoff restore` again to finish it.")
+    if not tables:
+        print("Setting up the database.", file=sys.stderr)
+        migrate()

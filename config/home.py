@@ -1,8 +1,4 @@
-"""The data folder: where it is, and the secret key that is generated in it."""
-
 import os
-import secrets
-import tempfile
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -23,19 +19,3 @@ def data_folder(command: str = "") -> Path:
     elif command == "serve":
         demo_was_last.unlink(missing_ok=True)
     return root / ("demo" if demo_was_last.exists() else "main")
-
-
-def secret_key(home: Path) -> str:
-    path = home / "secret-key"
-    if not path.exists():
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # Linking a finished file means that two first starts agree on one whole key.
-        with tempfile.NamedTemporaryFile("w", dir=home) as draft:
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            try:
-                os.link(draft.name, path)
-            except FileExistsError:
-                return path.read_text().strip()
-    return path.read_text().strip()

@@ -8,9 +8,9 @@ from typing import Any
 from celery.worker import state
 from celery.worker.consumer import Consumer
 from django.conf import settings
-from django.utils.module_loading import import_string
 
 from core.tasks import QueueName, Task, all_tasks, celery_app, publisher
+from knowledge.retrieval import warm_up
 from operations.heartbeats import BEAT_SECONDS, beat
 
 
@@ -51,9 +51,7 @@ def work(role: str) -> None:
     for thread in threads:
         thread.start()
     if role == "ai":
-        threading.Thread(
-            target=Task("load_models", load_models, "ai", None).run, daemon=True
-        ).start()
+        threading.Thread(target=Task("warm_up", warm_up, "ai", None).run, daemon=True).start()
     while not asked and all(thread.is_alive() for thread in threads):
         stopping.wait(0.1)
 
@@ -86,7 +84,3 @@ def repeat(task: Task, stopping: threading.Event) -> None:
     while not stopping.is_set():
         task.run()
         stopping.wait(task.every)
-
-
-def load_models() -> None:
-    import_string("knowledge.retrieval.warm_up")()

@@ -6,7 +6,9 @@ So a wake-up may be lost or doubled: tasks claim their row, and periodic sweeps 
 import atexit
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from queue import Full, Queue
@@ -51,6 +53,7 @@ class WakeUp:
 
 
 _tasks: dict[str, Task] = {}
+_waking = ContextVar("waking", default=True)
 
 
 def task(*, queue: QueueName, every: float | None = None) -> Callable[[Function], Function]:
@@ -71,7 +74,18 @@ def all_tasks() -> dict[str, Task]:
 
 def wake(name: str, *args: Any, queue: QueueName | None = None, after: float | None = None) -> None:
     """Ask for a task once this transaction commits. Never blocks and never raises."""
-    transaction.on_commit(partial(publisher.submit, WakeUp(name, args, queue, after)))
+    if _waking.get():
+        transaction.on_commit(partial(publisher.submit, WakeUp(name, args, queue, after)))
+
+
+@contextmanager
+def without_waking() -> Iterator[None]:
+    """For callers that do the work themselves, or whose rows no worker can see."""
+    token = _waking.set(False)
+    try:
+        yield
+    finally:
+        _waking.reset(token)
 
 
 def celery_app(*, consuming: bool = False) -> "Celery":

@@ -7,9 +7,10 @@ import traceback
 from datetime import UTC, datetime
 from typing import Any
 
-from core.context import origin
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest
+
+from core.context import origin
 
 # Other exceptions quote their input: a duplicate key, an invalid value, a server's reply.
 QUOTE_NOTHING = (OperationalError, InterfaceError, ImportError, NameError, AttributeError)

@@ -4,6 +4,9 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+# This table exists between loading a backup and holding its pending actions.
+UNFINISHED_RESTORE = "unfinished_restore"
+
 
 def unapplied_migrations() -> int:
     executor = MigrationExecutor(connection)

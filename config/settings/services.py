@@ -1,21 +1,26 @@
 """What Signoff runs on: the data folder, database, broker, file storage and logs."""
 
 import sys
+from functools import partial
 from pathlib import Path
+from secrets import token_urlsafe
 from typing import Any
 
 import environ
 from psycopg.conninfo import conninfo_to_dict
 
-from config.home import data_folder, secret_key
+from config.home import data_folder
 from config.postgres import EmbeddedPostgres, packaged_programs
+from core.secret_files import kept_secret
 
 _env = environ.Env()
 _package = Path(__file__).resolve().parents[1]
 
 
 SIGNOFF_HOME = data_folder()
-SECRET_KEY = _env.str("SIGNOFF_SECRET_KEY", "") or secret_key(SIGNOFF_HOME)
+SECRET_KEY = _env.str("SIGNOFF_SECRET_KEY", "") or kept_secret(
+    SIGNOFF_HOME / "secret-key", partial(token_urlsafe, 50)
+)
 DEMO = _env.bool("SIGNOFF_DEMO", False)
 # A wheel carries the fixtures inside this package; a checkout has them beside it.
 FIXTURES_DIR = (_package if (_package / "fixtures").is_dir() else _package.parent) / "fixtures"

@@ -94,3 +94,7 @@ def work(monkeypatch):
     work = Work()
     monkeypatch.setattr(tasks.publisher, "submit", work.waiting.append)
     return work
+
+
+def pytest_addoption(parser):
+    parser.addoption("--short", action="store_true", help="run the fault tests' short form")

@@ -1,14 +1,15 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import CommandError, CommandParser
 
 from audit.published import DIGEST, digest_file, digests_in, label, publish
 from audit.seals import seal_events
 from audit.verification import Tampered, verify
+from core.commands import ServiceCommand
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Check that no sealed audit event was changed, removed or added. Exits 1 if one was."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -3,11 +3,11 @@ import os
 from argparse import ArgumentTypeError
 from typing import Any
 
-from accounts.models import User
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connections
 
+from accounts.models import User
 from config.launcher import ROLES, launch, require_free_port
 from operations.schema import migrate
 
@@ -57,8 +57,9 @@ class Command(BaseCommand):
 
     def prepare(self, host: str) -> None:
         self.stdout.write(f"Data folder: {settings.SIGNOFF_HOME}")
-        if not User.objects.exists():
+        if not User.objects.people().exists():
             self.stdout.write(
                 "There is no account yet. Create the first admin in another terminal:\n"
-                "    signoff createsuperuser      (in a checkout: ./run createsuperuser)"
+                "    signoff create_user you@example.com --role admin\n"
+                "(in a checkout, ./run takes the place of signoff)"
             )
