@@ -1,16 +1,21 @@
 """Recomputing every seal, outside the database, from the rows as they are now."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
 from django.db import connection, transaction
 
 from audit.models import Seal
 from audit.retention import pruned_through
 from audit.seals import EVENT_TEXT, chain_digest, events_digest
+
+Batch = tuple[int, list[str]]
+Kept = tuple[int | None, str]
 
 
 class Tampered(Exception):
@@ -26,25 +31,27 @@ class Verified:
     pruned_through: int
 
 
-def verify(kept: Sequence[tuple[int | None, str]] = ()) -> Verified:
+def verify(kept: Sequence[Kept] = ()) -> Verified:
     """Raise Tampered for the first bad batch. `kept` are (number, digest) pairs held elsewhere."""
     outermost = not connection.in_atomic_block
     with transaction.atomic():
         if outermost:
             connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        return _verify(kept)
+        seals: Any = Seal.objects.order_by("number").iterator()
+        # Server-side cursors, left to the garbage collector, would close in mid-query.
+        with closing(seals), closing(_batches()) as batches:
+            return _verify(seals, batches, kept)
 
 
-def _verify(kept: Sequence[tuple[int | None, str]]) -> Verified:
+def _verify(seals: Iterator[Seal], batches: Iterator[Batch], kept: Sequence[Kept]) -> Verified:
     unmatched = defaultdict(set)
     for kept_number, digest in kept:
         unmatched[kept_number].add(digest)
     pruned = pruned_through()
-    batches = _batches()
     batch = next(batches, None)
     last, events = None, 0
 
-    for number, seal in enumerate(Seal.objects.order_by("number").iterator(), start=1):
+    for number, seal in enumerate(seals, start=1):
         if batch and batch[0] < number:
             break
         if seal.number != number:
@@ -82,7 +89,7 @@ def _compare(seal: Seal, texts: list[str]) -> None:
         raise Tampered(seal.number, "an event was changed or replaced.")
 
 
-def _batches() -> Iterator[tuple[int, list[str]]]:
+def _batches() -> Generator[Batch, None, None]:
     with connection.chunked_cursor() as cursor:
         cursor.execute(
             f"SELECT seal_id, {EVENT_TEXT} FROM audit_auditevent"
