@@ -36,7 +36,9 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
     (
         _("Knowledge"),
         [
-            # Policies
+            Entry("documents", _("Policies"), "book", (Perm.VIEW_KNOWLEDGE,)),
+            Entry("try_question", _("Try a question"), "search", (Perm.VIEW_KNOWLEDGE,)),
+            Entry("gaps", _("Gaps"), "help", (Perm.EDIT_KNOWLEDGE, Perm.VIEW_REPORTS)),
         ],
     ),
     (

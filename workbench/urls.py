@@ -1,9 +1,10 @@
-from django.urls import path
+from django.urls import include, path
 from django.views.i18n import set_language
 
 from workbench.home import home
 
 urlpatterns = [
     path("", home, name="home"),
+    path("knowledge/", include("workbench.knowledge.urls")),
     path("language/", set_language, name="set_language"),
 ]

@@ -11,9 +11,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import Invalid
 from core.sheets import header_key
-
-YES = {"true", "yes", "y", "1", "是"}
-NO = {"false", "no", "n", "0", "否", ""}
+from core.spellings import read_flag
 
 
 def read_terms(written: Mapping[str, Any]) -> dict[str, Any]:
@@ -27,21 +25,24 @@ def read_terms(written: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def split_names(text: str) -> list[str]:
+    return [" ".join(name.split()) for name in re.split("[,，、;；]", text) if name.strip()]
+
+
 def _names(value: Any, term: str) -> list[str]:
     names = value if isinstance(value, list) else [value]
     if not all(isinstance(name, str) for name in names):
         raise Invalid(
             "INVALID_SCOPE", _("%s must be a name or a list of names.") % term, field=term
         )
-    parts = (part for name in names for part in re.split("[,，、;；]", name))
-    return [" ".join(part.split()) for part in parts if part.strip()]
+    return split_names(",".join(names))
 
 
 def _flag(value: Any, term: str) -> bool:
-    word = str(value).strip().lower() if isinstance(value, str | int) else None
-    if word not in YES | NO:
-        raise Invalid("INVALID_SCOPE", _("%s must be true or false.") % term, field=term)
-    return word in YES
+    try:
+        return value != "" and read_flag(str(value))
+    except Invalid:
+        raise Invalid("INVALID_SCOPE", _("%s must be true or false.") % term, field=term) from None
 
 
 def _moment(value: Any, term: str) -> datetime | None:

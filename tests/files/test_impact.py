@@ -1,0 +1,40 @@
+import pytest
+
+from tests.conftest import make_ticket
+from tests.support.knowledge import publish
+from tickets.approval import Plan, approve
+from tickets.models import Action
+
+IMPACT = "/api/v1/documents/returns/versions/1/impact/"
+
+
+def reply(agent, team, version, subject, status="SUCCEEDED"):
+    ticket = make_ticket(team, subject=subject)
+    action = approve(agent, ticket, Plan(body="You have 30 days."), source_ids=[version.pk])
+    Action.objects.filter(pk=action.pk).update(status=status)
+
+
+@pytest.fixture
+def replies(agent, team, outsider, other_team):
+    first = publish("returns", "Returns", "30 days.")
+    reply(agent, team, first, "Sent")
+    reply(agent, team, first, "Perhaps sent", "UNKNOWN")
+    reply(agent, team, first, "Stopped", "CANCELLED")
+    reply(outsider, other_team, first, "Theirs")
+    reply(agent, team, publish("returns", "Returns", "14 days."), "Newer")
+
+
+def test_impact_lists_sent_replies_of_visible_tickets_only(replies, api, agent, outsider, editor):
+    def subjects(user):
+        return [row["subject"] for row in api(user).get(IMPACT).json()["results"]]
+
+    assert subjects(agent) == ["Perhaps sent", "Sent"]
+    assert subjects(outsider) == ["Theirs"]
+    assert subjects(editor) == []
+
+
+def test_the_page_counts_no_hidden_ticket(replies, client, outsider, django_assert_max_num_queries):
+    client.force_login(outsider)
+    with django_assert_max_num_queries(10):
+        page = client.get("/knowledge/documents/returns/impact/?version=1").text
+    assert "Theirs" in page and "1 reply in" in page and "Perhaps sent" not in page

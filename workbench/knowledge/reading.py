@@ -1,0 +1,128 @@
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_safe
+
+from accounts.access import Perm, require_anywhere
+from ai_runs.impact import read_impact, replies_citing
+from core.errors import NotFound
+from knowledge import editing
+from knowledge.access import access_document, may_edit
+from knowledge.documents import diff_versions, readers_of
+from knowledge.models import Status, Version
+from tickets.models import Action
+from workbench.knowledge import display
+from workbench.pages import SignedIn
+
+PAGE_SIZE = 50
+LABELS = {field.name: field.verbose_name for field in Version._meta.fields}
+FILTERS = {
+    "": (_("All"), Status.values),
+    "live": (_("Live"), [Status.AVAILABLE]),
+    "waiting": (_("Not live yet"), [Status.PROCESSING, Status.READY, Status.FAILED]),
+    "disabled": (_("Disabled"), [Status.DISABLED]),
+}
+
+
+@require_safe
+def document_list(request: SignedIn) -> HttpResponse:
+    require_anywhere(request.user, Perm.VIEW_KNOWLEDGE)
+    search, show = request.GET.get("q", "")[:200], request.GET.get("show", "")
+    show = show if show in FILTERS else ""
+    coming = Version.objects.filter(document=OuterRef("document"), status__in=FILTERS["waiting"][1])
+    versions = editing.current_versions(request.user, search).annotate(has_next=Exists(coming))
+    if show == "waiting":
+        versions = versions.filter(Exists(coming))
+    elif show:
+        versions = versions.filter(status__in=FILTERS[show][1])
+    pages = Paginator(versions.order_by("document__slug"), PAGE_SIZE)
+    context = {
+        "page": pages.get_page(request.GET.get("page")),
+        "filters": [(name, label) for name, (label, _statuses) in FILTERS.items()],
+        "search": search,
+        "show": show,
+        "may_edit": Perm.EDIT_KNOWLEDGE in request.user.grants,
+    }
+    return render(request, "knowledge/documents.html", context)
+
+
+def about(request: SignedIn, slug: str, *, edit: bool = False) -> dict[str, Any]:
+    """What each page of one document shows. `version` is the one asked for, or the current."""
+    document = access_document(request.user, slug, edit=edit)
+    versions = editing.history(document)
+    current = editing.current_of(versions)
+    return {
+        "document": document,
+        "versions": versions,
+        "current": current,
+        "version": numbered(versions, request.GET, "version") or current,
+        "may_edit": may_edit(request.user, document),
+    }
+
+
+def numbered(versions: list[Version], query: QueryDict, name: str) -> Version | None:
+    by_number = {str(version.number): version for version in versions}
+    if query.get(name) and query[name] not in by_number:
+        raise NotFound
+    return by_number.get(query.get(name, ""))
+
+
+@require_safe
+def document(request: SignedIn, slug: str) -> HttpResponse:
+    context = about(request, slug)
+    version, current = context["version"], context["current"]
+    text = version.text[: display.MAX_SHOWN_CHARACTERS].removeprefix(f"# {version.title}\n")
+    teams, people = readers_of(context["document"])
+    coming = [v for v in context["versions"] if v.status in FILTERS["waiting"][1] and v != version]
+    context |= {
+        "pages": [display.render_markdown(page) for page in text.split("\f")],
+        "cut_short": len(version.text) > display.MAX_SHOWN_CHARACTERS,
+        "progress": version.progress(),
+        "readers": [*teams, *people],
+        "coming": coming,
+        "pending": replies_citing(request.user, [current], [Action.Status.PENDING]).count(),
+    }
+    return render(request, "knowledge/document.html", context)
+
+
+@require_safe
+def download(request: SignedIn, slug: str) -> HttpResponse:
+    disposition = content_disposition_header(True, f"{slug}.md")
+    return HttpResponse(
+        about(request, slug)["version"].text,
+        content_type="text/markdown; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )
+
+
+@require_safe
+def history(request: SignedIn, slug: str) -> HttpResponse:
+    context = about(request, slug)
+    versions = context["versions"]
+    new = numbered(versions, request.GET, "version") or versions[0]
+    before = next((each for each in versions if each.number < new.number), None)
+    old = numbered(versions, request.GET, "against") or before
+    context |= {"new": new, "old": old}
+    if old:
+        lines = diff_versions(old, new)[1:]
+        context["lines"] = list(display.render_diff(lines[: display.MAX_SHOWN_LINES]))
+        context["cut_short"] = len(lines) > display.MAX_SHOWN_LINES
+        context["terms"] = [
+            (name, LABELS[name], *values)
+            for name, values in editing.changed_terms(old, new).items()
+        ]
+    return render(request, "knowledge/history.html", context)
+
+
+@require_safe
+def impact(request: SignedIn, slug: str) -> HttpResponse:
+    context = about(request, slug)
+    replies = read_impact(actor=request.user, version=context["version"])
+    context["page"] = Paginator(replies, PAGE_SIZE).get_page(request.GET.get("page"))
+    context["sees_tickets"] = Perm.VIEW_TICKETS in request.user.grants
+    return render(request, "knowledge/impact.html", context)
