@@ -47,6 +47,8 @@ def hold_space(space: Space) -> bool:
 
 def follow_configured_embedder(progress: Progress) -> None:
     """Searches keep to the old space until the new one is whole, and then switch at once."""
+    # Left by an earlier call, so that the searches which were under way could finish.
+    Space.objects.filter(active=False).exclude(model=settings.EMBEDDING_MODEL).delete()
     while (old := Space.current()).model != settings.EMBEDDING_MODEL:
         encoder()  # A model that cannot be loaded must not take over, even an empty index.
         new = Space.objects.get_or_create(model=settings.EMBEDDING_MODEL)[0]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Length
@@ -17,7 +18,7 @@ from django.utils.translation import gettext as _
 from audit.trail import move, service
 from core.encoders import encoder
 from core.leases import due, expired
-from core.model_cache import ModelMissing
+from core.model_cache import ModelMissing, prepared_model
 from core.terms import search_terms
 from knowledge.chunking import split_passages, with_headings
 from knowledge.embedding import Progress, embed_missing, follow_configured_embedder, hold_space
@@ -39,10 +40,21 @@ def index_versions(progress: Progress = lambda passages: None, *, wait: bool = F
 
     With `wait`, return only when none is left, whoever else is working on them.
     """
-    follow_configured_embedder(progress)
+    try:
+        follow_configured_embedder(progress)
+        return _index_waiting(progress, wait)
+    except ModelMissing as missing:
+        _processing().exclude(error=missing.detail).update(error=missing.detail)
+        raise
+
+
+def _index_waiting(progress: Progress, wait: bool) -> int:
     count = 0
     while _processing().filter(Q() if wait else due() | expired()).exists():
-        space = _working_space()
+        space = Space.current()
+        # Before anything is claimed, so that a missing model uses up no attempts.
+        encoder(space.model)
+        prepared_model(settings.RERANKER_MODEL)
         if batch := claim_batch():
             index_batch(batch, space, progress)
             count += len(batch)
@@ -97,17 +109,6 @@ def index_batch(batch: list[Version], space: Space, progress: Progress) -> None:
 
 def _processing() -> QuerySet[Version]:
     return Version.objects.filter(status=Status.PROCESSING)
-
-
-def _working_space() -> Space:
-    """Without its model nothing is claimed: versions wait, and show why."""
-    space = Space.current()
-    try:
-        encoder(space.model)
-    except ModelMissing as missing:
-        _processing().update(error=missing.detail)
-        raise
-    return space
 
 
 def _chunks(version: Version) -> Iterator[Chunk]:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import BinaryField, F, Func, QuerySet
+from django.db.models import BinaryField, F, Func, QuerySet, Subquery
 from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
 
@@ -42,6 +42,11 @@ _COLUMNS = (
 )
 
 
+class _Closest(Subquery):
+    # Without OFFSET 0, PostgreSQL sorts every vector, on disk, before it looks at the scope.
+    template = "(SELECT id FROM (%(subquery)s OFFSET 0) s ORDER BY distance, id LIMIT %(limit)d)"
+
+
 def find_neighbours(
     question: Question, vector: Floats, versions: QuerySet[Version], space: Space
 ) -> list[Neighbour]:
@@ -63,8 +68,8 @@ def find_neighbours(
 
 
 def _nearest(embeddings: QuerySet[Embedding], vector: Floats, limit: int) -> list[Neighbour]:
-    nearest = embeddings.order_by(MaxInnerProduct("vector", HalfVector(vector)))[:limit]
-    rows = Embedding.objects.filter(pk__in=nearest.values("pk")).values_list(*_COLUMNS)
+    scored = embeddings.values("id", distance=MaxInnerProduct("vector", HalfVector(vector)))
+    rows = Embedding.objects.filter(pk__in=_Closest(scored, limit=limit)).values_list(*_COLUMNS)
     return [
         Neighbour._make([*row, HalfVector.from_binary(bytes(sent)).to_numpy().astype(np.float32)])
         for *row, sent in rows

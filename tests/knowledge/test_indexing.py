@@ -134,6 +134,9 @@ def test_another_embedder_takes_over_only_when_it_has_every_passage(shop, mirror
     indexing.index_versions(lambda passages: meanwhile.append(search()))
     assert (meanwhile, search()) == ([(False, True)], (True, True))
 
+    indexing.index_versions()
+    assert set(Embedding.objects.values_list("space__model", flat=True)) == {"m"}
+
 
 def test_a_version_indexed_during_the_switch_waits_for_the_new_vectors(submit, mirrored_model):
     submit()
