@@ -15,6 +15,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("ai_runs.urls")),
     path("", include("tickets.urls")),
     path("", include("knowledge.urls")),
+    path("", include("delivery.urls")),
     path("", include("ai_runs.impact")),
     path("", include("tickets.order_upload")),
     path("", include("accounts.urls")),

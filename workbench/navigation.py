@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from django.conf import settings
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
@@ -50,6 +51,10 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
     (
         _("Setup"),
         [
+            Entry("mail", _("Mail"), "mail", (Perm.SUPERVISE,)),
+            Entry(
+                "sandbox", _("Sandbox"), "flask", (Perm.VIEW_TICKETS,) if settings.SANDBOX else ()
+            ),
             Entry("admin:index", _("Admin"), "settings", (Perm.SUPERVISE, Perm.EDIT_KNOWLEDGE)),
         ],
     ),

@@ -5,6 +5,7 @@ from workbench.home import home
 
 urlpatterns = [
     path("", home, name="home"),
+    path("", include("workbench.mail.urls")),
     path("knowledge/", include("workbench.knowledge.urls")),
     path("language/", set_language, name="set_language"),
 ]

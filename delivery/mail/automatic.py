@@ -1,18 +1,20 @@
 """Tell mail that a program sent from mail that a person wrote, and read bounces."""
 
 import re
-from enum import StrEnum
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
 
 from delivery.mail.headers import Address, message_ids
 from delivery.mail.mime import File, Part
 
 
-class Automatic(StrEnum):
-    AUTO_REPLY = "auto_reply"
-    BOUNCE = "bounce"
-    REPORT = "report"  # a delay warning, a read receipt, a complaint
-    BULK = "bulk"
-    LOOP = "loop"
+class Automatic(TextChoices):
+    AUTO_REPLY = "auto_reply", _("Automatic reply")
+    BOUNCE = "bounce", _("Bounce")
+    REPORT = "report", _("Delivery or read report")
+    BULK = "bulk", _("Bulk mail")
+    LOOP = "loop", _("Our own mail")
 
 
 _AUTO_REPLY = (

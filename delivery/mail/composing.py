@@ -9,6 +9,7 @@ from email.utils import formatdate
 from uuid import UUID
 
 from delivery.mail.headers import Address
+from delivery.mail.mime import File
 
 _OUR_ID = re.compile(r"signoff\.([0-9a-f]{32})\.(\d{1,6})@.+")
 _MAX_REFERENCES = 20
@@ -48,6 +49,7 @@ def compose(
     message_id: str,
     references: Sequence[str] = (),
     auto_submitted: str = "",
+    files: Sequence[File] = (),
 ) -> bytes:
     mail = EmailMessage(_Policy(linesep="\r\n", cte_type="7bit"))
     mail["From"] = HeaderAddress(_inert(sender.name), addr_spec=ascii_address(sender.email))
@@ -64,6 +66,10 @@ def compose(
     mail["X-Auto-Response-Suppress"] = "OOF, AutoReply"
     mail["X-Loop"] = ascii_address(sender.email)
     mail.set_content(body)
+    for file in files:
+        known = re.fullmatch(r"(application|audio|image|text|video)/([\w.+-]+)", file.content_type)
+        major, minor = known.groups() if known else ("application", "octet-stream")
+        mail.add_attachment(file.content, major, minor, filename=_inert(file.name))
     return mail.as_bytes()
 
 

@@ -101,9 +101,11 @@ def safe_html(markup: str, images: Mapping[str, str]) -> str | None:
     if markup.count("<") > MAX_TAGS or _Words(markup).deepest > MAX_NESTING:
         return None
 
+    unshown = dict(images)  # each once, or a small mail could become a huge page
+
     def filter_attribute(tag: str, name: str, value: str) -> str | None:
         if name == "src":
-            return images.get(value.removeprefix("cid:"))
+            return unshown.pop(value.removeprefix("cid:"), None)
         if name == "href" and not re.match("https?://|mailto:", value, re.I):
             return None
         return value

@@ -1,12 +1,13 @@
 """One raw mail in, everything that the desk needs to know about it out."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 
 from delivery.mail import subjects
 from delivery.mail.automatic import Automatic, classify, returned_ids
 from delivery.mail.headers import Address, first_address, header_text, message_ids
-from delivery.mail.mime import Contents, File, Part, Unreadable, read_tree
+from delivery.mail.mime import MAX_HEADERS, Contents, File, Part, Unreadable, read_tree
 from delivery.mail.quotes import new_text
 
 MAX_REFERENCES = 50
@@ -29,14 +30,14 @@ class ParsedMail:
     automatic: Automatic | None
 
 
-def parse_mail(raw: bytes, *, mailbox: str = "") -> ParsedMail:
+def parse_mail(raw: bytes, *, mailbox: str = "", assumed_sender: str = "") -> ParsedMail:
     """Raises `Unreadable` for a mail past the limits or with nobody to answer."""
     root = read_tree(raw)
     charset = next(filter(None, (part.label for part in _leaves(root))), None)
     contents = Contents(charset)
     full_text = contents.read(root)
     subject = header_text(root.header("subject"), charset)
-    sender, customer = _addresses(root, charset, mailbox)
+    sender, customer = _addresses(root, charset, mailbox, assumed_sender)
     references = message_ids(root.header("references")) + message_ids(root.header("in-reply-to"))
     text = new_text(
         full_text,
@@ -73,12 +74,16 @@ def _leaves(part: Part) -> list[Part]:
     return [leaf for child in part.children for leaf in _leaves(child)] or [part]
 
 
-def _addresses(root: Part, charset: str | None, mailbox: str) -> tuple[Address, Address]:
+def _addresses(
+    root: Part, charset: str | None, mailbox: str, assumed_sender: str
+) -> tuple[Address, Address]:
     reply_to, *senders = (
         first_address(root.header(name), charset)
         for name in ("reply-to", "from", "sender", "return-path")
     )
     sender = next(filter(None, senders), reply_to)
+    if sender is None and assumed_sender:
+        sender = Address(assumed_sender)
     if sender is None:
         if "daemon" not in root.header("from").lower() and "<>" not in root.header("return-path"):
             raise Unreadable("NO_SENDER")
@@ -99,3 +104,11 @@ def _fingerprint(root: Part, text: str, files: list[File]) -> str:
         content = file.content.replace(b"\r\n", b"\n").rstrip() if is_text else file.content
         digest.update(file.name.encode() + b"\0" + hashlib.sha256(content).digest())
     return digest.hexdigest()
+
+
+def envelope(raw: bytes) -> tuple[str, str]:
+    """The sender's address and the subject, as far as the top of an unreadable mail shows."""
+    top = re.split(rb"\n\r?\n", raw[:64_000].lstrip(), maxsplit=1)[0]
+    root = read_tree(b"\n".join(top.splitlines()[:MAX_HEADERS]) + b"\n")
+    sender = first_address(root.header("reply-to")) or first_address(root.header("from"))
+    return sender.email if sender else "", header_text(root.header("subject"))

@@ -47,7 +47,7 @@ def topic(subject: str) -> str:
 
 def tags(subject: str) -> list[str]:
     """The ticket references in a subject."""
-    return [tag.lower() for tag in _TAG.findall(unicodedata.normalize("NFKC", subject))]
+    return [tag.upper() for tag in _TAG.findall(unicodedata.normalize("NFKC", subject))]
 
 
 def reply_subject(subject: str, reference: str) -> str:

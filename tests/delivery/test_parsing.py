@@ -157,7 +157,7 @@ def test_history_is_folded_out_of_html(markup):
         ("Re: x", "My answers are below in red.\n\nFrom: Shop\nSent: 14:02\nTo: Ada\n\nSize? KEEP"),
         (
             "Re: x",
-            "See this.\n\n---------- Forwarded message ---------\nFrom: a\nDate: 14:02\nTo: c\nKEEP",
+            "See this.\n\n----- Forwarded message -----\nFrom: a\nDate: 14:02\nTo: c\nKEEP",
         ),
         (
             "Re: x",

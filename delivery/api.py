@@ -1,0 +1,208 @@
+from collections.abc import Callable
+from typing import Any, ClassVar
+from uuid import UUID
+
+from django.conf import settings
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.access import require_admin
+from accounts.models import Team
+from accounts.service_admin import actor_of
+from core.errors import Invalid
+from core.rest import valid
+from delivery import configuration, inbound, originals
+from delivery.access import access_mailbox, set_aside_mail
+from delivery.models import Connector, Mail, Mailbox, Subscription
+
+_FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+
+
+class SetupSerializer(serializers.ModelSerializer[Any]):
+    """Secrets can be written. What is read back is only which of them are set."""
+
+    team = serializers.SlugRelatedField(
+        "slug", queryset=Team.objects.all(), required=False, allow_null=True
+    )
+    secrets_set = serializers.SerializerMethodField()
+
+    def get_fields(self) -> dict[str, Any]:
+        options: dict[str, Any] = {"write_only": True, "required": False, "allow_blank": True}
+        secrets = {name: serializers.CharField(**options) for name in self.Meta.model.secrets}
+        return super().get_fields() | secrets
+
+    def get_secrets_set(self, row: Any) -> list[str]:
+        return [name for name in row.secrets if getattr(row, name)]
+
+
+def _fields(model: Any, *health: str) -> list[str]:
+    return ["id", *configuration.editable_fields(model), "secrets_set", *health]
+
+
+class MailboxSerializer(SetupSerializer):
+    team = serializers.SlugRelatedField("slug", queryset=Team.objects.all())
+
+    class Meta:
+        model = Mailbox
+        fields = _fields(Mailbox, "polled_at", "imap_problem", "smtp_problem")
+
+
+class ConnectorSerializer(SetupSerializer):
+    class Meta:
+        model = Connector
+        fields = _fields(Connector, "problem")
+        extra_kwargs = {"actions": {"required": False}}
+
+
+class SubscriptionSerializer(SetupSerializer):
+    class Meta:
+        model = Subscription
+        fields = _fields(Subscription, "failures", "problem")
+
+
+class _Setup(generics.GenericAPIView[Any]):
+    save: ClassVar[Callable[..., Any]]
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        require_admin(actor_of(request))
+
+    def perform_create(self, serializer: Any) -> None:
+        pk = serializer.instance.pk if serializer.instance else None
+        actor, values = actor_of(self.request), serializer.validated_data
+        serializer.instance = type(self).save(actor=actor, pk=pk, values=values)
+
+    perform_update = perform_create
+
+
+class _Mailboxes(_Setup):
+    queryset = Mailbox.objects.select_related("team")
+    serializer_class = MailboxSerializer
+    save = configuration.save_mailbox
+
+
+class _Connectors(_Setup):
+    queryset = Connector.objects.select_related("team")
+    serializer_class = ConnectorSerializer
+    save = configuration.save_connector
+
+
+class _Subscriptions(_Setup):
+    queryset = Subscription.objects.select_related("team")
+    serializer_class = SubscriptionSerializer
+    save = configuration.save_subscription
+
+
+class _One(generics.RetrieveUpdateAPIView[Any]):
+    http_method_names = ["get", "patch", "head", "options"]
+
+
+class MailboxList(_Mailboxes, generics.ListCreateAPIView[Any]):
+    """The addresses that customers write to, with their servers and health."""
+
+
+class MailboxDetail(_Mailboxes, _One):
+    """A secret that is left out is kept. An empty one is removed."""
+
+
+class ConnectorList(_Connectors, generics.ListCreateAPIView[Any]):
+    """Where approved refunds and other actions are sent."""
+
+
+class ConnectorDetail(_Connectors, _One):
+    """A changed URL needs the secret again."""
+
+
+class SubscriptionList(_Subscriptions, generics.ListCreateAPIView[Any]):
+    """Who is told of ticket and action events, by signed webhook."""
+
+
+class SubscriptionDetail(_Subscriptions, _One):
+    """Saving a failing subscription makes it try again at once."""
+
+
+class ReceivedSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    duplicate = serializers.BooleanField()
+    automatic = serializers.BooleanField()
+    ticket_id = serializers.UUIDField(allow_null=True)
+    set_aside = serializers.CharField(allow_null=True)
+
+
+class InboundMail(APIView):
+    @extend_schema(
+        request={"message/rfc822": OpenApiTypes.BINARY},
+        responses=dict.fromkeys([200, 201, 202], ReceivedSerializer),
+    )
+    def post(self, request: Request, address: str) -> Response:
+        """Deliver one raw mail: 201 filed, 200 seen before, 202 stored but set aside."""
+        actor = actor_of(request)
+        mailbox = access_mailbox(actor, address)
+        if request.content_type.startswith(("application/json", "multipart/")):
+            raise exceptions.UnsupportedMediaType(request.content_type)
+        if request.stream is None:
+            raise Invalid("EMPTY_MAIL", "Send the mail as the body, with its length.", field="body")
+        raw = request.stream.read(settings.MAX_MAIL_BYTES + 1)
+        received = inbound.receive_mail(actor=actor, mailbox=mailbox, raw=raw)
+        body = {"id": received.mail.pk, "set_aside": None, **received.summary()}
+        status = 202 if body["set_aside"] else 200 if received.duplicate else 201
+        return Response(ReceivedSerializer(body).data, status)
+
+
+class MailSerializer(serializers.ModelSerializer[Mail]):
+    mailbox = serializers.CharField(source="mailbox.address")
+    ticket_id = serializers.UUIDField(allow_null=True)
+
+    class Meta:
+        model = Mail
+        fields = [
+            *("id", "mailbox", "status", "reason", "received_at"),
+            *("customer_email", "subject", "size", "ticket_id"),
+        ]
+
+
+class SetAsideList(generics.ListAPIView[Mail]):
+    """Mail that could not be filed, for the supervisors of its mailbox's team."""
+
+    queryset = Mail.objects.none()
+    serializer_class = MailSerializer
+
+    def get_queryset(self) -> Any:
+        return set_aside_mail(actor_of(self.request))
+
+
+class RetrySerializer(serializers.Serializer[Any]):
+    customer_email = serializers.EmailField(required=False, help_text="If the mail names none.")
+
+
+class RetryMail(APIView):
+    @extend_schema(request=RetrySerializer, responses=MailSerializer)
+    def post(self, request: Request, mail_id: UUID) -> Response:
+        values = valid(RetrySerializer, request.data)
+        mail = inbound.retry_mail(actor=actor_of(request), mail_id=mail_id, **values)
+        return Response(MailSerializer(mail).data)
+
+
+class DismissMail(APIView):
+    @extend_schema(request=None, responses=MailSerializer)
+    def post(self, request: Request, mail_id: UUID) -> Response:
+        mail = inbound.dismiss_mail(actor=actor_of(request), mail_id=mail_id)
+        return Response(MailSerializer(mail).data)
+
+
+class SetAsideFile(APIView):
+    @extend_schema(responses=_FILE)
+    def get(self, request: Request, mail_id: UUID) -> FileResponse:
+        return originals.download_set_aside(actor=actor_of(request), mail_id=mail_id)
+
+
+class OriginalFile(APIView):
+    @extend_schema(responses=_FILE)
+    def get(self, request: Request, message_id: UUID) -> FileResponse:
+        """The mail behind a customer's message, byte for byte."""
+        return originals.download_original(actor=actor_of(request), message_id=message_id)

@@ -1,0 +1,1 @@
+"""The ways out. Each takes a frozen request and says honestly what became of it."""

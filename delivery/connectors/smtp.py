@@ -1,0 +1,90 @@
+"""Mail out. SMTP has no idempotency, so silence after the message was handed over is final."""
+
+import smtplib
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.conf import settings
+
+from delivery.connectors.result import Outcome, Result
+from delivery.mail.composing import ascii_address, ascii_domain
+from delivery.models import Mailbox, Security
+from delivery.oauth import access_token, forget_token
+from delivery.problems import Problem, Trouble, connection_problem
+
+
+def send(mailbox: Mailbox, *, to: str, raw: bytes) -> Result:
+    with session(mailbox) as server:
+        code, _ = server.mail(ascii_address(mailbox.address))
+        if code != 250:
+            return _refusal(code, Problem.REFUSED)
+        code, _ = server.rcpt(ascii_address(to))
+        if code not in (250, 251):
+            return _refusal(code, Problem.ADDRESS_REFUSED)
+        try:
+            code, _ = server.data(raw)
+        except smtplib.SMTPDataError as error:  # refused before the message was sent
+            return _refusal(error.smtp_code, Problem.REFUSED)
+        except OSError:
+            code = 0
+        if code == 250:
+            return Result(Outcome.DONE)
+        if 400 <= code < 600:
+            return _refusal(code, Problem.REFUSED)
+        return Result(Outcome.UNSURE, Problem.NO_ANSWER)
+
+
+def _refusal(code: int, problem: Problem) -> Result:
+    if code >= 500:
+        return Result(Outcome.REFUSED, problem)
+    return Result(Outcome.LATER, Problem.SERVER_BUSY)
+
+
+@contextmanager
+def session(mailbox: Mailbox) -> Iterator[smtplib.SMTP]:
+    """A signed-in connection. Any failure of the connection leaves as `Trouble`."""
+    server = None
+    try:
+        server = _connect(mailbox)
+        if mailbox.smtp_security == Security.STARTTLS:
+            server.starttls(context=ssl.create_default_context())
+        server.ehlo_or_helo_if_needed()
+        _sign_in(server, mailbox)
+        yield server
+    except smtplib.SMTPNotSupportedError:
+        raise Trouble(Problem.NO_TLS) from None
+    except OSError as error:
+        raise Trouble(connection_problem(error)) from None
+    finally:
+        if server is not None:
+            # Not quit(): waiting for a goodbye would delay the record of what was sent.
+            with suppress(OSError):
+                server.putcmd("quit")
+            server.close()
+
+
+def _connect(mailbox: Mailbox) -> smtplib.SMTP:
+    address = (mailbox.smtp_host, mailbox.smtp_port, ascii_domain(mailbox.sender.domain))
+    timeout = settings.CONNECTOR_TIMEOUT_SECONDS
+    if mailbox.smtp_security == Security.TLS:
+        return smtplib.SMTP_SSL(*address, timeout=timeout, context=ssl.create_default_context())
+    return smtplib.SMTP(*address, timeout=timeout)
+
+
+def _sign_in(server: smtplib.SMTP, mailbox: Mailbox) -> None:
+    if mailbox.smtp_security == Security.NONE:
+        return  # a local relay; no secret ever travels in the clear
+    username = mailbox.smtp_username or mailbox.login
+    try:
+        if mailbox.smtp_password:
+            server.login(username, mailbox.reveal("smtp_password"))
+        elif mailbox.uses_oauth:
+            answer = f"user={username}\1auth=Bearer {access_token(mailbox)}\1\1"
+            # A challenge carries the server's complaint, and wants an empty line back.
+            server.auth("XOAUTH2", lambda challenge=None: answer if challenge is None else "")
+        elif mailbox.password:
+            server.login(username, mailbox.reveal("password"))
+    except (smtplib.SMTPResponseException, smtplib.SMTPNotSupportedError, UnicodeEncodeError):
+        forget_token(mailbox)
+        raise Trouble(Problem.LOGIN_REFUSED) from None

@@ -1,0 +1,123 @@
+"""The executor: claim an approved action, perform it with no lock held, record what happened."""
+
+import logging
+from contextlib import suppress
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from audit.trail import audited
+from core.context import origin, working_for
+from core.errors import Conflict
+from core.ids import new_id
+from core.leases import LONGEST_BACKOFF_SECONDS
+from delivery.connectors.result import Outcome, Result
+from delivery.models import Connector
+from delivery.problems import Problem, Trouble
+from delivery.routes import Route, route_for, route_taken, stripe_for
+from knowledge.availability import hold_versions
+from tickets import actions
+from tickets.models import Action
+
+logger = logging.getLogger(__name__)
+
+# With the backoff, about half an hour of trying before a supervisor is told.
+MOST_ATTEMPTS = 12
+LOOK_UP_FOR = timedelta(days=30)
+# Stripe's events can appear out of order, so each look goes back over this much.
+_OVERLAP = timedelta(hours=1)
+
+
+def execute(action_id: UUID | str) -> None:
+    due = actions.due_actions().select_related("ticket").filter(pk=action_id).first()
+    if due is None:
+        return
+    with working_for(origin().request_id or new_id().hex, due.run_id):
+        route = route_for(due)
+        if route is None:
+            actions.leave_to_person(due.pk)
+        elif action := actions.claim_action(
+            due.pk, connector=route.name, hold_sources=hold_versions
+        ):
+            _report(action, _perform(route, action))
+
+
+def _perform(route: Route, action: Action) -> Result:
+    try:
+        return route.perform(action)
+    except Trouble as trouble:
+        return Result(Outcome.LATER, trouble.problem)
+    except Exception:
+        logger.exception("Action %s broke off", action.pk)
+        return Result(Outcome.UNSURE, Problem.INTERNAL_ERROR)
+
+
+def _report(claimed: Action, result: Result) -> None:
+    with audited():
+        action = actions.lock_action(claimed.pk)
+        # If the lease ran out meanwhile, this attempt's own answer still settles it.
+        overdue = action.status == Action.Status.UNKNOWN
+        if action.attempt != claimed.attempt or not (overdue or action.status == claimed.status):
+            logger.warning("Action %s was settled before it ended as %s", action.pk, result.outcome)
+        elif result.outcome == Outcome.DONE:
+            actions.succeed(action, reference=result.reference)
+        elif result.outcome == Outcome.UNSURE:
+            if not overdue:
+                actions.doubt(action, code=result.code, reference=result.reference)
+        elif result.outcome == Outcome.REFUSED or overdue or _has_tried_enough(action):
+            actions.fail(action, code=result.code)
+        else:
+            actions.postpone(action, code=result.code, at_least=result.retry_after)
+
+
+def _has_tried_enough(action: Action) -> bool:
+    return action.attempt >= MOST_ATTEMPTS * (action.retries + 1)
+
+
+def doubt_abandoned() -> None:
+    """An executor that died holding a lease may have got as far as the provider."""
+    for action in actions.expired_actions():
+        with suppress(Conflict):
+            actions.doubt(action, code=Problem.INTERRUPTED)
+
+
+def look_up_unknown() -> None:
+    now = timezone.now()
+    unknown = Action.objects.filter(
+        status=Action.Status.UNKNOWN, due_at__lte=now, finished_at__gt=now - LOOK_UP_FOR
+    )
+    for action in unknown.select_related("ticket").order_by("due_at")[:100]:
+        age = now - (action.finished_at or now)
+        pause = min(age / 2, timedelta(seconds=LONGEST_BACKOFF_SECONDS))
+        with suppress(Conflict, Trouble):
+            action.write(due_at=now + pause)
+            if route := route_taken(action):
+                _settle(action, route.look_up(action), age)
+
+
+def _settle(action: Action, found: Result, age: timedelta) -> None:
+    if found.outcome == Outcome.DONE:
+        actions.succeed(action, reference=found.reference)
+    elif found.outcome == Outcome.REFUSED:
+        actions.fail(action, code=found.code)
+    elif found.outcome == Outcome.ABSENT and age.total_seconds() >= settings.IN_FLIGHT_SECONDS:
+        actions.fail(action, code=found.code or Problem.NOT_PERFORMED)
+
+
+def watch_refunds() -> None:
+    """A refund that Stripe had reported as done can fail days later."""
+    for connector in Connector.objects.filter(kind=Connector.Kind.STRIPE, enabled=True):
+        row, started = Connector.objects.filter(pk=connector.pk), timezone.now()
+        try:
+            failed = set(stripe_for(connector).failed_refunds(connector.watched_at - _OVERLAP))
+        except Trouble as trouble:
+            row.update(problem=trouble.problem)
+            continue
+        for action_id, refund_id in failed:
+            with suppress(Conflict, Action.DoesNotExist, ValidationError):  # not ours, or known
+                refund = Action.objects.get(pk=action_id, reference=refund_id)
+                actions.fail(refund, code=Problem.REFUND_FAILED)
+        row.update(watched_at=started, problem="")

@@ -1,0 +1,175 @@
+"""Which way out an action takes, and how to perform it there or ask what became of it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from django.conf import settings
+from django.db.models import F, Q
+
+from delivery.connectors import smtp
+from delivery.connectors.result import Outcome, Result
+from delivery.connectors.webhooks import Endpoint
+from delivery.mail.composing import compose, reply_id
+from delivery.mail.mime import File
+from delivery.mail.subjects import reply_subject
+from delivery.models import Connector, Mailbox, SandboxEntry
+from delivery.problems import Problem, Trouble
+from delivery.threads import references_for
+from tickets.models import Action, Attachment
+
+if TYPE_CHECKING:
+    from delivery.connectors.stripe import Stripe
+
+_STRIPE_PAYMENTS = ("pi_", "ch_", "py_")
+
+
+class Route(Protocol):
+    @property
+    def name(self) -> str:
+        """What the action records, so that a later lookup asks the same place."""
+
+    def perform(self, action: Action) -> Result:
+        """Raises `Trouble` only if nothing can have been performed."""
+
+    def look_up(self, action: Action) -> Result: ...
+
+
+def route_for(action: Action) -> Route | None:
+    """None leaves it to a person."""
+    if settings.SANDBOX:
+        return Sandbox() if action.kind in (Action.Kind.REPLY, Action.Kind.REFUND) else None
+    if action.kind == Action.Kind.REPLY:
+        senders = Mailbox.objects.filter(enabled=True).exclude(smtp_host="")
+        came_to = senders.filter(address=action.ticket.mailbox).first()
+        mailbox = came_to or senders.filter(team_id=action.team_id).first()
+        return ByMail(mailbox) if mailbox else None
+    connectors = Connector.objects.filter(
+        Q(team_id=action.team_id) | Q(team=None), enabled=True, actions__contains=[action.kind]
+    )
+    if not action.payload.get("payment_reference", "").startswith(_STRIPE_PAYMENTS):
+        connectors = connectors.exclude(kind=Connector.Kind.STRIPE)
+    return _through(connectors.order_by(F("team_id").asc(nulls_last=True), "kind").first())
+
+
+def route_taken(action: Action) -> Route | None:
+    """Where to ask about an action. A restored one may have run without its row saying where."""
+    kind, _, number = action.connector.partition(":")
+    if kind in Connector.Kind.values:
+        return _through(Connector.objects.filter(pk=number).first())
+    if kind == Sandbox.name:
+        return Sandbox()
+    return None if kind else route_for(action)
+
+
+def _through(connector: Connector | None) -> Route | None:
+    if connector is None:
+        return None
+    return ByStripe(connector) if connector.kind == Connector.Kind.STRIPE else ByWebhook(connector)
+
+
+def stripe_for(connector: Connector) -> "Stripe":
+    from delivery.connectors.stripe import Stripe  # the SDK is large, and many never use it
+
+    return Stripe(connector.url, connector.reveal("secret"))
+
+
+class Sandbox:
+    name = "sandbox"
+
+    def perform(self, action: Action) -> Result:
+        SandboxEntry.objects.get_or_create(action=action)
+        return self.look_up(action)
+
+    def look_up(self, action: Action) -> Result:
+        entry = SandboxEntry.objects.filter(action=action).first()
+        if entry is None:
+            return Result(Outcome.ABSENT)
+        return Result(Outcome.DONE, reference=f"sandbox-{entry.pk.hex[-8:]}")
+
+
+@dataclass(frozen=True)
+class ByMail:
+    mailbox: Mailbox
+    name = "smtp"
+
+    def perform(self, action: Action) -> Result:
+        mailbox, to = self.mailbox, action.payload["to"]
+        message_id = reply_id(action.pk, action.attempt, mailbox.sender.domain)
+        raw = compose(
+            sender=mailbox.sender,
+            to=to,
+            subject=reply_subject(action.payload["subject"], action.ticket.reference),
+            body=action.payload["body"],
+            message_id=message_id,
+            references=references_for(action.ticket),
+            auto_submitted="" if action.approved_by_id else "auto-replied",
+            files=[_read(attachment) for attachment in action.attachments.all()],
+        )
+        try:
+            result = smtp.send(mailbox, to=to, raw=raw)
+        except Trouble as trouble:
+            self._show(trouble.problem)
+            raise
+        self._show("")
+        return Result(result.outcome, result.code, f"<{message_id}>")
+
+    def look_up(self, action: Action) -> Result:
+        return Result(Outcome.UNSURE, Problem.NO_ANSWER)  # SMTP cannot be asked
+
+    def _show(self, problem: str) -> None:
+        if problem != self.mailbox.smtp_problem:
+            Mailbox.objects.filter(pk=self.mailbox.pk).update(smtp_problem=problem)
+
+
+def _read(attachment: Attachment) -> File:
+    try:
+        with attachment.file.open("rb") as file:
+            return File(attachment.name, attachment.content_type, file.read())
+    except OSError:
+        raise Trouble(Problem.FILE_UNREADABLE) from None
+
+
+@dataclass(frozen=True)
+class ByStripe:
+    connector: Connector
+
+    @property
+    def name(self) -> str:
+        return str(self.connector)
+
+    def perform(self, action: Action) -> Result:
+        return stripe_for(self.connector).refund(
+            str(action.pk),
+            idempotency_key=action.provider_key,
+            payment=action.payload["payment_reference"],
+            amount=action.amount or 0,
+            currency=action.currency,
+        )
+
+    def look_up(self, action: Action) -> Result:
+        payment = action.payload["payment_reference"]
+        return stripe_for(self.connector).look_up(str(action.pk), payment=payment)
+
+
+@dataclass(frozen=True)
+class ByWebhook:
+    connector: Connector
+
+    @property
+    def name(self) -> str:
+        return str(self.connector)
+
+    def perform(self, action: Action) -> Result:
+        data = {
+            **action.payload,
+            "action_id": action.pk,
+            "ticket_id": action.ticket_id,
+            "approved_by": action.approved_by.email if action.approved_by else None,
+        }
+        return self._endpoint().perform(action.provider_key, action.kind, data)
+
+    def look_up(self, action: Action) -> Result:
+        return self._endpoint().look_up(action.provider_key)
+
+    def _endpoint(self) -> Endpoint:
+        return Endpoint(self.connector.url, self.connector.reveal("secret"))

@@ -1,0 +1,73 @@
+"""Which ticket a mail continues. Only that ticket's own customer can continue it."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from delivery.mail import subjects
+from delivery.mail.automatic import Automatic
+from delivery.mail.composing import our_replies
+from delivery.mail.parsing import ParsedMail
+from delivery.models import Mail, Mailbox
+from tickets.filing import LONGEST_SUBJECT
+from tickets.models import Action, Ticket
+from tickets.states import Status
+
+# How long after its completion a ticket can still be found by its subject alone.
+SUBJECT_MEMORY = timedelta(days=90)
+_RECENT_TICKETS = 200
+
+
+def find_ticket(mailbox: Mailbox, mail: ParsedMail) -> UUID | None:
+    return _by_our_reply(mail) or _by_their_mail(mail) or _by_subject(mailbox, mail)
+
+
+def _by_our_reply(mail: ParsedMail) -> UUID | None:
+    replies = Action.objects.filter(pk__in=our_replies(mail.references), ticket__erased_at=None)
+    # A delivery report comes from a mail server, and joins as a note that changes no thread.
+    if mail.automatic not in (Automatic.BOUNCE, Automatic.REPORT):
+        replies = replies.filter(ticket__customer_email=mail.customer.email)
+    return replies.values_list("ticket_id", flat=True).last()
+
+
+def _by_their_mail(mail: ParsedMail) -> UUID | None:
+    earlier = Mail.objects.filter(
+        customer_email=mail.customer.email,
+        header_id__in=mail.references,
+        ticket__customer_email=mail.customer.email,
+        ticket__erased_at=None,
+    )
+    return earlier.values_list("ticket_id", flat=True).last()
+
+
+def _by_subject(mailbox: Mailbox, mail: ParsedMail) -> UUID | None:
+    tags = subjects.tags(mail.subject)
+    topic = subjects.topic(mail.subject) if subjects.is_reply(mail.subject) else ""
+    if not (tags or topic):
+        return None
+    own = Ticket.objects.filter(customer_email=mail.customer.email, erased_at=None)
+    columns = ("subject", "mailbox", "team_id", "status", "since")
+    tickets = list(own.only(*columns).order_by("-pk")[:_RECENT_TICKETS])
+    tagged = (ticket for ticket in tickets if ticket.reference in tags)
+    same_topic = (
+        ticket
+        for ticket in tickets
+        if (ticket.mailbox == mailbox.address or ticket.team_id == mailbox.team_id)
+        and (ticket.status != Status.COMPLETED or ticket.since > timezone.now() - SUBJECT_MEMORY)
+        and _same_topic(ticket.subject, topic)
+    )
+    found = next(tagged, None) or next(same_topic, None)
+    return found.pk if found else None
+
+
+def _same_topic(subject: str, topic: str) -> bool:
+    known = subjects.topic(subject)
+    was_shortened = len(subject) >= LONGEST_SUBJECT - 1
+    return bool(known) and (topic.startswith(known) if was_shortened else topic == known)
+
+
+def references_for(ticket: Ticket) -> list[str]:
+    """The References of a reply: those of the customer's latest mail, then that mail."""
+    latest = ticket.mails.filter(automatic="").values_list("references", "header_id").last()
+    return [each for each in (*latest[0], latest[1]) if each] if latest else []

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from workbench.mail import views
+
+urlpatterns = [
+    path("mail/", views.overview, name="mail"),
+    path("mail/<uuid:mail_id>/retry/", views.retry, name="retry_mail"),
+    path("mail/<uuid:mail_id>/dismiss/", views.dismiss, name="dismiss_mail"),
+    path("messages/<uuid:message_id>/original/", views.original, name="original_mail"),
+    path("sandbox/", views.sandbox, name="sandbox"),
+]
