@@ -49,6 +49,9 @@ def read_sheet(data: bytes, path: PurePosixPath) -> Sequence[Source | Refusal]:
 
 def read_json(data: bytes, path: PurePosixPath) -> Sequence[Source | Refusal]:
     records = sheets.within_limit(_json_values(files.decode(data)))
+    if not any(isinstance(value, dict) for _number, value in records):
+        detail = _("The file isn't valid JSON Lines, with an object on each line, or a JSON array.")
+        raise Invalid("FILE_CORRUPT", detail)
     return _documents([(number, _known(value)) for number, value in records], path)
 
 

@@ -20,6 +20,7 @@ class Source:
 def whole_file(path: PurePosixPath, text: str, *, title: str = "", warning: str = "") -> Source:
     """A file as one document, named by its path and titled by the heading that it starts with."""
     name = unicodedata.normalize("NFKC", str(path.with_suffix(""))).lower()
+    text = text.replace("\xa0", " ")
     heading = re.match(r"# +(.+)|(.+)\n===+ *\n", text.lstrip())
     title = (heading[1] or heading[2] if heading else title).strip("#* \t") or path.stem
     return Source("-".join(re.findall(r"\w+", name)), title[:300], text, warning=warning)

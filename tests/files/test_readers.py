@@ -148,7 +148,7 @@ def test_a_scanned_page_among_others_is_reported():
         ("a.md", b"---\ntitle: Empty\n---\n", "FILE_EMPTY"),
         ("a.md", PDF, "FILE_NOT_TEXT"),
         ("a.csv", b"title,text\na,b\n", "SHEET_COLUMNS"),
-        ("a.jsonl", b"[" * 100_000, "SHEET_COLUMNS"),
+        ("a.jsonl", b"[" * 100_000, "FILE_CORRUPT"),
     ],
     ids=range(11),
 )
