@@ -143,7 +143,8 @@ def finish_run(held: AIRun, outcome: Outcome, case: Case | None = None) -> AIRun
         # What was sent to the model, and what it cost, stay on the record all the same.
         if not ticket.erased_at:
             run.write(**evidence, finished_at=timezone.now())
-        runs.retire_if_dropped(run.pk)
+        if run.status == RunStatus.RUNNING:
+            runs.supersede(run, "TICKET_CHANGED")
     elif _worth_retrying(run, outcome):
         postponed = run.backoff(min(outcome.retry_after or 0, LONGEST_WAIT_SECONDS))
         move(run, RunStatus.QUEUED, data={"code": outcome.error_code}, **evidence, **postponed)

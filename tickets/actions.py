@@ -6,10 +6,12 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from audit.trail import move, record, service
 from core import leases
+from core.errors import Conflict
 from core.tasks import wake
 from tickets import lifecycle
 from tickets.access import lock_ticket
@@ -129,6 +131,8 @@ def doubt(action: Action, *, code: str, reference: str = "") -> None:
 def postpone(action: Action, *, code: str, at_least: float = 0) -> None:
     """It certainly did not happen: back off and try again."""
     _relock(action)
+    if action.status != ActionStatus.RUNNING:
+        raise Conflict("NOT_RUNNING", _("Only a supervisor retries an action that has ended."))
     fields = action.backoff(at_least) | {"error_code": code[:60]}
     move(action, ActionStatus.PENDING, data={"code": code}, **fields)
 

@@ -13,7 +13,7 @@ from core.errors import Conflict, Forbidden
 from core.tasks import wake
 from tickets.access import access_ticket
 from tickets.models import Action, Ticket
-from tickets.states import ActionStatus, Status
+from tickets.states import UNSETTLED, ActionStatus, Status
 
 
 def ticket_to_change(
@@ -71,12 +71,17 @@ def without_draft(ticket: Ticket) -> dict[str, Any]:
 
 def change_thread(ticket: Ticket, to: str = "", *, actor: User | None, **fields: Any) -> None:
     """What any draft or approval rested on has changed, so none of them holds any longer."""
+    unsettled = list(ticket.actions.filter(status__in=UNSETTLED))
     if not to and ticket.status == Status.WAIT_CONFIRM:
         to = Status.IN_PROGRESS
+    elif unsettled and ticket.status == Status.COMPLETED:
+        # Its reply may now never leave, so the customer is waiting again.
+        to = Status.OPEN
     fields |= without_draft(ticket) | {"thread_version": ticket.thread_version + 1}
     change(ticket, to, actor=actor, cause="THREAD_CHANGED", **fields)
-    for action in ticket.actions.filter(status=ActionStatus.PENDING):
-        cancel(action, "THREAD_CHANGED", actor=actor)
+    for action in unsettled:
+        if action.status == ActionStatus.PENDING:
+            cancel(action, "THREAD_CHANGED", actor=actor)
 
 
 def escalate(ticket: Ticket, cause: str, *, actor: User | None = None) -> None:

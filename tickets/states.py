@@ -48,10 +48,6 @@ ACTION_MACHINE = Machine(
         ActionStatus.FAILED: {ActionStatus.PENDING},
     }
 )
+UNSETTLED = [ActionStatus.PENDING, ActionStatus.RUNNING, ActionStatus.UNKNOWN]
 # An action in one of these has happened or still may, so its money counts as spent.
-COMMITTED = [
-    ActionStatus.PENDING,
-    ActionStatus.RUNNING,
-    ActionStatus.UNKNOWN,
-    ActionStatus.SUCCEEDED,
-]
+COMMITTED = [*UNSETTLED, ActionStatus.SUCCEEDED]

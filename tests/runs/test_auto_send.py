@@ -1,0 +1,110 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from ai_runs.models import AutoSend, Confirmation
+from ai_runs.routing import set_route
+from tests.conftest import make_order
+from tests.fakes.model_server import draft
+from tests.support.desk import QUESTION, TicketClient, publish_returns, refusal
+
+URL = "/api/v1/teams/support/auto-send/"
+ON = {"category": "faq", "enabled": True}
+
+
+@pytest.fixture
+def ask(api, agent, work, model_server, settings):
+    settings.AUTO_SEND_CONFIRMATIONS, settings.AUTO_SEND_SAMPLE_PERCENT = 2, 0
+    publish_returns()
+    client = api(agent)
+
+    def file(body=QUESTION, **fields):
+        ticket = TicketClient.file(client, body, **fields)
+        work()
+        return ticket
+
+    return file
+
+
+def build_record(ask, days=15):
+    ask().decide()
+    Confirmation.objects.update(created_at=timezone.now() - timedelta(days=days))
+    ask().decide(), ask().decide()
+
+
+@pytest.fixture
+def earned(ask, api, supervisor):
+    build_record(ask)
+    assert api(supervisor).post(URL, ON).status_code == 200
+
+
+def test_it_is_off_by_default_however_good_the_record(ask):
+    build_record(ask)
+    assert ask().get()["status"] == "WAIT_CONFIRM"
+
+
+@pytest.mark.parametrize("lack", ["time", "count", "edits"])
+def test_it_must_be_earned(ask, api, supervisor, settings, lack):
+    build_record(ask, days=13 if lack == "time" else 15)
+    if lack == "count":
+        settings.AUTO_SEND_CONFIRMATIONS = 3
+    if lack == "edits":
+        ask().decide(final_reply="Other words")
+    assert refusal(api(supervisor).post(URL, ON)) == (409, "NOT_EARNED")
+
+
+def test_a_plain_reply_leaves_without_an_approver(ask, earned):
+    trace = ask().get("trace/")
+    assert trace["ticket"]["status"] == "COMPLETED"
+    assert trace["confirmations"][0]["actor"] is trace["actions"][0]["approved_by"] is None
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"sentiment": "frustrated"},
+        {"confidence": 0.84},
+        {"risk_level": "medium"},
+        {"classification": "billing"},
+        {"classification": "bug"},
+        {"requires_human_confirmation": True},
+        {"missing_information": ["The order"]},
+        {"action": "refund", "proposal": {"order": "A1023", "amount": "5"}},
+        {"draft_reply": "您好，感谢您的来信，我们很乐意为您解答。"},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_anything_else_waits_for_a_person(ask, earned, model_server, change):
+    make_order()
+    model_server.script(draft(**change))
+    assert ask().actions() == []
+
+
+def test_a_repaired_draft_waits_for_a_person(ask, earned, model_server):
+    model_server.script("not JSON", draft())
+    assert ask().get()["status"] == "WAIT_CONFIRM"
+
+
+def test_another_model_must_earn_it_again(ask, earned, supervisor, team):
+    set_route(actor=supervisor, team_id=team.pk, model="another")
+    assert ask().get()["status"] == "WAIT_CONFIRM"
+
+
+def test_a_quoted_draft_is_never_sent(ask, earned, settings):
+    settings.MODEL_PROVIDER = "quote"
+    assert ask().get()["status"] == "WAIT_CONFIRM"
+
+
+def test_one_sender_gets_three_automatic_replies_a_day(ask, earned):
+    assert [len(ask().actions()) for _ in range(4)] == [1, 1, 1, 0]
+    assert ask(customer_email="kim@customer.test").actions()
+
+
+def test_it_turns_itself_off_when_the_sample_is_edited(ask, earned, settings, work):
+    settings.AUTO_SEND_SAMPLE_PERCENT = 100
+    for _ in range(3):
+        assert AutoSend.objects.get().enabled
+        ask().decide(final_reply="Other words")
+        work()
+    assert not AutoSend.objects.get().enabled

@@ -1,0 +1,216 @@
+"""The twelve promises of docs/architecture.md, each driven through the REST API."""
+
+import json
+from uuid import uuid4
+
+import pytest
+from django.utils import timezone
+
+from ai_runs.models import AIRun
+from ai_runs.worker import process_run
+from tests.conftest import CUSTOMER, make_order
+from tests.fakes.model_server import Failure, Reply, draft
+from tests.support.desk import (
+    QUESTION,
+    REFUND,
+    REFUNDED,
+    RETURNS,
+    TicketClient,
+    claim,
+    perform,
+    publish_returns,
+    refusal,
+)
+from tickets import actions
+
+
+@pytest.fixture
+def drafted(api, agent, work):
+    """File a ticket that the returns policy answers, and let it be drafted."""
+    publish_returns()
+
+    def file(*args, **fields):
+        ticket = TicketClient.file(api(agent), *args, **fields)
+        work()
+        return ticket
+
+    return file
+
+
+def without_request_id(answer):
+    return answer.status_code, answer.json() | {"request_id": ""}
+
+
+def test_promise_1_a_hidden_ticket_cannot_be_told_from_a_missing_one(drafted, api, outsider):
+    ticket = drafted(external_id="shop-1")
+    stranger = api(outsider)
+    missing = f"/api/v1/tickets/{uuid4()}/"
+
+    for part in ("", "trace/"):
+        hidden = stranger.get(ticket.url + part)
+        assert hidden.status_code == 404
+        assert without_request_id(hidden) == without_request_id(stranger.get(missing + part))
+    for query in (
+        "",
+        "q=return",
+        f"customer_email={CUSTOMER}",
+        "external_id=shop-1",
+        "team=support",
+    ):
+        assert stranger.get(f"/api/v1/tickets/?{query}").json() == {"next": None, "results": []}
+    assert TicketClient.file(stranger, external_id="shop-1").id != ticket.id
+
+
+@pytest.mark.parametrize("ending", ["disabled", "replaced"])
+def test_promise_2_a_withdrawn_policy_is_never_used_again(drafted, api, editor, work, ending):
+    waiting, approved = drafted(), drafted()
+    stale_run = waiting.get()["run"]["id"]
+    reply_id = approved.decide().json()["reply_id"]
+
+    if ending == "disabled":
+        answer = api(editor).post("/api/v1/documents/returns/disable/", {"reason": "Out of date"})
+        assert answer.status_code == 200
+    else:
+        publish_returns(RETURNS.replace("30", "7"))
+
+    # Before any worker has heard of it.
+    assert refusal(waiting.decide()) == (409, "SOURCE_WITHDRAWN")
+    assert perform(reply_id) is None
+    assert approved.actions() == [("reply", "CANCELLED")]
+    assert approved.get()["status"] == "ESCALATED"
+
+    work()
+    for ticket in (waiting, approved, drafted()):
+        run = ticket.get()["run"]
+        assert run["id"] != stale_run
+        assert [source["version"] for source in run["sources"]] == {"disabled": []}.get(ending, [2])
+        assert "30 days" not in json.dumps(run)
+
+
+def test_promise_3_a_citation_from_outside_the_run_is_rejected(drafted, model_server):
+    model_server.script(draft(sources=[{"id": "S9", "quote": RETURNS}]))
+    ticket = drafted()
+
+    run = ticket.get()["run"]
+    assert (run["status"], run["error_code"]) == ("FAILED", "UNVERIFIED_SOURCE")
+    assert run["suggestion"] is None
+    assert refusal(ticket.decide(final_reply="Hello")) == (409, "STALE_RUN")
+
+
+def test_promise_4_refunded_is_said_only_of_a_refund_that_happened(drafted, model_server):
+    make_order()
+    model_server.script(draft(draft_reply=REFUNDED))
+    ticket = drafted(f"{QUESTION} It is order A1023.")
+    assert ticket.get()["run"]["error_code"] == "FALSE_COMPLETION"
+    assert refusal(ticket.reply(REFUNDED)) == (400, "FALSE_COMPLETION")
+
+    reply = ticket.reply(REFUNDED, **REFUND).json()
+    assert perform(reply["id"]) is None
+    assert [message["author"] for message in ticket.get()["messages"]] == ["customer"]
+
+    perform(reply["depends_on_id"])
+    perform(reply["id"])
+    assert ticket.get()["messages"][-1]["body"] == REFUNDED
+
+
+def test_promise_4_a_failed_refund_takes_its_reply_with_it(drafted):
+    make_order()
+    ticket = drafted()
+    reply = ticket.reply(REFUNDED, **REFUND).json()
+
+    actions.fail(claim(reply["depends_on_id"]), code="CARD_CLOSED")
+
+    assert perform(reply["id"]) is None
+    assert ticket.actions() == [("refund", "FAILED"), ("reply", "CANCELLED")]
+    assert ticket.get()["status"] == "ESCALATED"
+
+
+def test_promise_5_a_stale_write_changes_nothing_and_returns_the_text(drafted):
+    ticket = drafted()
+    seen = ticket.get()
+    ticket.post("triage", priority="high")
+    before = ticket.get()
+
+    answer = ticket.decide(expected_version=seen["version"], final_reply="My careful words")
+
+    assert refusal(answer) == (409, "STALE_VERSION")
+    assert answer.json()["submitted"]["final_reply"] == "My careful words"
+    assert answer.json()["current_version"] == before["version"]
+    assert ticket.get() == before
+
+
+@pytest.mark.parametrize(
+    ("action", "status"), [("REJECTED", "IN_PROGRESS"), ("HUMAN_HANDOFF", "ESCALATED")]
+)
+def test_promise_6_rejection_and_handoff_keep_reason_and_state(drafted, work, action, status):
+    ticket = drafted()
+    assert refusal(ticket.decide(action, reason=" ")) == (400, "REASON_REQUIRED")
+    assert ticket.decide(action, reason="It misreads the question").status_code == 201
+    work()
+
+    now, [confirmation] = ticket.get(), ticket.get("trace/")["confirmations"]
+    assert (now["status"], now["run"]["status"], now["actions"]) == (status, action, [])
+    assert (confirmation["action"], confirmation["reason"]) == (action, "It misreads the question")
+
+
+def test_promise_7_a_sent_reply_traces_to_everything_behind_it(drafted, model_server, agent):
+    ticket = drafted()
+    perform(ticket.decide(final_reply="You have 30 days.").json()["reply_id"])
+
+    trace = ticket.get("trace/")
+    [run], [confirmation], [action] = trace["runs"], trace["confirmations"], trace["actions"]
+    events = {event["id"]: event for event in trace["audit_events"]}
+    assert trace["messages"][-1]["action_id"] == action["id"] == confirmation["reply_id"]
+    assert (action["status"], action["approved_by"]) == ("SUCCEEDED", agent.email)
+    assert action["reference"]
+    assert action["run_id"] == confirmation["ai_run_id"] == run["id"]
+    assert (run["model"], run["prompt_version"]) == ("claude-sonnet-5-6", "v1")
+    assert [(each["document"], each["version"]) for each in run["sources"]] == [("returns", 1)]
+    assert QUESTION in json.dumps(run["attempts"][0]["input"])
+    assert confirmation["ai_draft"] == run["suggestion"]["draft_reply"]
+    assert confirmation["final_reply"] == "You have 30 days."
+    assert events[confirmation["audit_event_id"]]["actor_id"] == agent.pk
+    assert events[action["approval_event_id"]]["name"] == "reply.approved"
+    of_the_request = {e["name"] for e in events.values() if e["request_id"] == run["request_id"]}
+    assert {"ticket.created", "airun.running", "airun.wait_confirm"} <= of_the_request
+    assert "days" not in json.dumps(trace["audit_events"])
+
+
+@pytest.mark.parametrize(
+    ("step", "question", "ending"),
+    [
+        (Reply(delay=5), QUESTION, ("FALLBACK", "MODEL_UNAVAILABLE")),
+        (Failure(529), QUESTION, ("FALLBACK", "MODEL_UNAVAILABLE")),
+        ('{"draft_reply": ', QUESTION, ("FAILED", "STRUCTURE_INVALID")),
+        (draft(), "Which planet has the most moons?", ("FALLBACK", "NO_RELIABLE_SOURCE")),
+    ],
+    ids=["timeout", "overload", "bad JSON", "no source"],
+)
+def test_promise_9_the_agent_can_work_after_any_model_failure(
+    drafted, model_server, settings, step, question, ending
+):
+    if isinstance(step, Reply):
+        settings.MODEL_DEADLINE_SECONDS = 0.2
+    model_server.script(step)
+    ticket = drafted(question, subject="Hello")
+    while (run := ticket.get()["run"])["status"] == "QUEUED":
+        AIRun.objects.update(due_at=timezone.now())
+        process_run(run["id"])
+
+    assert (run["status"], run["error_code"], run["suggestion"]) == (*ending, None)
+    assert refusal(ticket.reply(REFUNDED)) == (400, "FALSE_COMPLETION")
+    assert ticket.reply("Let me find out for you.").status_code == 201
+    assert ticket.get()["status"] == "COMPLETED"
+
+
+def test_promise_10_everything_but_model_drafting_runs_with_no_model(drafted, settings):
+    assert (settings.MODEL_PROVIDER, settings.MODEL_API_KEY) == ("quote", "")
+    ticket = drafted()
+    run = ticket.get()["run"]
+    assert run["model"] == "quoted from policy, no model"
+    assert RETURNS in run["suggestion"]["draft_reply"]
+
+    perform(ticket.decide().json()["reply_id"])
+
+    assert ticket.actions() == [("reply", "SUCCEEDED")]
+    assert drafted("The charger started smoking and melted.").get()["needs_supervisor"]
