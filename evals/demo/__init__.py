@@ -1,0 +1,10 @@
+"""The invented shop in fixtures/demo."""
+
+from audit.models import AuditEvent
+
+DOMAIN = "demo.test"
+LOGINS = ("agent", "supervisor", "editor", "auditor", "admin", "outsider")
+
+
+def is_demo_database() -> bool:
+    return AuditEvent.objects.filter(name="demo.seeded").exists()
