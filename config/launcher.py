@@ -15,6 +15,7 @@ from pathlib import Path
 from django.conf import settings
 
 from config.postgres import EmbeddedPostgres, StartError
+from delivery.vault import public_half
 from operations.heartbeats import WORKER_ROLES
 
 logger = logging.getLogger(__name__)
@@ -25,8 +26,8 @@ LONGEST_RESTART_DELAY = 30
 
 def environment_for(role: str) -> dict[str, str]:
     kept = dict(os.environ)
-    if role != "delivery":
-        kept.pop("SIGNOFF_DELIVERY_KEY", None)
+    if role != "delivery" and (private_key := kept.pop("SIGNOFF_DELIVERY_KEY", "")):
+        kept["SIGNOFF_DELIVERY_PUBLIC_KEY"] = public_half(private_key)
     path = filter(None, [str(Path(__file__).resolve().parents[1]), kept.get("PYTHONPATH")])
     return kept | {"SIGNOFF_ROLE": role, "PYTHONPATH": os.pathsep.join(path)}
 

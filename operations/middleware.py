@@ -7,6 +7,7 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from operations.logs import route_of
+from operations.metrics import metrics
 from operations.schema import unapplied_migrations
 
 logger = logging.getLogger(__name__)
@@ -30,6 +31,8 @@ class OperationsMiddleware:
         if probe == "/healthz":
             status = self.readiness()
             return JsonResponse({"status": status}, status=200 if status == "ready" else 503)
+        if probe == "/metrics":
+            return metrics(request)
 
         started = time.perf_counter()
         response = self.get_response(request)

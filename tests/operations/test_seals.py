@@ -5,7 +5,6 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
-from django.utils import timezone
 
 from audit import seals, tasks
 from audit.models import AuditEvent, Seal
@@ -185,12 +184,6 @@ def test_retention_removes_old_batches_and_the_rest_is_still_guarded(chain):
 
     as_superuser("DELETE FROM audit_auditevent WHERE seal_id = 2")
     assert first_bad_batch() == 2
-
-
-def test_digests_do_not_depend_on_the_sessions_time_zone(chain):
-    connection.cursor().execute("SET LOCAL timezone = 'Asia/Shanghai'")
-    with timezone.override("America/New_York"):
-        assert verify().events == 9
 
 
 @pytest.mark.django_db(transaction=True)

@@ -9,9 +9,11 @@ from django.db import connections
 
 from accounts.models import User
 from config.launcher import ROLES, launch, require_free_port
+from evals.demo import is_demo_database
 from operations.schema import migrate
 
 LOOPBACK = "127.0.0.1"
+START_AFRESH = "For real customers, use another SIGNOFF_HOME or DATABASE_URL."
 
 
 def port_number(text: str) -> int:
@@ -57,7 +59,12 @@ class Command(BaseCommand):
 
     def prepare(self, host: str) -> None:
         self.stdout.write(f"Data folder: {settings.SIGNOFF_HOME}")
-        if not User.objects.people().exists():
+        if is_demo_database():
+            if not ipaddress.ip_address(host).is_loopback:
+                raise CommandError(f"The demo shop is served on this machine only. {START_AFRESH}")
+            if not settings.DEMO:
+                self.stderr.write(f"This database holds the demo shop's accounts. {START_AFRESH}")
+        elif not User.objects.people().exists():
             self.stdout.write(
                 "There is no account yet. Create the first admin in another terminal:\n"
                 "    signoff create_user you@example.com --role admin\n"

@@ -1,0 +1,118 @@
+"""Tries each part that Signoff depends on, and says how to fix what is wrong."""
+
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+
+import psycopg
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import connection
+
+from ai_runs.providers.base import ProviderError
+from ai_runs.providers.probe import probe_model
+from ai_runs.restraint import over_budget
+from core.encoders import encoder, reranker
+from core.tasks import celery_app
+from delivery.health import Check, check_mailboxes
+from operations.heartbeats import BEAT_SECONDS, seconds_silent
+from operations.queues import backlogs
+from operations.schema import UNFINISHED_RESTORE, unapplied_migrations
+
+LEAST_FREE_BYTES = 2**30
+LONGEST_WAIT_SECONDS = 300
+
+
+def examine() -> Iterator[Check]:
+    address = "Check DATABASE_URL, and that the server is up and accepts this machine."
+    database = list(_tried("database", _database, address))
+    yield from database
+    usable = all(check.ok for check in database)
+    if usable or not settings.EMBEDDED_BROKER:
+        yield from _tried("broker", _broker, "Check CELERY_BROKER_URL, and that the server is up.")
+    yield from _tried("files", _files, "Check SIGNOFF_HOME's owner, or the SIGNOFF_S3 settings.")
+    models = "Let this machine reach huggingface.co once, or set SIGNOFF_EMBEDDING_MODEL."
+    yield from _tried("embedder", _embedder, models)
+    yield from _tried("model", _model, "Check the SIGNOFF_MODEL settings.")
+    if usable:
+        yield from _budget()
+        yield from _workers()
+        yield from _tried("mail", check_mailboxes, "Check the mailboxes in the admin.")
+
+
+def _tried(name: str, probe: Callable[[], Iterable[Check]], fix: str) -> Iterator[Check]:
+    """Any failure of one part is a finding, and must not hide the state of the others."""
+    try:
+        yield from probe()
+    except Exception as error:
+        yield Check(name, False, str(error).partition("\n")[0] or type(error).__name__, fix)
+
+
+def _database() -> Iterator[Check]:
+    with psycopg.connect(settings.DATABASE_URL, connect_timeout=5) as direct:
+        version = (direct.info.parameter_status("server_version") or "").partition(" ")[0]
+        vector = direct.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'")
+        has_vector = vector.fetchone()
+    if not has_vector:
+        yield Check("database", False, "pgvector is missing", "Install pgvector on the server.")
+    elif UNFINISHED_RESTORE in connection.introspection.table_names():
+        yield Check("database", False, "a restore was interrupted", "Run `signoff restore` again.")
+    elif missing := unapplied_migrations():
+        yield Check("database", False, f"{missing} migrations to apply", "Run `signoff migrate`.")
+    else:
+        kind = "embedded " if settings.EMBEDDED_DATABASE else ""
+        yield Check("database", True, f"{kind}PostgreSQL {version}, up to date")
+
+
+def _broker() -> Iterator[Check]:
+    with celery_app().connection_for_write() as broker:
+        broker.ensure_connection(max_retries=0, timeout=5)
+        broker.default_channel.queue_declare("scheduler", durable=True, auto_delete=False)
+        kind = "queues in PostgreSQL" if settings.EMBEDDED_BROKER else broker.as_uri()
+    yield Check("broker", True, kind)
+
+
+def _files() -> Iterator[Check]:
+    default_storage.delete(default_storage.save("doctor", ContentFile(b"probe")))
+    free = shutil.disk_usage(settings.SIGNOFF_HOME).free
+    detail = f"writable; {free / 2**30:.1f} GB free in {settings.SIGNOFF_HOME}"
+    yield Check("files", free >= LEAST_FREE_BYTES, detail, "Make room on that disk.")
+
+
+def _embedder() -> Iterator[Check]:
+    encoder().encode(["probe"])
+    if settings.RERANKER_MODEL:
+        reranker().score([("probe", "probe")])
+    yield Check("embedder", True, settings.EMBEDDING_MODEL)
+
+
+def _model() -> Iterator[Check]:
+    try:
+        probe_model()
+    except ProviderError as error:
+        yield Check("model", False, f"{settings.MODEL} did not answer", error.detail)
+    else:
+        quoting = settings.MODEL_PROVIDER == "quote"
+        detail = "none is set, so drafts quote the policy" if quoting else f"{settings.MODEL} answered"
+        yield Check("model", True, detail)
+
+
+def _budget() -> Iterator[Check]:
+    if settings.MODEL_PROVIDER != "quote" and over_budget():
+        fix = "Raise SIGNOFF_DAILY_MODEL_BUDGET_USD, or write by hand until midnight."
+        yield Check("budget", False, "today's is spent", fix)
+
+
+def _workers() -> Iterator[Check]:
+    """A stopped service is no fault, since `doctor` is also run before the first start."""
+    silence = seconds_silent()
+    silent = [role for role, seconds in silence.items() if seconds > 3 * BEAT_SECONDS]
+    if len(silent) == len(silence):
+        yield Check("workers", True, "none is running; `signoff serve` starts them")
+        return
+    detail = f"not running: {', '.join(silent)}" if silent else "all running"
+    yield Check("workers", not silent, detail, f"Run `signoff serve {' '.join(silent)}`.")
+    for name, backlog in backlogs().items():
+        if backlog.oldest_seconds > LONGEST_WAIT_SECONDS:
+            detail = f"{backlog.size} waiting, the oldest for {backlog.oldest_seconds:.0f} s"
+            yield Check(name, False, detail, "Read the workers' log, or add a worker.")
