@@ -93,7 +93,9 @@ def _model() -> Iterator[Check]:
         yield Check("model", False, f"{settings.MODEL} did not answer", error.detail)
     else:
         quoting = settings.MODEL_PROVIDER == "quote"
-        detail = "none is set, so drafts quote the policy" if quoting else f"{settings.MODEL} answered"
+        detail = (
+            "none is set, so drafts quote the policy" if quoting else f"{settings.MODEL} answered"
+        )
         yield Check("model", True, detail)
 
 

@@ -68,7 +68,8 @@ def _recent_runs() -> Iterator[Metric]:
 
 def _model() -> Iterator[Metric]:
     spent = ModelSpend.objects.aggregate(
-        ever=Sum("cost", default=0), today=Sum("cost", filter=Q(day=timezone.localdate()), default=0)
+        ever=Sum("cost", default=0),
+        today=Sum("cost", filter=Q(day=timezone.localdate()), default=0),
     )
     paused = ProviderPause.objects.filter(until__gt=timezone.now()).exists()
     yield CounterMetricFamily("signoff_model_cost_usd", "Spent on the model", spent["ever"])

@@ -42,7 +42,7 @@ def restore(path: Path) -> Restored:
             "The database is not empty, and restore never overwrites. "
             "Point SIGNOFF_HOME at a new folder, or DATABASE_URL at a new database.",
         )
-    manifest = _read_manifest(path)
+    manifest = read_manifest(path)
     with ZipFile(path) as archive:
         if not tables:
             with archive.open("database.sql") as sql:
@@ -69,7 +69,7 @@ def restore(path: Path) -> Restored:
     return Restored(manifest["created_at"], manifest["files"], held, has_its_key, audit_problem)
 
 
-def _read_manifest(path: Path) -> dict[str, Any]:
+def read_manifest(path: Path) -> dict[str, Any]:
     """Check the whole file before anything is changed."""
     try:
         with ZipFile(path) as archive:

@@ -1,0 +1,126 @@
+"""The data folder, embedded database, broker and wake-ups."""
+
+import os
+import re
+import signal
+import threading
+
+import psycopg
+import pytest
+from django.db import transaction
+
+from config import launcher
+from config.broker import Transport
+from config.home import data_folder
+from config.postgres import EmbeddedPostgres, StartError, claim_folder
+from core import tasks
+from core.tasks import Publisher, Task, WakeUp, celery_app, wake, without_waking
+from delivery.vault import public_half
+from tests.support.processes import ROOT, shared_database, wait_until
+
+WAKE = re.compile(r'\bwake\(\s*"([\w.]+)"')
+
+
+def test_by_default_the_demo_and_real_data_have_separate_folders(monkeypatch, tmp_path):
+    monkeypatch.delenv("SIGNOFF_HOME")
+    monkeypatch.setattr("config.home.user_data_path", lambda name: tmp_path / name)
+    commands = ["create_user", "demo", "create_token", "serve", "create_token", "seed_demo"]
+    folders = [data_folder(command).name for command in commands]
+    assert folders == ["main", "demo", "demo", "main", "main", "demo"]
+
+
+def test_the_database_outlives_kill_9_and_stops_with_its_last_user(tmp_path):
+    home = tmp_path / ("a long, 'quoted' name 数据 " * 5)
+    first, second = (EmbeddedPostgres(home, throwaway=True) for _ in range(2))
+    with first.in_use():
+        with second.in_use(), psycopg.connect(second.url()) as connection:
+            connection.execute("CREATE TABLE kept AS SELECT 7")
+        killed = first.pid()
+        os.kill(killed, signal.SIGKILL)
+        # As after a reboot, the old process id now belongs to something else.
+        pid_file = first.data / "postmaster.pid"
+        pid_file.write_text(pid_file.read_text().replace(str(killed), "1", 1))
+        wait_until(lambda: not first.is_alive())
+        first.start()
+        with psycopg.connect(first.url()) as connection:
+            assert connection.execute("TABLE kept").fetchall() == [(7,)]
+            assert connection.execute("SHOW listen_addresses").fetchone() == ("",)
+        assert [folder.stat().st_mode & 0o77 for folder in (home, first.sockets)] == [0, 0]
+    assert not first.is_alive()
+
+
+def test_a_socket_folder_that_another_user_made_is_refused(tmp_path):
+    with pytest.raises(StartError, match="another user"):
+        claim_folder(tmp_path, owners={os.geteuid() + 1}, mode=0o700)
+
+
+def test_only_the_delivery_role_is_given_the_delivery_key(monkeypatch):
+    monkeypatch.setenv("SIGNOFF_DELIVERY_KEY", "private")
+    given = {role: launcher.environment_for(role) for role in launcher.ROLES}
+    assert [role for role in given if "private" in given[role].values()] == ["delivery"]
+    assert given["web"]["SIGNOFF_DELIVERY_PUBLIC_KEY"] == public_half("private")
+
+
+def test_the_broker_uses_the_whole_database_address(db, settings):
+    settings.DATABASE_URL = shared_database()["DATABASE_URL"] + "?application_name=a%20b"
+    with celery_app().connection_for_write() as broker:
+        assert isinstance(broker.transport, Transport)
+        with broker.transport._get_pgmq_client().pool.connection() as connection:
+            assert connection.execute("SHOW application_name").fetchone() == ("a b",)
+
+
+def test_only_consumers_listen_for_notifications():
+    options = [celery_app(consuming=it).conf.broker_transport_options for it in (True, False)]
+    assert [each["use_notify"] for each in options] == [True, False]
+
+
+def test_a_wake_up_reaches_the_queue_that_was_asked_for(db, settings):
+    settings.DATABASE_URL = shared_database()["DATABASE_URL"]
+    publisher = Publisher()
+    publisher.submit(WakeUp("ai_runs.process_run", ("r1",), queue="ai_now"))
+    publisher.flush(30)
+    with psycopg.connect(settings.DATABASE_URL) as connection:
+        rows = connection.execute("DELETE FROM pgmq.q_ai_now RETURNING headers->>'task'")
+        assert rows.fetchall() == [("ai_runs.process_run",)]
+
+
+def test_a_hung_broker_neither_blocks_nor_raises(monkeypatch):
+    release = threading.Event()
+
+    class HungBroker:
+        def send_task(self, *args, **options):
+            release.wait()
+            raise ConnectionError
+
+    monkeypatch.setattr(tasks, "celery_app", HungBroker)
+    monkeypatch.setattr(tasks, "MOST_WAITING", 3)
+    publisher = Publisher()
+    for _ in range(10):
+        publisher.submit(WakeUp("audit.seal", queue="scheduler"))
+    release.set()
+    publisher.flush(30)
+    assert publisher._waiting.unfinished_tasks == 0
+
+
+def test_nothing_is_woken_for_work_that_was_rolled_back(db, work):
+    with transaction.atomic():
+        wake("audit.seal", "rolled back")
+        transaction.set_rollback(True)
+    with without_waking():
+        wake("audit.seal", "suppressed")
+    wake("audit.seal", "kept")
+    assert [each.args for each in work.pending()] == [("kept",)]
+
+
+def test_a_failing_task_is_logged_and_its_thread_lives_on(caplog):
+    thread = threading.Thread(target=Task("broken", lambda: 1 / 0, "ai", None).run)
+    thread.start()
+    thread.join()
+    assert "Task broken failed" in caplog.text
+
+
+def test_every_wake_names_a_task_that_exists():
+    sources = [path for path in ROOT.glob("[a-z]*/**/*.py") if ROOT / "tests" not in path.parents]
+    woken = {name for path in sources for name in WAKE.findall(path.read_text())}
+    assert "ai_runs.process_run" in woken
+    assert woken - set(tasks.all_tasks()) == set()
