@@ -24,7 +24,8 @@ SECONDS_BETWEEN_KILLS = (3, 7)
 ROLES = ["web", "ai", "delivery", "scheduler"]
 # A reply may wait on a refund that is in doubt: a supervisor then has the ticket.
 UNSETTLED = """
-    SELECT a.kind, a.status FROM tickets_action a LEFT JOIN tickets_action d ON d.id = a.depends_on_id
+    SELECT a.kind, a.status FROM tickets_action a
+    LEFT JOIN tickets_action d ON d.id = a.depends_on_id
     WHERE a.status IN ('PENDING', 'RUNNING') AND d.status IS DISTINCT FROM 'UNKNOWN'
     UNION ALL SELECT 'run', status FROM ai_runs_airun WHERE status IN ('QUEUED', 'RUNNING')
 """

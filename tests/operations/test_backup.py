@@ -55,7 +55,7 @@ def test_a_restore_gives_everything_back_and_holds_what_was_pending(
     assert "1 actions were pending" in result.stdout and "log verifies" in result.stdout
     assert bytes.fromhex(content) == photo.content
     assert secret_key == settings.SECRET_KEY and "other keys" not in result.stderr
-    assert trace["events"][: len(before["events"])] == before["events"]
+    assert trace["audit_events"][: len(before["audit_events"])] == before["audit_events"]
     [action] = restored["actions"]
     assert (action["status"], action["payload"]["body"]) == ("UNKNOWN", reply["body"])
     assert restored["status"] == "ESCALATED"
