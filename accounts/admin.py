@@ -35,6 +35,7 @@ class UserAdmin(ServiceAdmin):
     list_filter = ["is_active"]
     search_fields = ["email", "name"]
     ordering = ["email"]
+    actions = ["reset_second_factor"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return User.objects.people().order_by("email")
@@ -52,6 +53,11 @@ class UserAdmin(ServiceAdmin):
             obj.pk = members.create_user(actor=actor, email=obj.email, name=name, admin=is_admin).pk
         if password := form.cleaned_data["new_password"]:
             members.set_password(actor=actor, user=obj, password=password)
+
+    @admin.action(description=_("Remove the second factor"))
+    def reset_second_factor(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        for user in users:
+            members.reset_second_factor(actor=actor_of(request), user=user)
 
 
 @admin.register(Team)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import Group
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
@@ -61,6 +63,8 @@ def create_user(
     user = User(email=email, name=name, is_superuser=admin)
     user.set_password(password)
     user.save()
+    # The admin vouches for the address. Unverified, it would bar a second factor.
+    EmailAddress.objects.create(user=user, email=email, primary=True, verified=True)
     record("user.created", actor=actor, target=user, admin=admin)
     return user
 
@@ -88,6 +92,15 @@ def set_password(*, actor: User, user: User, password: str) -> None:
     user.save(update_fields=["password"])
     user.sessions.all().delete()
     record("user.password_set", actor=actor, target=user)
+
+
+@service
+def reset_second_factor(*, actor: User, user: User) -> None:
+    """For a lost phone. The person enrols again at their next sign-in."""
+    require_admin(actor)
+    Authenticator.objects.filter(user=user).delete()
+    user.sessions.all().delete()
+    record("user.second_factor_reset", actor=actor, target=user)
 
 
 @service

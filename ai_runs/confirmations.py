@@ -22,6 +22,7 @@ from tickets import lifecycle
 from tickets.approval import Plan, approve
 from tickets.models import Action, Ticket
 from tickets.proposals import given_fields
+from tickets.settling import withdraw
 from tickets.states import Status
 from tickets.working import LONGEST_NOTE, hand_off
 
@@ -84,6 +85,8 @@ def confirm(actor: User | None, run: AIRun, plan: Plan, reason: str = "") -> Con
     if not hold_versions(run.source_ids, team_id=ticket.team_id):
         detail = _("A policy that this draft cites has been withdrawn. A new draft is on its way.")
         raise denied(Conflict("SOURCE_WITHDRAWN", detail), actor=actor, target=run)
+    if actor and run.amends_id:
+        withdraw(actor, ticket.actions.get(pk=run.amends_id))
     reply = approve(
         actor, ticket, plan, run_id=run.pk, source_ids=run.source_ids, body_field="final_reply"
     )

@@ -1,6 +1,7 @@
 """Queueing and retiring runs. A ticket has at most one active run."""
 
 from collections.abc import Iterator
+from typing import Any
 from uuid import UUID
 
 from django.db.models import F, Func, QuerySet
@@ -44,11 +45,15 @@ def queue_run(ticket: Ticket, *, requested_by: User | None = None) -> AIRun:
 
 
 def activate_run(
-    ticket: Ticket, *, requested_by: User | None = None, from_assistant: bool = False
+    ticket: Ticket,
+    *,
+    requested_by: User | None = None,
+    from_assistant: bool = False,
+    amends: Action | None = None,
 ) -> AIRun:
     """Make a new run the locked ticket's active one, in place of any other."""
     lifecycle.refuse_if_erased(ticket)
-    if ticket.status == Status.COMPLETED:
+    if ticket.status == Status.COMPLETED and not amends:
         raise Conflict("TICKET_COMPLETED", _("Reopen the ticket to get a new draft."))
     if ticket.active_run_id:
         for earlier in runs_of(ticket).filter(status__in=LIVE):
@@ -57,12 +62,18 @@ def activate_run(
         team_id=ticket.team_id,
         requested_by=requested_by,
         from_assistant=from_assistant,
+        amends=amends,
         request_id=origin().request_id,
     )
     record("airun.queued", actor=requested_by, target=run)
-    to = Status.ESCALATED if ticket.status == Status.ESCALATED else Status.IN_PROGRESS
-    lifecycle.advance(ticket, to, active_run_id=run.pk)
+    follow_run(ticket, Status.IN_PROGRESS, active_run_id=run.pk)
     return run
+
+
+def follow_run(ticket: Ticket, to: str, **fields: Any) -> None:
+    """A run moves its ticket along, but never out of an escalation or a completion."""
+    stays = ticket.status in (Status.ESCALATED, Status.COMPLETED)
+    lifecycle.advance(ticket, ticket.status if stays else to, **fields)
 
 
 def wake_run(run: AIRun, *, after: float | None = None) -> None:
@@ -89,7 +100,8 @@ def retire_if_dropped(run_id: UUID | str) -> None:
 
 def replace_for_lost_source(run: AIRun) -> None:
     supersede(run, "SOURCE_WITHDRAWN")
-    queue_run(run.ticket)
+    if run.ticket.status != Status.COMPLETED:
+        queue_run(run.ticket)
 
 
 @service

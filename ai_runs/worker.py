@@ -1,6 +1,7 @@
 """One run, from its lease to its outcome. No lock or connection is held while the model works."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -24,7 +25,7 @@ from knowledge.availability import hold_versions
 from knowledge.retrieval import Scope
 from tickets import lifecycle
 from tickets.choices import Priority
-from tickets.facts import facts_for
+from tickets.facts import Facts, facts_for
 from tickets.models import Ticket
 from tickets.risk import assess, raised_by
 from tickets.states import Status
@@ -78,23 +79,36 @@ def start_run(run: AIRun, setup: Setup) -> None:
 
 def case_for(ticket: Ticket, run: AIRun) -> Case:
     newest_first = ticket.messages.filter(automatic=False).reverse()[:MOST_TURNS]
-    thread = [Turn(*row) for row in newest_first.values_list("author", "body")][::-1]  # type: ignore[arg-type]
-    unanswered = list(takewhile(lambda turn: turn.author == "customer", reversed(thread)))
-    said = [ticket.subject, *(turn.text for turn in thread if turn.author == "customer")]
-    newest = said if len(unanswered) == len(thread) else [turn.text for turn in unanswered]
-    return Case(
+    thread = [
+        Turn("customer" if author == "customer" else "agent", body)
+        for author, body in newest_first.values_list("author", "body")
+    ]
+    return case_from(
         subject=ticket.subject,
-        thread=thread,
+        thread=thread[::-1],
         language=ticket.language,
         facts=facts_for(ticket),
-        risk=assess(
-            "\n".join(said),
-            team_id=ticket.team_id,
-            known_flags=ticket.risk_flags,
-            newest="\n".join(newest),
-        ),
         scope=Scope(ticket.team_id, run.requested_by, ticket.product, ticket.region),
+        known_flags=ticket.risk_flags,
     )
+
+
+def case_from(
+    *,
+    subject: str,
+    thread: Sequence[Turn],
+    language: str,
+    facts: Facts,
+    scope: Scope,
+    known_flags: Sequence[str] = (),
+) -> Case:
+    unanswered = list(takewhile(lambda turn: turn.author == "customer", reversed(thread)))
+    said = [subject, *(turn.text for turn in thread if turn.author == "customer")]
+    newest = said if len(unanswered) == len(thread) else [turn.text for turn in unanswered]
+    risk = assess(
+        "\n".join(said), team_id=scope.team_id, known_flags=known_flags, newest="\n".join(newest)
+    )
+    return Case(subject, thread, language, facts, risk, scope)
 
 
 def _draft(case: Case, setup: Setup) -> Outcome:
@@ -197,9 +211,8 @@ def _conclude(run: AIRun, outcome: Outcome, evidence: dict[str, Any]) -> None:
 
     ticket = run.ticket
     if outcome.suggestion:
-        to = Status.ESCALATED if ticket.status == Status.ESCALATED else Status.WAIT_CONFIRM
-        lifecycle.advance(ticket, to, **_triage(ticket, outcome.suggestion))
-    elif ticket.needs_supervisor and ticket.status != Status.ESCALATED:
+        runs.follow_run(ticket, Status.WAIT_CONFIRM, **_triage(ticket, outcome.suggestion))
+    elif ticket.needs_supervisor and ticket.status == Status.IN_PROGRESS:
         lifecycle.escalate(ticket, "HAZARD")
 
 

@@ -1,10 +1,12 @@
 from csp.decorators import csp_update
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
-from django.urls import URLPattern, URLResolver, include, path
-from django.views.i18n import set_language
+from django.urls import URLPattern, URLResolver, include, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from core.middleware import not_found
+
+gone = login_not_required(not_found)
 api_docs = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
     SpectacularSwaggerSplitView.as_view(url_name="api-schema")
 )
@@ -24,8 +26,9 @@ api: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("api/v1/", include(api)),
     path("admin/", admin.site.urls),
+    # An address is an identity here, so only an admin gives one out.
+    re_path(r"^accounts/(?:email|confirm-email|signup|3rdparty/signup)/|^accounts/3rdparty/$", gone),
     path("accounts/", include("allauth.urls")),
-    path("language/", login_not_required(set_language), name="set_language"),
     path("", include("workbench.urls")),
 ]
 

@@ -43,5 +43,5 @@ def refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     return render(request, "error.html", body | {"status": refusal.status}, status=refusal.status)
 
 
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
     return refuse(request, NotFound())

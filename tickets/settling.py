@@ -37,6 +37,11 @@ def _action(actor: User, ticket_id: UUID, action_id: UUID, perm: str) -> Action:
 def withdraw_action(*, actor: User, ticket_id: UUID, action_id: UUID) -> Action:
     """Undo an approval: cancel whatever of it has not started, and reopen the ticket."""
     action = _action(actor, ticket_id, action_id, Perm.WORK_TICKETS)
+    withdraw(actor, action)
+    return action.ticket.actions.get(pk=action_id)
+
+
+def withdraw(actor: User, action: Action) -> None:
     ticket = action.ticket
     lifecycle.require_supervisor_if_reserved(actor, ticket)
     if action.status != ActionStatus.PENDING:
@@ -44,9 +49,9 @@ def withdraw_action(*, actor: User, ticket_id: UUID, action_id: UUID) -> Action:
     together = ticket.actions.filter(approval_event_id=action.approval_event_id)
     for pending in together.filter(status=ActionStatus.PENDING):
         lifecycle.cancel(pending, "WITHDRAWN", actor=actor)
-    reopened = Status.OPEN if ticket.status == Status.COMPLETED else ""
-    lifecycle.change(ticket, reopened, actor=actor, cause="WITHDRAWN")
-    return ticket.actions.get(pk=action_id)
+    back = {Status.COMPLETED: Status.OPEN, Status.WAIT_CONFIRM: Status.IN_PROGRESS}
+    to = back.get(Status(ticket.status), "")
+    lifecycle.change(ticket, to, actor=actor, cause="WITHDRAWN", **lifecycle.without_draft(ticket))
 
 
 def complete_task(

@@ -59,6 +59,8 @@ class AIRun(Leased):
     status = models.CharField(max_length=14, choices=RunStatus, default=RunStatus.QUEUED)
     requested_by = models.ForeignKey(User, models.PROTECT, "+", null=True, db_index=False)
     from_assistant = models.BooleanField(default=False)
+    # The pending action that confirming this run replaces.
+    amends = models.ForeignKey(Action, models.PROTECT, "+", null=True, db_index=False)
     request_id = models.CharField(max_length=32, blank=True)
 
     provider = models.CharField(max_length=20, blank=True)

@@ -12,6 +12,13 @@ _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 
+if _public.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    ALLAUTH_TRUSTED_PROXY_COUNT = _env.int("SIGNOFF_PROXY_COUNT", 1)
+
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
@@ -48,3 +55,32 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Signoff] "
+# A whole office signs in from one address, so the tight limit is the one on each account.
+ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "30/m/ip,5/300s/key"}
+PASSWORD_RESET_TIMEOUT = 3600
+
+REQUIRE_SECOND_FACTOR = _env.bool("SIGNOFF_REQUIRE_SECOND_FACTOR", False)
+MFA_ADAPTER = "accounts.sign_in.SecondFactorAdapter"
+MFA_TOTP_ISSUER = "Signoff"
+MFA_TOTP_TOLERANCE = 1
+
+SOCIALACCOUNT_EMAIL_AUTHENTICATION = SOCIALACCOUNT_EMAIL_AUTHENTICATION_AUTO_CONNECT = True
+SOCIALACCOUNT_PROVIDERS = {}
+if _issuer := _env.str("SIGNOFF_OIDC_ISSUER", ""):
+    _provider = {
+        "provider_id": "sso",
+        "name": _env.str("SIGNOFF_OIDC_NAME", "Single sign-on"),
+        "client_id": _env.str("SIGNOFF_OIDC_CLIENT_ID"),
+        "secret": _env.str("SIGNOFF_OIDC_CLIENT_SECRET"),
+        "settings": {
+            "server_url": _issuer,
+            "oauth_pkce_enabled": True,
+            # Some providers, Microsoft Entra among them, never say that an address is verified.
+            "verified_email": _env.bool("SIGNOFF_OIDC_TRUST_EMAIL", False),
+        },
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
+    # The sign-in form is redirected to the provider, whose pages may be on any of its hosts.
+    _form_targets = ["https:", "{0.scheme}://{0.netloc}".format(urlsplit(_issuer))]
+    CONTENT_SECURITY_POLICY["DIRECTIVES"]["form-action"] += _form_targets
