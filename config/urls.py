@@ -27,7 +27,9 @@ urlpatterns = [
     path("api/v1/", include(api)),
     path("admin/", admin.site.urls),
     # An address is an identity here, so only an admin gives one out.
-    re_path(r"^accounts/(?:email|confirm-email|signup|3rdparty/signup)/|^accounts/3rdparty/$", gone),
+    re_path(
+        r"^accounts/(?:email|confirm-email|signup|3rdparty/signup)/|^accounts/3rdparty/$", gone
+    ),
     path("accounts/", include("allauth.urls")),
     path("", include("workbench.urls")),
 ]

@@ -167,7 +167,9 @@ def test_the_admin_creates_people_through_the_services(client, admin, team):
     client.force_login(admin)
     client.post("/admin/accounts/user/add/", {"email": "New@Shop.test", "new_password": PASSWORD})
     new = User.objects.get(email="new@shop.test")
-    client.post("/admin/accounts/membership/add/", {"user": new.pk, "team": team.pk, "role": "agent"})
+    client.post(
+        "/admin/accounts/membership/add/", {"user": new.pk, "team": team.pk, "role": "agent"}
+    )
 
     assert new.check_password(PASSWORD)
     assert new.has_perm("work_tickets", team)
