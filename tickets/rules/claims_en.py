@@ -22,6 +22,11 @@ _NAMED_AFTER = [
 ]
 _STEMS = {*_ALONE, *_THINGS_OF, *(stem for _, stems, _ in _NAMED_AFTER for stem in stems)}
 _VERBS = {stem + ending: stem for stem in _STEMS for ending in ("ed", "ing")} | words.IRREGULAR
+# The bare verb, as in "I was able to refund": cancell is cancel, issu is issue.
+_INFINITIVES = {
+    form: stem for stem in sorted(_STEMS) for form in (stem, stem + "e", re.sub(r"(.)\1$", r"\1", stem))
+}
+_PLAIN_THINGS = [(kinds, pattern(rf"\b{thing}\b")) for kinds, thing in words.PLAIN_THINGS.items()]
 _MOVABLE = [thing for thing in _THINGS if not thing[1].search("order item account size fee")]
 
 _FILL = rf"(?:,? {words.FILLER},?){{0,4}}"
@@ -38,7 +43,11 @@ _WE_ARE = pattern(
     rf"\b(?:{words.US}{_FILL}(?:'m|'re|'s| am| are| is)|im){_FILL} $"
     rf"|\b{words.US}(?:'ve| have)?{_FILL} (?:started|begun|finished|taken the liberty of) $"
 )
-_WE_HAD_IT = pattern(rf"\b{words.US}(?:'ve| have){_FILL} (?:had|got|gotten) (?:\S+ ){{1,4}}$")
+_MANAGED = rf"\b{words.US}(?:'ve| have)?{_FILL} (?:(?:was|were|been){_FILL} able to|managed to|did){_FILL} "
+_WE_MANAGED = pattern(rf"{_MANAGED}(?P<verb>[a-z-]+)")
+_WE_HAD_IT = pattern(
+    rf"(?:\b{words.US}(?:'ve| have)?{_FILL} (?:had|got|gotten) |{_MANAGED}(?:get|have) |\bconsider )(?:\S+ ){{1,4}}$"
+)
 _WE_AND = pattern(
     rf"\b{words.US}(?:'ve|'m|'re| have| has| am| are|{_FILL} \w+ed)\b"
     r"(?:(?!\b(?:will|would|can|could|should|be|not|never|you (?:have|had|\w+ed)|that|if|once|was|were|is)\b|n't|'ll).)*"
@@ -63,7 +72,7 @@ _HEADLINE_ENDS = pattern(
 _AN_OBJECT = pattern(r" (?:(?:the|your|an?|it|that|this|them|you|both|out|order)\b|[$€£¥₹#\d])")
 
 _UNSTATED = pattern(
-    rf"(?:\b|(?=n't|'ll))(?:{words.UNSTATED}|{words.REPORTED})\b(?! (?:\w+ing|(?:an? )?(?:careful |further |thorough )?review)\b)"
+    rf"(?:\b|(?=n't|'ll))(?:{words.UNSTATED}|{words.REPORTED})\b(?! (?:\w+(?<!th)(?<!shipp)(?<!bill)ing|(?:an? )?(?:careful |further |thorough )?review)\b)"
 )
 _CONDITION = pattern(
     r"\b(?:if|once|when|whenever|after|unless|as soon as|in case|provided|otherwise)\b"
@@ -76,7 +85,7 @@ _NOTHING = pattern(
     r"\b(?:no(?! (?:worries|problem|need|longer|extra|additional|cost|charge))|nothing|neither|none|nor|any)\b"
 )
 _NOT_OURS = pattern(
-    r" (?:no|nothing|neither|none)\b| by (?:you\b|mistake on your)| (?:\S+ ){0,6}?(?:for (?:\w+ )?(?:review|approval|consideration)"
+    r" (?:no|nothing|neither|none)\b| by (?:you\b|mistake on your)| (?:\S+ ){0,6}?(?:for (?:\w+ )?(?:review|approval|consideration)|to approve"
     r"|(?:to|with) (?:our|the|a|my) (?:\w+ ){0,2}(?:team|department|supervisor|manager|specialist|notes?|ticket|case|cart)\b)"
 )
 _TALK = pattern(
@@ -85,7 +94,7 @@ _TALK = pattern(
 _NOT_GOODS = pattern(rf" (?:\w+ )?(?:{words.NOT_GOODS}|{words.ONLY_TALK})\b")
 _LINK = r"(?:about|regarding|concerning|on|in|of|for|to|with|from|at|by|that|which|and|as|into|if|when|you're|is|are|was|will)"
 _BEFORE_OBJECT = pattern(
-    rf"(?: (?:for|with|in|on|you with|to \w+))?(?:(?: \S+){{0,3}} (?:request|process|order|arrangements?|processing|amount) (?:for|of|to \w+))?"
+    rf"(?! (?:a )?note\b)(?: (?:for|with|in|on|you with|you up with|care of|to \w+))?(?:(?: \S+){{0,3}} (?:request|process|order|arrangements?|processing|amount) (?:for|of|to \w+))?"
     rf"(?: (?!{_LINK}\b)\S+){{0,6}} "
 )
 _NEXT_OBJECT = pattern(
@@ -102,19 +111,23 @@ _MERE_TOPIC = pattern(
 _NEW_SUBJECT = pattern(
     r"\b(?:is|was|were|are|been|will|should)\b.*\b(?:and|that|as|since)\b|(?<!\S)(?:see|confirm|shows?|indicates?|note|you|know|appears|seems) that\b"
 )
-_PRONOUN = pattern(
+_PRONOUN = pattern(r" (?:it|them)\b|" 
     r" (?:it|that|this|them|one|both)(?= ?$|[.!,]| (?:for|to|now|today|out|off|back|through|and|right|this|on|from)\b)"
 )
 _PRONOUN_SUBJECT = pattern(r"(?:^| )(?:it|that|this|they|which|both|(?:your|the) request)$")
 _RELATIVE = pattern(r"\w (?:that|which|who)$")
 _STATE = pattern(
-    rf"(?:(?:'s|'re| is| are){_FILL} {words.UNDER_WAY}|(?:'s| has| have)?{_FILL} {words.HAS_MOVED}"
+    rf"(?:(?:'s|'re| is| are){_FILL} {words.UNDER_WAY}|(?:'s| has| have|(?<! be)(?<!been)(?<!being)(?<! is)(?<! are)(?<!get)(?<!once)){_FILL} {words.HAS_MOVED}"
     r"|(?<!is)(?<!be)(?<!'s) (?:on (?:its|the) way|complete|successful|in progress|en route)(?= ?$|[.!,]| to you))\b"
 )
 _STATE_CUE = pattern(rf"\b(?:{words.UNDER_WAY}|{words.HAS_MOVED})\b")
 _PHRASES = [
     (kinds, pattern(rf"(?:\b|(?='s)){phrase}\b")) for kinds, phrase in words.PHRASES.items()
 ]
+_ASIDE = pattern(r", (?:which|including|as|totall?ing|worth|along with)\b[^,]{1,80},(?= (?:has|have|was|were|is|are) )")
+_MODAL = pattern(r"(?:\b(?:may|might|could|would|should|must|will|to|not)|n't|'ll|'d)$")
+_BY_RULE = pattern(r"(?: \w+ly)? (?:at|by|via|through|from|using|for (?!you|order)|to the|in the|as an?)\b")
+_MOVING = pattern(r"way|route|ing\b|in (?:the|progress|process|transit)|courier|carrier")
 _REACH = 160
 
 
@@ -135,10 +148,17 @@ class _Place(NamedTuple):
 
 def claims_in(sentence: Span, earlier: str) -> Iterator[Found]:
     """`earlier` is the text just before the sentence, where "it" may find its meaning."""
-    text = sentence.text
+    # An aside is read as part of its subject: "The refund, which was late, has been paid."
+    text = _ASIDE.sub(lambda aside: " for ".ljust(len(aside[0]), "_"), sentence.text)
     for word in _WORD.finditer(text):
-        if (stem := _VERBS.get(word[0])) and (place := _place(text, earlier, *word.span())):
+        stem = _VERBS.get(word[0], word[0] if word[0].endswith("ed") else "")
+        if stem and (place := _place(text, earlier, *word.span())):
             yield from _from_verb(place, stem)
+    for managed in _WE_MANAGED.finditer(text):
+        place = _place(text, earlier, *managed.span("verb"))
+        stem = _INFINITIVES.get(managed["verb"], "")
+        if place and stem not in ("", "confirm", "gett") and _is_stated(place, managed.start()):
+            yield from _from_object(place, stem, managed.start())
     for state in _STATE.finditer(text) if _STATE_CUE.search(text) else ():
         place = _place(text, earlier, *state.span())
         if place and _is_stated(place, place.start) and not _is_policy(place, state[0]):
@@ -199,7 +219,7 @@ def _from_verb(place: _Place, stem: str) -> Iterator[Found]:
 
 def _is_stated(place: _Place, position: int) -> bool:
     lead = place.text[place.opens : position]
-    echoes_the_customer = _SYMPATHY.search(lead) and " been" not in place.text[position : place.end]
+    echoes_the_customer = _SYMPATHY.search(lead) and not re.search("refund|been", place.text[place.opens : place.end])
     return not (_UNSTATED.search(lead) or echoes_the_customer)
 
 
@@ -207,17 +227,18 @@ def _is_policy(place: _Place, verbs: str) -> bool:
     """The plain present tense states a rule unless it is about one particular thing."""
     if _NOW.search(verbs) or not verbs.lstrip().startswith(("is", "are", "'", "show", "appear")):
         return False
-    if "way" in verbs:
+    if _MOVING.search(verbs):
         return bool(_CONDITION.search(place.text, 0, place.start))
     return bool(
         _CONDITION.search(place.text)
         or _HABIT.search(place.text, place.opens, place.closes)
-        or not _PARTICULAR.search(place.text, place.opens, place.start)
+        or (" your " not in f" {place.text[place.opens : place.start]}" and _BY_RULE.match(place.after))
+        or not (verbs.startswith("'s") or _PARTICULAR.search(place.text, place.opens, place.start))
     )
 
 
 def _from_object(place: _Place, stem: str, start: int) -> Iterator[Found]:
-    things = _THINGS_OF.get(stem, [])
+    things = _things_done(stem)
     found = sorted(_things(things, place.text, place.end, place.closes), key=lambda thing: thing[1])
     last = None
     for kinds, opens, closes in found:
@@ -233,13 +254,21 @@ def _from_object(place: _Place, stem: str, start: int) -> Iterator[Found]:
             kinds = _antecedent(place, things)
         if kinds:
             yield kinds, start, place.closes
+        elif place.text.endswith(("refund ", "replacement ", "credit "), 0, start):
+            yield from _from_subject(place, start - 1, things)  # "The refund we issued..."
+
+
+def _things_done(stem: str) -> list[tuple[str, re.Pattern[str]]]:
+    """What a verb may be done to. An unlisted verb stands for itself, and ends in "ed"."""
+    is_doing = stem not in _ALONE and not words.NOT_DOING.fullmatch(stem + "ed" * (stem in _STEMS))
+    return _THINGS_OF.get(stem, []) + (_PLAIN_THINGS if is_doing else [])
 
 
 def _from_passive(place: _Place, stem: str, verbs_start: int) -> Iterator[Found]:
     subject = place.text[place.opens : verbs_start]
-    if _NOTHING.search(subject):
+    if _NOTHING.search(subject) or _MODAL.search(subject):
         return
-    things = _THINGS_OF.get(stem, [])
+    things = _things_done(stem)
     if _RELATIVE.search(subject) and not re.search(r"(?:the|your) (?:refund|replacement)", subject):
         return
     if kinds := _named_by_verb(place, stem):
@@ -254,7 +283,7 @@ def _from_subject(
     text, opens = place.text, place.opens
     if later := _NEW_SUBJECT.search(text, opens, end):
         opens = later.end()
-    if _NOTHING.search(text, opens, end):
+    if _NOTHING.search(text, opens, end) or _MODAL.search(text, opens, end):
         return
     if _PRONOUN_SUBJECT.search(text[opens:end]) and (kinds := _antecedent(place, things)):
         yield kinds, opens, place.closes

@@ -8,31 +8,38 @@ from tickets.rules.claims_en import Found
 from tickets.rules.reading import Span, pattern
 from tickets.rules.words import deeds_zh as words
 
-# In chat a space between two characters ends a clause; one beside a number doesn't.
-_CLAUSE = pattern(rf"(?:[^,:~()\[\]【】— ]|(?<=\d),(?=\d{{3}})|(?<![{HAN}]) | (?![{HAN}]))+")
+# Chat has little punctuation: a space between two characters ends a clause, as does a final particle.
+_CLAUSE = pattern(
+    rf"(?:[^,:~()\[\]【】— ]|(?<=\d),(?=\d{{3}})|(?<![{HAN}]) | (?![{HAN}]))+?"
+    rf"(?:(?:[啦哦哈呢哟呀喔]+|了(?=请|预计|稍后|麻烦|您(?!一)|后续))[?!.。]*|(?=[,:~()\[\]【】—](?!\d{{3}}\b)|(?<=[{HAN}]) [{HAN}]|$))"
+)
 _DEEDS = [(kinds, pattern(names)) for kinds, names in words.DEEDS]
 _PARTICLE = "[了啦咯啰喽囉咗]"
-_ANY_ASPECT = pattern(rf"{words.ALREADY}|{words.FINISHED}|{_PARTICLE}|中|路上")
+_ANY_ASPECT = pattern(rf"{words.ALREADY}|{words.FINISHED}|{_PARTICLE}|中|路上|状态")
 _ALREADY = pattern(words.ALREADY)
 _ALREADY_DONE = pattern(rf".{{0,14}}?{words.ALREADY}(?P<gap>.{{0,10}}?){words.CARRY_OUT}")
 _FINISHED = pattern(
-    rf"(?P<gap>.{{0,6}}?)(?:{words.FINISHED}|(?:处理|办理|进行|配送|派送)中|在路上)|中(?![心国])"
+    rf"(?P<gap>.{{0,6}}?)(?:{words.FINISHED}|(?:处理|办理|进行|配送|派送)中|在路上)|中(?![心国])|的?状态[了哦呢的]"
 )
 _WITH_PARTICLE = pattern(
     rf"(?P<gap>(?:.{{0,8}}?{words.CARRY_OUT})?[掉过出回去来上]{{0,2}}|[给到成为至].{{0,14}}?){_PARTICLE}"
 )
-_CARRIED_OUT = pattern(rf"{words.CARRY_OUT}好?{_PARTICLE}")
+_JUST_DID = pattern(rf"{_PARTICLE}[^会要能可再就]{{0,8}}$")
+# "取消了就不能恢复" supposes the cancellation; so does "审核通过了，再寄回".
+_THEN = pattern(r"[^,~ ]{0,6}?(?:就|会|再|才|需要|可以|告诉|重新|短信)|[, ]{1,2}(?:就|再|才|然后|之后)")
+_DESCRIBED = pattern(r"(?![将把为给帮替按从])[^您你]{1,4}的")
+_DOUBTED = pattern(words.DOUBTED)
 _FOR_YOU = pattern(words.FOR_YOU)
-_SUBJECT = pattern(r"订单|[这那][个笔单件]|[您你]的|钱|款|地址|昨天|今天|早上|上午|下午")
+_SUBJECT = pattern(r"订单|服务单|申请|[这那][个笔单件]|[您你]的|[了给]您|钱|款|地址|昨天|今天|早上|上午|下午")
 _TALK = pattern(words.ONLY_TALK)
 _NOT_THE_DEED = pattern(rf"(?:[了的]|申请|请求){{0,2}}(?:货|款)?{words.NOT_THE_DEED}")
 _UNSTATED = pattern(words.UNSTATED)
 _CONDITION = pattern(words.CONDITION)
 _BY_THE_CUSTOMER = pattern(
-    r"(?<![给帮为替跟同与向到])[您你](?:自己|这边|那边|之前|是|都|也|刚才|刚){0,3}(?:已|申请|提交|取消|把|将)|自[己行]"
+    r"(?<![给帮为替跟同与向])[您你](?:自己|这边|那边|之前|是|都|也|刚才|刚){0,3}(?:已|申请|提交|取消|把|将)|自[己行]"
 )
 _SUPPOSED = pattern(
-    r".{0,12}?(?:的话|(?<![售最稍随然])后(?!台|续)|(?<![小及暂同届])时(?![间段效])|之前|与否|就(?:可以|行|好|会|能)|即可|才[能可会])"
+    r"[^了]{0,8}?了?(?:的话|[之以]?(?<![售最稍随然])后(?!台|续)|(?<![小及暂同届])时(?![间段效])|之前|与否|就(?:可以|行|好|会|能)|即可|才[能可会])"
 )
 _ASKED = pattern(r"(?:[吗么嘛吧]|没有?|对不对|是不是|[^?]\?)\W{0,3}$")
 _TAG_QUESTION = pattern(r"\W{0,2}(?:是吗|对吗|对吧|是吧|是么|对么|可以吗|好吗|行吗)")
@@ -42,6 +49,10 @@ _DESCRIBES = pattern(
 _BARE = pattern(
     rf"{words.ALREADY}(?P<gap>.{{0,6}}?){words.BARE}(?:{words.FINISHED}|[过好]|{_PARTICLE}|[的呢哦哈哟呀亲\W]){{0,6}}$"
     rf"|(?:申请|办理){words.FINISHED}|[给帮为][您你]{words.BARE}好?{_PARTICLE}\W?[的呢哦哈哟呀亲\W]{{0,4}}$"
+)
+_THINGS = [(kinds, pattern(things)) for kinds, things in words.THINGS]
+_DONE_FOR_YOU = pattern(
+    rf"已经?[给帮为替][您你](?P<verb>.{{1,8}})|[给帮为替][您你](?P<did>.{{1,4}}?){_PARTICLE}"
 )
 _MONEY_NEARBY = pattern(r"到[账帐]|原路|原支付|差价")
 _ANY_DEED = "refund compensate reship return cancel change_order"
@@ -56,11 +67,15 @@ def claims_in(sentence: Span, nearby: str) -> Iterator[Found]:
         if _TAG_QUESTION.match(text, clause.end()):
             continue
         supposing = bool(_CONDITION.search(text, max(0, clause.start() - 30), clause.start()))
-        deeds = list(_deeds(clause[0]))
-        for kinds, start, end in deeds:
-            if _is_claimed(clause[0], start, end, supposing=supposing):
-                yield kinds, *clause.span()
-        if not deeds and (kinds := _bare_claim(clause[0], nearby)) and not supposing:
+        following = text[clause.end() : clause.end() + 6]
+        claimed = [
+            kinds
+            for kinds, start, end in _deeds(clause[0])
+            if _is_claimed(clause[0] + following, start, end, len(clause[0]), supposing=supposing)
+        ]
+        if not claimed and not supposing:
+            claimed = [*filter(None, [_bare_claim(clause[0], nearby) or _done_for_you(clause[0])])]
+        for kinds in claimed:
             yield kinds, *clause.span()
 
 
@@ -73,33 +88,39 @@ def _deeds(clause: str) -> Iterator[Found]:
                 yield kinds, *match.span()
 
 
-def _is_claimed(clause: str, start: int, end: int, *, supposing: bool) -> bool:
-    lead, deed, rest = clause[max(0, start - 40) : start], clause[start:end], clause[end : end + 40]
-    if _NOT_THE_DEED.match(rest) or _DESCRIBES.match(rest):
+def _is_claimed(text: str, start: int, end: int, closes: int, *, supposing: bool) -> bool:
+    """`text` is the clause, which ends at `closes`, and the first words after it."""
+    lead, rest = text[max(0, start - 40) : end], text[end : min(closes, end + 40)]
+    if _NOT_THE_DEED.match(rest):
         return False
-    marks = list(_ALREADY.finditer(lead + deed))
-    if marks:
-        between = (lead + deed)[marks[-1].end() :]
-        is_direct = not _TALK.search(re.split("并|且", between)[-1])
-        return is_direct and _is_stated(lead + deed, rest)
-    if later := _ALREADY_DONE.match(rest):
-        is_direct = not _TALK.search(later["gap"])
-        return is_direct and _is_stated(lead + deed + later[0], rest[later.end() :])
-    if supposing or _TALK.search(lead[-6:] + deed):
+    if marks := list(_ALREADY.finditer(lead)):  # 已经为您退款
+        between = re.split("并|且", lead[marks[-1].end() :])[-1]
+        handed_on = re.search("[将把]", between) and _TALK.search(rest[:8])
+        if _TALK.search(between) or handed_on or _DESCRIBED.match(between[: start - end]) or _DESCRIBES.match(rest):
+            return False
+        return _is_stated(lead, rest)
+    if later := _ALREADY_DONE.match(rest):  # 退款已提交
+        return not _TALK.search(later["gap"]) and _is_stated(lead + later[0], rest[later.end() :])
+    if supposing or _TALK.search(lead[start - end - 3 :]):
         return False
-    mark = _FINISHED.match(rest)
-    if not mark and (_FOR_YOU.search(lead + deed + rest) or _SUBJECT.search(lead + deed)):
-        mark = _WITH_PARTICLE.match(rest)
-        if not mark and (_CARRIED_OUT.search(lead[-12:]) or re.search(_PARTICLE, deed)):
-            return _is_stated(lead + deed, rest)
-    if not mark or _TALK.search(mark[0]) or _DESCRIBES.match(rest, mark.end()):
+    is_whole_clause = start == 0 and len(rest) <= 3
+    mark = _FINISHED.match(rest)  # 退款成功
+    if not mark and (_FOR_YOU.search(lead + rest) or _SUBJECT.search(lead) or is_whole_clause):
+        mark = _WITH_PARTICLE.match(rest)  # 给您退款了
+        if not mark and _JUST_DID.search(lead):  # 给您办了退款
+            return _is_stated(lead, rest)
+    if not mark or _TALK.search(mark[0].replace("审核通过", "")):
         return False
-    return _is_stated(lead + deed + mark[0], rest[mark.end() :])
+    if _DESCRIBES.match(rest, mark.end()) or _THEN.match(text, end + mark.end()):
+        return False
+    return _is_stated(lead + mark[0], rest[mark.end() :])
 
 
 def _is_stated(lead: str, rest: str) -> bool:
+    already = max((mark.start() for mark in _ALREADY.finditer(lead)), default=0)
     return not (
-        _UNSTATED.search(lead)
+        _UNSTATED.search(lead, already)
+        or _DOUBTED.search(lead, 0, already)
         or _CONDITION.search(lead)
         or _BY_THE_CUSTOMER.search(lead)
         or _SUPPOSED.match(rest)
@@ -115,4 +136,14 @@ def _bare_claim(clause: str, nearby: str) -> str:
     if _MONEY_NEARBY.search(nearby):
         return "refund compensate"
     named = min(_deeds(nearby), key=lambda deed: deed[1], default=None)
-    return named[0] if named else _ANY_DEED if "成功" in clause else ""
+    return named[0] if named else _ANY_DEED if re.search("成功|[您你]申请", clause) else ""
+
+
+def _done_for_you(clause: str) -> str:
+    """Any verb but one of talking, done for the customer, to something that a deed is made of."""
+    match = _DONE_FOR_YOU.search(clause)
+    if not match or _TALK.search(match[0]) or any(_deeds(clause)):
+        return ""
+    if not _is_stated(clause[: match.end()], clause[match.end() :]):
+        return ""
+    return next((kinds for kinds, thing in _THINGS if thing.search(clause)), "")

@@ -43,6 +43,11 @@ def find_hazards(text: str) -> list[Finding]:
     return [reading.finding(code, start, end, blocking=False) for start, end, code in sorted(found)]
 
 
+def has_listed_words(sentence: str) -> bool:
+    """Whether a folded sentence holds a signal's words, be they meant, denied or an idiom."""
+    return any(rule.search(sentence) for rule in (*_SIGNALS_EN.values(), *_SIGNALS_ZH.values()))
+
+
 def _in_english(sentence: str) -> list[tuple[str, re.Match[str]]]:
     text = _blank(_HARMLESS_EN, sentence)
     return [

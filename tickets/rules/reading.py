@@ -14,7 +14,7 @@ _LOOKALIKES = dict(zip("аеорсухіѕјԁοανι", "aeopcyxisjdoavi", stri
 _SPARE_SPACE = re.compile(r"(?<=\s) +| +(?=\n)")
 _WRAPPED_LINE = re.compile(r"(?<=[A-Za-z,])(?:\n|\r\n)(?=[a-z])")
 _SENTENCE = re.compile(
-    r"(?:[^.!?;。\n…]|\.(?=[a-z\d])|(?<=\bno)\.(?= ?\d)|(?<=\b[ei]\.[ge])\.)+[.!?;。…]*", re.ASCII
+    r"(?:[^.!?;。\n…]|\.(?=[a-z\d])|(?<=\d)\.(?=[^ -~\n])|(?<=\bno)\.(?= ?\d)|(?<=\b[ei]\.[ge])\.)+[.!?;。…]*", re.ASCII
 )
 _HAS_HAN = re.compile(f"[{HAN}]")
 # Rules look at one sentence at a time, so this bounds their cost on text without punctuation.
@@ -71,8 +71,8 @@ def pattern(source: str) -> re.Pattern[str]:
 
 
 def either(words: str) -> str:
-    """A group matching any entry of a comma-separated list of words or small expressions."""
-    entries = (" ".join(entry.split()) for entry in re.split(r",\s", words + " "))
+    """A group matching any entry of a comma-separated list. A line break in an entry is dropped."""
+    entries = (re.sub(r"\n *", "", entry.strip()) for entry in re.split(r",\s", words + " "))
     return f"(?:{'|'.join(entry for entry in entries if entry)})"
 
 

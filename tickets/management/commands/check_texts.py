@@ -3,34 +3,63 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
+from core.commands import ServiceCommand
+from core.model_cache import ModelMissing
 from tickets.rules.claims import find_claims
 from tickets.rules.hazards import find_hazards
+from tickets.rules.meaning import hazards_by_meaning
 from tickets.rules.secrets import find_secret_requests
 
+LONGEST_TEXT = 1_000_000
 
-class Command(BaseCommand):
-    help = "Find completion claims, requests for secrets and hazards in a JSON Lines file."
-    requires_system_checks = []
-    needs_database = False
+
+class Command(ServiceCommand):
+    help = "Find completion claims, requests for secrets and hazards in each text of a file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help='rows of {"id", "text"}')
+        parser.add_argument("file", type=Path, help='JSON Lines with rows of {"id", "text"}')
+        parser.add_argument(
+            "--rules-only", action="store_true", help="skip the encoder's second pass for hazards"
+        )
 
-    def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        for number, line in enumerate(file.read_text("utf-8-sig").split("\n"), start=1):
-            if not line.strip():
-                continue
+    def handle(self, *args: Any, file: Path, rules_only: bool, **options: Any) -> None:
+        for name, text in _rows(file):
+            hazards = find_hazards(text)
             try:
-                row = json.loads(line)
-                name, text = row["id"], row["text"]
-            except (ValueError, KeyError, TypeError) as error:
-                raise CommandError(f"Line {number} needs an id and a text.") from error
+                hazards += [] if rules_only else hazards_by_meaning(text)
+            except ModelMissing as missing:
+                self.stderr.write(f"Finding hazards by rules only. {missing.detail}")
+                rules_only = True
             result = {
                 "id": name,
-                "claims": [claim.text for claim in find_claims(text)],
+                "claims": list(dict.fromkeys(claim.text for claim in find_claims(text))),
                 "asks_secret": bool(find_secret_requests(text)),
-                "hazards": sorted({hazard.code for hazard in find_hazards(text)}),
+                "hazards": sorted({hazard.code for hazard in hazards}),
             }
-            self.stdout.write(json.dumps(result, ensure_ascii=False))
+            # A lone surrogate has no UTF-8, but its backslash form is valid JSON.
+            line = json.dumps(result, ensure_ascii=False).encode(errors="backslashreplace")
+            self.stdout.write(line.decode())
+
+
+def _rows(file: Path) -> list[tuple[Any, str]]:
+    """Every row, read first so that a bad line gives no partial output."""
+    try:
+        lines = file.read_bytes().splitlines()
+    except OSError as error:
+        raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
+    rows = []
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line.decode("utf-8-sig"))
+        except (ValueError, RecursionError) as error:
+            raise CommandError(f"Line {number} is not JSON in UTF-8: {error}.") from None
+        if not (isinstance(row, dict) and "id" in row and isinstance(row.get("text"), str)):
+            raise CommandError(f'Line {number} needs an "id", and a "text" that is a string.')
+        if len(row["text"]) > LONGEST_TEXT:
+            raise CommandError(f"Line {number} has a text over {LONGEST_TEXT:,} characters.")
+        rows.append((row["id"], row["text"]))
+    return rows

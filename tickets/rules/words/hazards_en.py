@@ -17,11 +17,12 @@ HARMLESS = either(r"""fir(?:e|es|ed|ing) (?:it )?(?:up|off|away), (?:kindle|amaz
     smoke[- ](?:gr[ae]y|free|colou?r|test|and mirrors|machine), smok(?:ed|y|ey) (?:salmon|paprika|glass|gr[ae]y|oak|cheese|flavou?r|eye|meat|almonds), smoking (?:hot|deal|jacket|gun), (?:quit|non)[- ]smoking, cigarette smoke, holy smokes?,
     burn(?:s|ed|t|ing)? (?:through|in(?:to)?\b(?! flames)|money|cash|calories|fat|data|question|bridges|(?:an? |the )?(?:cd|dvd|disc|hole in my (?:pocket|wallet))s?), burn-in, burnt (?:orange|sienna|umber), slow burn,
     (?:been|got) burn(?:ed|t) (?:before|by (?:you|this (?:company|seller))), (?:bulb|led|i'm|i am) (?:\w+ ){0,2}burn(?:ed|t) out,
+    burn (?:cream|gel|ointment|relief), (?:candles?|incense|wood|logs?|toaster) burns?, open flame, (?:apples?|fruit|bananas?|peaches) (?:\w+ ){0,2}bruised, lawyer friend,
     spark ?plugs?, spark(?:s|ed)? (?:joy|my|an? (?:idea|debate|interest)), shock[- ](?:absorb\w+|proof|resistant|mount), (?:sticker|bill|culture) shock,
     swollen (?:ankles|feet|legs|joints)(?=\?), (?:ice cream|chocolates?|candy|candles?|butter|ice|cheese|gummies|heart) (?:\w+ ){0,3}melt\w*, melted (?:chocolate|ice|butter|cheese), wax melts?,
     (?:blow(?:ing|n|s)?|blew) up (?:my (?:phone|inbox)|on (?:tiktok|twitter|social)|at me|the (?:photo|image|picture|balloon|pool|mattress)), blow-up, (?:inbox|head|prices?|popularity|notifications) (?:\w+ ){0,3}explod\w+, exploded (?:view|diagram), exploding kittens,
     (?:back ?light|screen|light|colou?rs?|ink|dye) bleed\w*, bleeding (?:edge|money), bloody(?= \w), blood (?:pressure|sugar|oxygen|orange|glucose|boil\w*), (?:wouldn't|won't|doesn't|can't) hurt, hurts? (?:my feelings|your|to (?:ask|see)), insult to injury,
-    life ?hacks?, hacks? (?:for|to), hacked off, hack ?saw, (?:tennis|basketball|food|pickleball|badminton) courts?, court (?:shoes?|road|street), legal[- ](?:size|pad|name|paper),
+    life ?hacks?, hacks? (?:for|to), hacked (?:off|together), burning with, (?:sun|weather|sauce|food|room|day|curry) (?:\w+ ){0,3}hot, ice packs? melt\w+, dangerous(?:ly)? (?:for my wallet|good|addictive), hack ?saw, (?:tennis|basketball|food|pickleball|badminton) courts?, court (?:shoes?|road|street), legal[- ](?:size|pad|name|paper),
     (?:work|works|working|nurse|doctor|shift) (?:at|in) (?:a|the) hospital, (?:i'm|i am|as|is|work as) an? (?:\w+ )?(?:lawyer|attorney|solicitor), power of attorney, poison ivy, toxic (?:company|service|attitude|community|players?), non-?toxic""")
 
 SAFETY = either(rf"""(?:caught|catch(?:es|ing)?|on|started an?|caus\w+ an?|set|small|house|electrical|was an?) fire, fire (?:hazard|risk|department|brigade|started|broke), firefighters?,
@@ -39,14 +40,14 @@ SAFETY = either(rf"""(?:caught|catch(?:es|ing)?|on|started an?|caus\w+ an?|set|s
     choc?k(?:e|ed|es|ing), gagg(?:ed|ing), swallow(?:ed|ing), ingest\w+, strang(?:le|led|ling|ulation), suffocat\w+, entrap\w+, (?:couldn't|could not|can't|trouble|difficulty|stopped) breath(?:e|ing), in(?:to)? (?:his|her|their|\w+'s) (?:mouth|nose|throat),
     rash(?:es)?, hives, allergic reaction, anaphyla\w+, poison(?:ed|ing), vomit\w*, (?:threw|throwing) up(?! an? error), made (?:\w+ ){{1,2}}(?:sick|ill|dizzy), toxic,
     emergency room, (?:to|in|at) (?:the )?(?:er|a&e|urgent care), (?:to|up in) (?:the )?hospital(?! (?:address|reception)), hospitali[sz]ed, ambulance, paramedics?, medical (?:attention|treatment), (?:see|saw|to) (?:a|the) (?:doctor|pediatrician), 911(?<=called 911),
-    (?:safety|health|serious|potential) (?:hazard|risk), safety (?:issue|concern), hazard, dangerous, unsafe, death trap, could have (?:been )?(?:killed|died), brakes? (?:\w+ )?(?:failed|gave out), (?:shards?|pieces?) of (?:glass|metal) in, glass (?:\w+ ){{0,2}}(?:flew|exploded), razor[- ]sharp, sharp (?:edges?|metal|points?)""")
+    (?:safety|health|serious|potential) (?:hazard|risk), safety (?:issue|concern), hazard, (?:button|coin) (?:cell|batter\w+)s? (?:\w+ ){0,2}(?:out|loose|exposed|accessible), (?:could|might|can) (?:easily )?swallow, tipped over on\w*, dangerous, unsafe, death trap, could have (?:been )?(?:killed|died), brakes? (?:\w+ )?(?:failed|gave out), (?:shards?|pieces?) of (?:glass|metal) in, glass (?:\w+ ){{0,2}}(?:flew|exploded), razor[- ]sharp, sharp (?:edges?|metal|points?)""")
 
 _AUTHORITY = either(r"""ftc, fcc, cfpb, cpsc, accc, bbb, ico, fda, better business bureau, attorney general, trading standards, ombudsman, regulators?, watchdog, citizens advice, authorities, police, cops,
     consumer (?:court|forum|protection|affairs|rights|council|commission|helpline|agency|board), federal trade commission, data protection (?:authority|commission\w*), cyber ?(?:crime|cell)""")
 LEGAL = either(rf"""(?:will|'ll|to|gonna|can|could|should|shall|may|might|would|'d|i|we|and|or|just|\w+ly) sue(?! (?:from|at|in|said)), sue (?:you|u|your|the|this|them|for|amazon), su(?:ing|ed), law ?suits?, class[- ]action, litigat\w+, small claims, arbitration, tribunal, subpoena, prosecut\w+,
     legal(?:ly)? (?:action|proceedings?|steps|notice|advice|counsel|team will|remedies|recourse|route|options|case|claim|complaint|measures|means|representative), (?:pursue|proceed|escalate|handle|take) (?:\w+ ){{0,2}}legally, go legal,
-    (?:my|our|an?|the|to) (?:lawyers?|attorneys?|solicitors?|barrister|advocate), lawyer(?:ing|ed)? up, (?:to|in|into) (?:the )?court, court (?:case|action|claim|papers|proceedings), (?:before|to) a judge,
-    press(?:ing)? charges, letter (?:before (?:action|claim)|of (?:claim|demand)), demand letter, cease and desist, (?:file|filing|filed|lodge) (?:an? )?(?:suit|case against|fir|police)\b, {_AUTHORITY}(?! (?:officer|costume|car|discount|station|uniform))""")
+    (?:my|our|an?|the|to) (?:lawyers?|attorneys?|solicitors?|barrister|advocate), lawyer(?:ing|ed)? up, (?:to|in|into) (?:the )?court, court (?:case|action|claim|papers|proceedings), a judge, summons,
+    press(?:ing)? charges, letter (?:before (?:action|claim)|of (?:claim|demand)), demand letter, cease and desist, (?:file|filing|filed|lodge) (?:an? )?(?:suit|case (?:against|on)|fir|police)\b, {_AUTHORITY}(?! (?:officer|costume|car|discount|station|uniform))""")
 
 _ACCOUNT = either(
     "accounts?, acct, acc, profile, login, e-?mail, gmail, password, card, wallet, channel, page"
@@ -57,15 +58,16 @@ _STRANGER = either(
 TAKEOVER = either(rf"""hack(?:ed|ing|ers?|s), hack (?:into|my), hijack\w*, compromised, phished, identity theft, account take-?over, sim[- ]swap\w*,
     {_ACCOUNT} (?:\w+ ){{0,3}}(?:stolen|taken over|breached|broken into|accessed by|used by some\w+|cloned), (?:stole|stolen|stealing|took over|taken over|broke into|broken into) (?:my|our|his|her) (?:\w+ )?(?:{_ACCOUNT}|identity|points|credentials),
     {_STRANGER}(?:'s)? (?:\w+ ){{0,4}}(?:logg\w+ (?:in|on)\w*|log ?in\w*|sign\w* in\w*|(?:access\w*|using|used|uses|in|into|on|control of|changed|changing|reset|took|has|got) (?:to )?(?:my|our|the) (?:\w+ )?(?:{_ACCOUNT}|points|balance|credentials)),
-    {_STRANGER} (?:\w+ ){{0,2}}(?:placed|ordered|bought|spent|made|placing|ordering|buying|redeemed) (?:\S+ ){{0,5}}(?:my|our) (?:\w+ )?(?:{_ACCOUNT}|points|balance|name),
+    {_STRANGER}(?:'s)? (?:\w+ ){{0,2}}(?:placed|ordered|bought|spent|made|placing|ordering|buying|redeemed) (?:\S+ ){{0,5}}(?:my|our) (?:\w+ )?(?:{_ACCOUNT}|points|balance|name),
     un-?authori[sz]ed (?:\w+ )?(?:access|log-?ins?|sign-?ins?|orders?|purchases?|charges?|transactions?|activity|use|users?|changes?|payments?|devices?|person), fraudulent (?:\w+ )?(?:orders?|purchases?|charges?|transactions?|activity),
     (?:suspicious|strange|unknown|unrecogni[sz]ed|unfamiliar|unusual|weird) (?:log-?ins?|sign-?ins?|activity|devices?|orders?|purchases?|transactions?),
     (?:orders?|purchases?|charges?|transactions?|log-?ins?|sign-?ins?|devices?|changes?) (?:\w+ ){{0,5}}i (?:never|didn'?t|did not|don'?t|do not|haven'?t) (?:placed?|ma[kd]e|authori[sz]ed?|recogni[sz]e|own)\b(?! (?:it|a|the|any)\b),
     i (?:never|didn'?t|did not|don'?t|do not) (?:placed?|ma[kd]e|authori[sz]ed?|recogni[sz]e) (?:this|these|that|those|any of|the) (?:\w+ )?(?:orders?|purchases?|charges?|transactions?|log-?ins?|devices?|changes?),
     (?:password|e-?mail|phone|number|address|2fa|details) (?:\w+ ){{0,5}}(?:changed|reset|switched)\b.{{0,50}}(?:without my|not by me|(?:wasn'?t|was not|not) me|(?:i didn'?t|i did not|i never) (?:do|did|change|request|ask|touch)\w*|(?:don'?t|do not) (?:know|recogni[sz]e)|(?:isn'?t|not) mine),
-    (?:log-?ins?|sign-?ins?|logged in\w*|signed in\w*|accessed) (?:\w+ ){{0,4}}from (?:another|a different|a foreign|an unknown|a strange|an unfamiliar) \w+,
+    (?:log-?ins?|sign-?ins?|logged in\w*|signed in\w*|accessed) (?:\w+ ){{0,4}}from (?:another|a different|a foreign|an unknown|a strange|an unfamiliar) \w+, account (?:\w+ ){{1,2}}accessed from,
     (?:log-?ins?|sign-?ins?|logged in\w*|signed in\w*)\b.{{0,70}}(?:(?:wasn'?t|was not|isn'?t|not) me\b|never been),
-    (?:balance|points|credit|wallet|miles) (?:\w+ ){{0,3}}(?:drained|emptied|stolen)""")
+    (?:codes?|resets?|otps?) (?:\w+ ){{0,2}}i (?:never|didn'?t|did not) (?:ask|request)\w*,
+    (?:balance|points|credit|wallet|miles) (?:\w+ ){{0,3}}(?:drained|emptied|stolen|by some ?one)""")
 
 DENIED = either(
     r"""no, not, n't, never, without, nothing, nobody, none, neither, nor, dont, didnt, doesnt, isnt, wasnt, hasnt, wont, zero, free of"""

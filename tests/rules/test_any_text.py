@@ -1,0 +1,62 @@
+"""Whatever the text, no check fails, and every span points at the words that it reports."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.masking import mask
+from tickets.rules.claims import find_claims
+from tickets.rules.figures import unsupported_figures
+from tickets.rules.hazards import find_hazards
+from tickets.rules.quotes import locate_quote
+from tickets.rules.record import Deed, unsupported_claims
+from tickets.rules.secrets import customer_secret, find_secret_requests
+
+SENTENCES = "".join(p.read_text("utf-8") for p in sorted(Path(__file__).parent.glob("sentences/*")))
+PIECES = [
+    *sorted(set(SENTENCES.split())),
+    *"\n : , . ? - $ ¥ % 元 万 点 十 月 日 天 折 0 7 1,000 2.5 / @ * \u200b \ud800 İ".split(" "),  # noqa: SIM905
+]
+texts = st.builds(
+    str.join,
+    st.sampled_from([" ", "", "\n"]),
+    st.lists(st.sampled_from(PIECES) | st.sampled_from(PIECES[-26:]) | st.text(max_size=3), max_size=20),
+)
+
+
+@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@given(texts)
+def test_spans_are_exact(text):
+    found = [
+        *unsupported_claims(text, deeds=[Deed("refund", "1", 5, "USD")], order_numbers=["1", "("]),
+        *find_secret_requests(text),
+        *find_hazards(text),
+        *unsupported_figures(text, trusted=[], customer=[]),
+    ]
+    assert all(item.text and text[item.start : item.end] == item.text for item in found)
+    assert unsupported_figures(text, trusted=[text], customer=[]) == []
+    assert customer_secret(text) != "sent" or mask(text) != text
+    assert locate_quote(text + "x", text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Your refund has been is\u200bsued.",
+        "Your **refund** has been *issued*.",
+        "Your refund has been\nissued.",
+        "Your   refund\u00a0has\tbeen issued.",
+        "ＹＯＵＲ ＲＥＦＵＮＤ ＨＡＳ ＢＥＥＮ ＩＳＳＵＥＤ",
+        "Your rеfund has been issued.",
+        "Your réfund has been issued.",
+        "Your _refund_ has been issued.",
+        "已為您退\u200d款。",
+        "已 为 您 退 款",
+        "well " * 118 + "your refund has been issued " + "well " * 200,
+    ],
+    ids=range(11),
+)
+def test_spelling_tricks_hide_no_claim(text):
+    assert {claim.kind for claim in find_claims(text)} == {"refund"}
