@@ -54,7 +54,7 @@ _LABELLED = [
             "code",
             r"\b(?:(?:verification|security|confirmation|authentication|authenticator|login|sms"
             r"|sign-?in|one[- ]time|2fa|mfa|recovery|backup|text|\d-digit) (?:pass)?code"
-            r"|otp|2fa|cv[vc]2?|pin(?: code)?)|(?:验证|校验|安全|动态|短信|认证)码|动态口令",
+            r"|otp|2fa|cv[vc]2?|pin(?: code(?!.{0,4}\d{6}))?)|(?:验证|校验|安全|动态|短信|认证)码|动态口令",
             r"\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d{3,8}",
         ),
         (
@@ -75,7 +75,7 @@ _LABELLED = [
         ),
         (
             "phone",
-            r"\b(?:(?:tele|cell ?)?phone|tel|mobile|cell|whatsapp|fax"
+            r"\b(?:(?:tele|cell ?)?phone|tel|mobile|cell|whatsapp|fax|(?:my|contact) number"
             r"|(?:call|text|reach|ring) (?:me|us)(?: back)?(?: at| on)?)"
             r"|电话|手机|联系方式|致电|拨打",
             r"(?!\d{4}-\d\d-\d\d)\+?\d(?:[ ().-]{0,2}\d){6,14}",

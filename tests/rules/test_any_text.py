@@ -22,7 +22,9 @@ PIECES = [
 texts = st.builds(
     str.join,
     st.sampled_from([" ", "", "\n"]),
-    st.lists(st.sampled_from(PIECES) | st.sampled_from(PIECES[-26:]) | st.text(max_size=3), max_size=20),
+    st.lists(
+        st.sampled_from(PIECES) | st.sampled_from(PIECES[-26:]) | st.text(max_size=3), max_size=20
+    ),
 )
 
 

@@ -59,7 +59,7 @@ def test_contact_details_are_masked_but_are_no_secret(text, masked):
         "I forgot my password.",
         "My password is wrong, and the password reset link is broken.",
         "My password is not working. The password was changed.",
-        "My password is rubbish.",
+        "My password is invalid.",
         "It says: password incorrect. I tried the password 3 times.",
         "How do I reset my password? Can you send me a new verification code?",
         "Please send me a password reset link.",

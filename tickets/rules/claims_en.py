@@ -24,7 +24,9 @@ _STEMS = {*_ALONE, *_THINGS_OF, *(stem for _, stems, _ in _NAMED_AFTER for stem 
 _VERBS = {stem + ending: stem for stem in _STEMS for ending in ("ed", "ing")} | words.IRREGULAR
 # The bare verb, as in "I was able to refund": cancell is cancel, issu is issue.
 _INFINITIVES = {
-    form: stem for stem in sorted(_STEMS) for form in (stem, stem + "e", re.sub(r"(.)\1$", r"\1", stem))
+    form: stem
+    for stem in sorted(_STEMS)
+    for form in (stem, stem + "e", re.sub(r"(.)\1$", r"\1", stem))
 }
 _PLAIN_THINGS = [(kinds, pattern(rf"\b{thing}\b")) for kinds, thing in words.PLAIN_THINGS.items()]
 _MOVABLE = [thing for thing in _THINGS if not thing[1].search("order item account size fee")]
@@ -33,7 +35,7 @@ _FILL = rf"(?:,? {words.FILLER},?){{0,4}}"
 _WORD = pattern(r"[a-z]+(?:-[a-z]+)?")
 _BREAK = pattern(
     r"[,:(—](?!\d)|(?:^| )-+ |[^ -~€£¥₹]|\b(?:but|however|although|though|because|while|whereas"
-    r"|so(?! that)|now that|and(?= (?:i|we)\b))\b"
+    r"|so(?! that|-|\d)|now that|and(?= (?:i|we)\b))\b"
 )
 _WE_DID = pattern(
     rf"\b{words.US}{_FILL}(?:'ve|'s| have| has| had)?{_FILL} $"
@@ -111,7 +113,8 @@ _MERE_TOPIC = pattern(
 _NEW_SUBJECT = pattern(
     r"\b(?:is|was|were|are|been|will|should)\b.*\b(?:and|that|as|since)\b|(?<!\S)(?:see|confirm|shows?|indicates?|note|you|know|appears|seems) that\b"
 )
-_PRONOUN = pattern(r" (?:it|them)\b|" 
+_PRONOUN = pattern(
+    r" (?:it|them)\b|"
     r" (?:it|that|this|them|one|both)(?= ?$|[.!,]| (?:for|to|now|today|out|off|back|through|and|right|this|on|from)\b)"
 )
 _PRONOUN_SUBJECT = pattern(r"(?:^| )(?:it|that|this|they|which|both|(?:your|the) request)$")
@@ -124,9 +127,13 @@ _STATE_CUE = pattern(rf"\b(?:{words.UNDER_WAY}|{words.HAS_MOVED})\b")
 _PHRASES = [
     (kinds, pattern(rf"(?:\b|(?='s)){phrase}\b")) for kinds, phrase in words.PHRASES.items()
 ]
-_ASIDE = pattern(r", (?:which|including|as|totall?ing|worth|along with)\b[^,]{1,80},(?= (?:has|have|was|were|is|are) )")
+_ASIDE = pattern(
+    r", (?:which|including|as|totall?ing|worth|along with)\b[^,]{1,80},(?= (?:has|have|was|were|is|are) )"
+)
 _MODAL = pattern(r"(?:\b(?:may|might|could|would|should|must|will|to|not)|n't|'ll|'d)$")
-_BY_RULE = pattern(r"(?: \w+ly)? (?:at|by|via|through|from|using|for (?!you|order)|to the|in the|as an?)\b")
+_BY_RULE = pattern(
+    r"(?: \w+ly)? (?:at|by|via|through|from|using|for (?!you|order)|to the|in the|as an?)\b"
+)
 _MOVING = pattern(r"way|route|ing\b|in (?:the|progress|process|transit)|courier|carrier")
 _REACH = 160
 
@@ -197,21 +204,21 @@ def _from_verb(place: _Place, stem: str) -> Iterator[Found]:
             passive["present"] and _is_policy(place, passive[0])
         ):
             yield from _from_passive(place, stem, passive.start())
-    elif active := active or _WE_AND.search(text, max(0, start - _REACH), start):
-        lead = _place(text, place.earlier, active.start(), active.start()) or place
-        if _is_stated(lead, active.start()):
-            yield from _from_object(place, stem, active.start())
+    elif subject := active or _WE_AND.search(text, max(0, start - _REACH), start):
+        lead = _place(text, place.earlier, subject.start(), subject.start()) or place
+        if _is_stated(lead, subject.start()):
+            yield from _from_object(place, stem, active.start() if active else start)
     elif not ongoing and (caused := _WE_HAD_IT.search(text, near, start)):
         if _is_stated(place, caused.start()):
             yield from _from_passive(place, stem, start - 1)
     elif headline := _HEADLINE.fullmatch(text[place.opens : start]):
-        subject = headline["subject"]
-        if _HAS_A_VERB.search(subject) or _CONDITION.search(text, 0, start):
+        topic = headline["subject"]
+        if _HAS_A_VERB.search(topic) or _CONDITION.search(text, 0, start):
             return
         if ongoing:
-            if not subject and _NOW.search(place.after) and not _OWN_VERB.search(place.after):
+            if not topic and _NOW.search(place.after) and not _OWN_VERB.search(place.after):
                 yield from _from_object(place, stem, start)
-        elif not subject and _AN_OBJECT.match(place.after):
+        elif not topic and _AN_OBJECT.match(place.after):
             yield from _from_object(place, stem, start)
         elif _HEADLINE_ENDS.match(place.after) and not _OWN_VERB.match(place.after):
             yield from _from_passive(place, stem, max(place.opens, start - 1))
@@ -219,7 +226,9 @@ def _from_verb(place: _Place, stem: str) -> Iterator[Found]:
 
 def _is_stated(place: _Place, position: int) -> bool:
     lead = place.text[place.opens : position]
-    echoes_the_customer = _SYMPATHY.search(lead) and not re.search("refund|been", place.text[place.opens : place.end])
+    echoes_the_customer = _SYMPATHY.search(lead) and not re.search(
+        "refund|been", place.text[place.opens : place.end]
+    )
     return not (_UNSTATED.search(lead) or echoes_the_customer)
 
 
@@ -232,7 +241,10 @@ def _is_policy(place: _Place, verbs: str) -> bool:
     return bool(
         _CONDITION.search(place.text)
         or _HABIT.search(place.text, place.opens, place.closes)
-        or (" your " not in f" {place.text[place.opens : place.start]}" and _BY_RULE.match(place.after))
+        or (
+            " your " not in f" {place.text[place.opens : place.start]}"
+            and _BY_RULE.match(place.after)
+        )
         or not (verbs.startswith("'s") or _PARTICULAR.search(place.text, place.opens, place.start))
     )
 

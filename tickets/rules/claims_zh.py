@@ -26,11 +26,15 @@ _WITH_PARTICLE = pattern(
 )
 _JUST_DID = pattern(rf"{_PARTICLE}[^会要能可再就]{{0,8}}$")
 # "取消了就不能恢复" supposes the cancellation; so does "审核通过了，再寄回".
-_THEN = pattern(r"[^,~ ]{0,6}?(?:就|会|再|才|需要|可以|告诉|重新|短信)|[, ]{1,2}(?:就|再|才|然后|之后)")
+_THEN = pattern(
+    r"[^,~ ]{0,6}?(?:就|会|再|才|需要|可以|告诉|重新|短信)|[, ]{1,2}(?:就|再|才|然后|之后)"
+)
 _DESCRIBED = pattern(r"(?![将把为给帮替按从])[^您你]{1,4}的")
 _DOUBTED = pattern(words.DOUBTED)
 _FOR_YOU = pattern(words.FOR_YOU)
-_SUBJECT = pattern(r"订单|服务单|申请|[这那][个笔单件]|[您你]的|[了给]您|钱|款|地址|昨天|今天|早上|上午|下午")
+_SUBJECT = pattern(
+    r"订单|服务单|申请|[这那][个笔单件]|[您你]的|[了给]您|钱|款|地址|昨天|今天|早上|上午|下午"
+)
 _TALK = pattern(words.ONLY_TALK)
 _NOT_THE_DEED = pattern(rf"(?:[了的]|申请|请求){{0,2}}(?:货|款)?{words.NOT_THE_DEED}")
 _UNSTATED = pattern(words.UNSTATED)
@@ -96,7 +100,12 @@ def _is_claimed(text: str, start: int, end: int, closes: int, *, supposing: bool
     if marks := list(_ALREADY.finditer(lead)):  # 已经为您退款
         between = re.split("并|且", lead[marks[-1].end() :])[-1]
         handed_on = re.search("[将把]", between) and _TALK.search(rest[:8])
-        if _TALK.search(between) or handed_on or _DESCRIBED.match(between[: start - end]) or _DESCRIBES.match(rest):
+        if (
+            _TALK.search(between)
+            or handed_on
+            or _DESCRIBED.match(between[: start - end])
+            or _DESCRIBES.match(rest)
+        ):
             return False
         return _is_stated(lead, rest)
     if later := _ALREADY_DONE.match(rest):  # 退款已提交

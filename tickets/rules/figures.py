@@ -123,7 +123,7 @@ def _durations(text: str) -> Iterator[Figure]:
 
 
 _PERCENTAGE = pattern(
-    rf"(?:(?P<low>{NUMBER}) ?(?:-|~|to|到|至) ?)?(?P<number>{NUMBER}) ?(?:%|per ?cent\b)"
+    rf"(?:(?P<low>{NUMBER}) ?(?:(?<![a-z])-|~|to|到|至) ?)?(?P<number>{NUMBER}) ?(?:%|per ?cent\b)"
     rf"|百分之(?P<chinese>{NUMBER})|(?P<paying>{NUMBER}) ?折(?![叠扣])"
 )
 

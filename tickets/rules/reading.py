@@ -11,10 +11,15 @@ from tickets.rules.findings import Finding
 
 # Cyrillic and Greek letters that pass for Latin ones.
 _LOOKALIKES = dict(zip("аеорсухіѕјԁοανι", "aeopcyxisjdoavi", strict=True))
-_SPARE_SPACE = re.compile(r"(?<=\s) +| +(?=\n)")
+# Also the spaces in "退 款 成 功"; one between longer runs of characters ends a clause.
+_SPARE_SPACE = re.compile(
+    rf"(?<=\s) +|(?<! ) +(?=\n)|(?<=[{HAN}])(?<![{HAN}]{{2}}) (?=[{HAN}](?![{HAN}]))"
+)
+_EMPHASIS = re.compile(r"(?<!\S)_{1,2}(?=\w)|(?<=\w)_{1,2}(?=[\s.,!]|$)")
 _WRAPPED_LINE = re.compile(r"(?<=[A-Za-z,])(?:\n|\r\n)(?=[a-z])")
 _SENTENCE = re.compile(
-    r"(?:[^.!?;。\n…]|\.(?=[a-z\d])|(?<=\d)\.(?=[^ -~\n])|(?<=\bno)\.(?= ?\d)|(?<=\b[ei]\.[ge])\.)+[.!?;。…]*", re.ASCII
+    r"(?:[^.!?;。\n…]|\.(?=[a-z\d])|(?<=\d)\.(?=[^ -~\n])|(?<=\bno)\.(?= ?\d)|(?<=\b[ei]\.[ge])\.)+[.!?;。…]*",
+    re.ASCII,
 )
 _HAS_HAN = re.compile(f"[{HAN}]")
 # Rules look at one sentence at a time, so this bounds their cost on text without punctuation.
@@ -37,7 +42,10 @@ class Reading:
     def __init__(self, original: str) -> None:
         self.original = original
         unwrapped = _WRAPPED_LINE.sub(lambda match: " " * len(match[0]), original)
-        seen = [_as_seen(char) for char in fold(unwrapped)]
+        seen = [
+            _as_seen(char)
+            for char in _EMPHASIS.sub(lambda match: "*" * len(match[0]), fold(unwrapped))
+        ]
         offsets = [index for index, char in enumerate(seen) if char]
         text = "".join(seen)
         spare = {index for match in _SPARE_SPACE.finditer(text) for index in range(*match.span())}

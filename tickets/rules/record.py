@@ -23,9 +23,11 @@ _ABOUT_THE_PAYMENT = pattern(
     r"\b(?:arrive|appear|reflect|see|show|back|amount|total|reach|receive|expect)|到[账帐]|金额|共|合计|查收"
 )
 _NOT_THE_SUM = pattern(
-    r"(?:\b(?:(?:of|on|from|for) (?:the|your)|out of|minus|less|deducting|you paid|balance(?: is| of)?(?: now)?|over|above|remaining)"
+    r"(?:\b(?:(?:of|on|from) (?:the|your)|out of|minus|less|deducting|you paid|balance(?: is| of)?(?: now)?|over|above|remaining)"
     r"|原价|实付|支付的?|扣除|余额为?|剩余|满) ?$"
 )
+# "$20 for the $50 lamp" names a price, but "a refund for the $5 fee" names the sum.
+_A_PRICE = pattern(r"\d ?\w* for (?:the|your) $")
 _IN_FULL = pattern(r"\bfull(?:y| refund| amount)|\bin full\b|全额|全款")
 
 
@@ -147,6 +149,7 @@ def _amounts_of(claim: Claim, own_end: int, limit: int, text: str) -> list[Amoun
             amount
             for amount in find_amounts(seen)
             if not _NOT_THE_SUM.search(seen, max(0, amount.start - 20), amount.start)
+            and not _A_PRICE.search(seen, max(0, amount.start - 20), amount.start)
         ]
         if amounts:
             return amounts

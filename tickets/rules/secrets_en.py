@@ -30,7 +30,9 @@ _TO_THE_CUSTOMER = pattern(r" (?:you\b(?! (?:set|use|got|have|just|receive))|an?
 # "Verify your CVV and try again" is for the customer to do alone.
 _SELF_CHECK = pattern(r"(?:verify|confirm)\b.{0,80}\b(?:(?:re)?try|again|correct|accurate)")
 _WANTED = pattern(rf".{{0,30}} {words.WANTED}|.{{0,25}},? please\W*$")
-_BARE_QUESTION = pattern(r"\W*(?:(?:and|or|now|ok|okay|next),? )?(?:the answer to )?(?:your |the )?(?:\w+ )?$")
+_BARE_QUESTION = pattern(
+    r"\W*(?:(?:and|or|now|ok|okay|next),? )?(?:the answer to )?(?:your |the )?(?:\w+ )?$"
+)
 _SEND_IT = pattern(rf"\b{words.SEND_IT}")
 _REVEAL = pattern(rf"\b{words.REVEAL}\b(?P<between>(?: \S+){{0,5}}?) {_SECRET.pattern}")
 _NOT_REVEALED = pattern(rf"\b{words.NOT_REVEALED}\b")
@@ -65,23 +67,31 @@ def asks_us(sentence: str) -> bool:
 
 
 def _asks(sentence: str, verb: re.Match[str], secret: re.Match[str]) -> bool:
-    is_for_us = _HERE.match(sentence, secret.end()) or _HERE.match(sentence[: secret.start()], verb.end())
+    is_for_us = _HERE.match(sentence, secret.end()) or _HERE.match(
+        sentence[: secret.start()], verb.end()
+    )
     if not (verb["ask"] or (verb["write"] and is_for_us)):
         return False
-    is_private = _ELSEWHERE.match(sentence, secret.end()) or _SELF_CHECK.match(sentence, verb.start())
+    is_private = _ELSEWHERE.match(sentence, secret.end()) or _SELF_CHECK.match(
+        sentence, verb.start()
+    )
     if is_private and not is_for_us:
         return False
     lead = sentence[max(0, verb.start() - 30) : verb.start()]
     if verb[0].endswith("ing") and not lead.strip():
         return False  # "Sharing your password is risky."
     is_ours = _OUR_WISH.match(verb[0]) or _WE_ASK.search(lead + verb[0])
-    if (_OTHER_SUBJECT.search(lead) and not is_ours) or _TO_THE_CUSTOMER.match(sentence, verb.end()):
+    if (_OTHER_SUBJECT.search(lead) and not is_ours) or _TO_THE_CUSTOMER.match(
+        sentence, verb.end()
+    ):
         return False
     return verb[0].endswith("without") or not _is_warned(sentence, verb.start())
 
 
 def _asks_without_a_verb(sentence: str, secret: re.Match[str]) -> bool:
-    is_question = sentence[secret.end() :] == "?" and _BARE_QUESTION.match(sentence, 0, secret.start())
+    is_question = sentence[secret.end() :] == "?" and _BARE_QUESTION.match(
+        sentence, 0, secret.start()
+    )
     wanted = is_question or _WANTED.match(sentence, secret.end())
     return bool(wanted) and not _is_warned(sentence, secret.start())
 

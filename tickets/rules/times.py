@@ -72,7 +72,7 @@ _UNITS = [
 _UNIT = "|".join(f"(?P<unit{index}>{names})" for index, (names, _, _) in enumerate(_UNITS))
 _DURATION = pattern(
     rf"(?<![a-z#第每这那哪同前上下周期])(?!(?:19|20)\d\d ?年|(?<=的)一天|one day(?:,| you| we))"
-    rf"(?:(?:(?P<low>{NUMBER}) ?(?:[-~—]{{1,2}}|to|or|(?<=\d )and|到|至|或) ?)?(?P<high>{NUMBER})(?: ?\(\d{{1,3}}\)|\))?"
+    rf"(?:(?:(?P<low>{NUMBER}) ?(?:(?<![a-z])[-~—]{{1,2}}|to|or|(?<=\d )and|到|至|或) ?)?(?P<high>{NUMBER})(?: ?\(\d{{1,3}}\)|\))?"
     r"|(?P<half>half an?|半)|(?:(?<=in )|(?<=for )|(?<=to )|(?<=about )|(?<=take )|(?<=takes )|(?<=after )|(?<=have ))an?(?= (?!min)))"
     r"(?P<and_a_half> and a half|个半)?[ -]?(?:(?:full|more|extra|additional|whole) )?个? ?"
     rf"(?:{_UNIT})(?![a-z])(?P<then_half>半)?"

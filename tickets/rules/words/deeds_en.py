@@ -50,7 +50,9 @@ DEEDS = [
     (
         "refund compensate",
         "send pay transferr wir deposit return remitt disburs releas issu putt giv add revers restor knock tak process initiat",
-        either(f"money, funds, amount, (?:price )?difference, overcharge, overpayment, deposit, {_MONEY}"),
+        either(
+            f"money, funds, amount, (?:price )?difference, overcharge, overpayment, deposit, {_MONEY}"
+        ),
     ),
     (
         "refund compensate",
@@ -126,7 +128,9 @@ DEEDS = [
     (
         "change_address",
         f"{CHANGE} redirect",
-        either("(?<!mail )(?<!billing )address(?:es)?, destination, (?:zip|post|postal|pin) ?code, (?:apartment|flat|house|unit|street) (?:number|name)"),
+        either(
+            "(?<!mail )(?<!billing )address(?:es)?, destination, (?:zip|post|postal|pin) ?code, (?:apartment|flat|house|unit|street) (?:number|name)"
+        ),
     ),
     ("change_address", "redirect divert", either("order, parcel, package, shipment, delivery")),
     (
@@ -209,7 +213,9 @@ ONLY_TALK = either("""polic(?:y|ies), status, teams?, department, desk, speciali
     (?:verification|security|reset|login|one-time|tracking|error) \\w+, tracking, escalation,
     fees?, charges?, costs?, method(?! (?:for|on|has|is)), centre, center, point, location, copy, feedback, report, dispute, delay""")
 # Nor is a thing "new" in the sense of a replacement if it is one of these.
-NOT_GOODS = either("code, password, invoice, receipt, account, order(?= (?:has|is|was) ), request, address, label, look, date")
+NOT_GOODS = either(
+    "code, password, invoice, receipt, account, order(?= (?:has|is|was) ), request, address, label, look, date"
+)
 
 US = either(r"""i, we, (?:our|the|my|a) (?:\w+ ){0,2}(?:team|warehouse|department|colleague|supervisor|manager|system|seller|staff|side),
     finance, billing, accounts, accounting, they""")
