@@ -22,6 +22,8 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls")
 SUFFIXES = TEXT_SUFFIXES + WORKBOOK_SUFFIXES
 MAX_ROWS = 100_000
 HEADER_WITHIN = 30
+# Excel can save this many, nearly all of them empty.
+EXCEL_ROWS, EXCEL_COLUMNS = 1_048_576, 16_384
 FORMULA_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
@@ -123,14 +125,14 @@ def _split(text: str, columns: Sequence[Column]) -> list[list[str]]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     grid: list[list[str]] = []
     try:
-        # Excel leaves up to a million empty rows; more than that is no spreadsheet.
-        for cells in islice(reader, 1_100_000):
+        for cells in reader:
+            if len(grid) > EXCEL_ROWS or len(cells) > EXCEL_COLUMNS:
+                detail = _("The file has more rows or columns than a spreadsheet can hold.")
+                raise TooLarge("FILE_TOO_LARGE", detail)
             grid.append(cells if any(cells) else [])
     except csv.Error:
         reason = _("A quotation mark is unpaired, or a cell has over %(limit)d characters.")
         raise bad_row(len(grid) + 1, reason % {"limit": csv.field_size_limit()}) from None
-    if next(reader, None) is not None:
-        raise files.too_complex()
     return grid
 
 

@@ -16,7 +16,7 @@ from knowledge.access import may_edit, visible_documents
 from knowledge.models import Document, Version
 
 
-class DocumentForm(forms.ModelForm):  # type: ignore[type-arg]
+class DocumentForm(forms.ModelForm):
     title = forms.CharField(
         label=_("Title"), max_length=300, required=False, widget=widgets.UnfoldAdminTextInputWidget
     )
@@ -54,8 +54,8 @@ class DocumentForm(forms.ModelForm):  # type: ignore[type-arg]
             versions = editing.history(self.instance)
             current = editing.current_of(versions)
             teams, users = documents.readers_of(self.instance)
-            self.initial |= {"title": current.title, "text": current.text}
-            self.initial |= {"teams": teams, "users": users, "expected_number": versions[0].number}
+            self.initial.update(title=current.title, text=current.text, teams=teams, users=users)
+            self.initial["expected_number"] = versions[0].number
 
     def words_changed(self) -> bool:
         typed = self.cleaned_data["title"], self.cleaned_data["text"].replace("\r\n", "\n")

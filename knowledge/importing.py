@@ -53,12 +53,12 @@ def files_at(paths: Iterable[Path]) -> list[File]:
     found: list[File] = []
     for path in paths:
         if not path.is_dir():
-            found.append((path.name, partial(path.open, "rb")))
+            found.append((path.name, partial(_open, path)))
             continue
         for file in sorted(path.rglob("*")):
             name = file.relative_to(path).as_posix()
             if is_document(name) and file.is_file():
-                found.append((name, partial(file.open, "rb")))
+                found.append((name, partial(_open, file)))
     return found
 
 
@@ -91,6 +91,10 @@ def import_files(
             except Refusal as refusal:
                 slug = source.slug[:200].encode(errors="replace").decode()
                 yield Imported(name, Outcome.FAILED, slug, code=refusal.code, detail=refusal.detail)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _read(name: str, opener: Callable[[], IO[bytes]]) -> Sequence[Source | Refusal]:

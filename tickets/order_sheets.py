@@ -131,8 +131,8 @@ def _is_total(row: Row) -> bool:
 
 def _one_row_an_order(rows: list[Row]) -> list[Row]:
     """Shops export a row for each item, with the order's own cells repeated or left empty."""
-    orders: dict[object, Row] = {}
-    items: dict[object, list[str]] = {}
+    orders: dict[str | int, Row] = {}
+    items: dict[str | int, list[str]] = {}
     for row in rows:
         key = row["order_number"].upper() or row.number
         first = orders.setdefault(key, row)

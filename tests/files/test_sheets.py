@@ -82,6 +82,7 @@ def test_limits(monkeypatch):
     monkeypatch.setattr(sheets, "MAX_ROWS", 2)
     monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", files.MEGABYTE)
     assert "more than 2 rows" in refusal(b"question,answer\n" + b"a,b\n" * 3)
+    assert "rows or columns" in refusal(b"question,answer\na,b" + b"," * 20_000)
     assert "unpacks to more than 1 MB" in refusal(zip_of_zeros(2 * files.MEGABYTE), "a.xlsx")
     assert "larger than 25 MB" in refusal(bytes(files.MAX_FILE_BYTES + 1))
     assert "FILE_CORRUPT" in refusal(b"question,answer\na,b\n", "a.xlsx")

@@ -21,7 +21,7 @@ from workbench.pages import SignedIn
 
 PAGE_SIZE = 50
 LABELS = {field.name: field.verbose_name for field in Version._meta.fields}
-FILTERS = {
+FILTERS: dict[str, tuple[Any, list[str]]] = {
     "": (_("All"), Status.values),
     "live": (_("Live"), [Status.AVAILABLE]),
     "waiting": (_("Not live yet"), [Status.PROCESSING, Status.READY, Status.FAILED]),
