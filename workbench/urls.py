@@ -7,5 +7,6 @@ urlpatterns = [
     path("", home, name="home"),
     path("", include("workbench.mail.urls")),
     path("knowledge/", include("workbench.knowledge.urls")),
+    path("evals/", include("workbench.evals.urls")),
     path("language/", set_language, name="set_language"),
 ]
