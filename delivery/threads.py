@@ -20,7 +20,8 @@ _RECENT_TICKETS = 200
 
 
 def find_ticket(mailbox: Mailbox, mail: ParsedMail) -> UUID | None:
-    return _by_our_reply(mail) or _by_their_mail(mail) or _by_subject(mailbox, mail)
+    by_headers = (_by_our_reply(mail) or _by_their_mail(mail)) if mail.references else None
+    return by_headers or _by_subject(mailbox, mail)
 
 
 def _by_our_reply(mail: ParsedMail) -> UUID | None:

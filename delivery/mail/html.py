@@ -9,14 +9,17 @@ import nh3
 
 from delivery.mail.charsets import storable
 
-# Building a tree costs more than linear time in its depth, so deeper markup is shown as text.
-MAX_NESTING = 400
-MAX_TAGS = 20_000
+# Building a tree can cost tags × depth × attributes, so heavier markup is shown as text.
+MAX_LENGTH = 400_000
+MAX_TAGS = 10_000
+MAX_WORK = 5_000_000
+MAX_VALUE_LENGTH = 2_000
 
 _UNSEEN = {"script", "style", "title", "template", "xml"}
 _PARAGRAPHS = {"p", "blockquote", "table", "ul", "ol", "pre", "hr", *(f"h{n}" for n in range(1, 7))}
 _LINES = {"div", "tr", "li", "dt", "dd", "section", "article", "header", "footer", "address"}
 _VOID = {"br", "hr", "img", "meta", "link", "input", "col", "area", "base", "wbr"}
+_ENDLESS_NUMBER = re.compile(r"&#\d{20,};?")  # which Python refuses to read
 _HIDING = re.compile(r"display\s*:\s*none", re.I)
 
 
@@ -28,18 +31,19 @@ class _Words(HTMLParser):
         self.lines: list[str] = []
         self.line: list[str] = []
         self.open: Counter[str] = Counter()
-        self.depth = self.deepest = 0
+        self.depth, self.deepest, self.widest = 0, 1, 1
         self.hidden_by: tuple[str, int] | None = None
         self.link = ""
         self.tight = False
         # The last tag flushes the text. close() would rescan unfinished tags in quadratic time.
-        self.feed(markup + "<br>")
+        self.feed(_ENDLESS_NUMBER.sub("", markup) + "<br>")
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
         return self.parse_bogus_comment(i)  # as browsers do; the inherited method raises
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         values = {name: value or "" for name, value in attrs}
+        self.widest = max(self.widest, len(attrs))
         if tag == "p":  # Outlook makes every line a paragraph without margins
             self.tight = "Mso" in values.get("class", "")
         self._break(tag)
@@ -98,7 +102,11 @@ def safe_html(markup: str, images: Mapping[str, str]) -> str | None:
 
     `images` maps the content ids of the mail's own pictures to the addresses to show them from.
     """
-    if markup.count("<") > MAX_TAGS or _Words(markup).deepest > MAX_NESTING:
+    tags = markup.count("<")
+    if len(markup) > MAX_LENGTH or tags > MAX_TAGS:
+        return None
+    shape = _Words(markup)
+    if tags * shape.deepest * shape.widest > MAX_WORK:
         return None
 
     unshown = dict(images)  # each once, or a small mail could become a huge page
@@ -108,16 +116,15 @@ def safe_html(markup: str, images: Mapping[str, str]) -> str | None:
             return unshown.pop(value.removeprefix("cid:"), None)
         if name == "href" and not re.match("https?://|mailto:", value, re.I):
             return None
-        return value
+        return value if len(value) <= MAX_VALUE_LENGTH else None
 
     return nh3.clean(
         markup,
-        tags=nh3.ALLOWED_TAGS - {"area", "map"} | {"font"},
+        tags=nh3.ALLOWED_TAGS - {"area", "map"},
         clean_content_tags=_UNSEEN,
         attributes={
             "a": {"href"},
             "img": {"src", "alt"},
-            "font": {"color"},
             "td": {"colspan", "rowspan"},
             "th": {"colspan", "rowspan"},
         },

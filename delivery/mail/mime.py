@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from email.message import Message
 from email.parser import BytesParser
-from itertools import count
+from functools import partial
 from typing import Any, cast
 
 from delivery.mail import tnef
@@ -16,8 +16,8 @@ from delivery.mail.html import html_to_text
 MAX_PARTS = 500
 MAX_DEPTH = 20
 MAX_LINES = 1_000_000
-MAX_HEADERS = 1_000
 MAX_HEADER_LENGTH = 8_000
+MAX_HEADER_BYTES = 300_000  # in all parts together
 # Of one mail's plain and HTML parts together. The original keeps the rest.
 MAX_TEXT_BYTES = 2_000_000
 
@@ -37,8 +37,27 @@ class File:
     content_id: str = ""
 
 
+@dataclass
+class _Allowance:
+    """What is left to the parts of one mail. The parser makes one extra, to try the factory."""
+
+    parts: int = MAX_PARTS + 2
+    header_bytes: int = MAX_HEADER_BYTES
+
+    def spend(self, *, parts: int = 0, header_bytes: int = 0) -> None:
+        self.parts -= parts
+        self.header_bytes -= header_bytes
+        if min(self.parts, self.header_bytes) < 0:
+            raise Unreadable("TOO_COMPLEX")
+
+
 class Part(Message):
     depth = 0
+
+    def __init__(self, allowance: _Allowance, **options: Any) -> None:
+        super().__init__(**options)
+        self.allowance = allowance
+        allowance.spend(parts=1)
 
     def attach(self, payload: Any) -> None:
         payload.depth = self.depth + 1
@@ -47,9 +66,9 @@ class Part(Message):
         super().attach(payload)
 
     def set_raw(self, name: str, value: Any) -> None:
-        if len(self) >= MAX_HEADERS:
-            raise Unreadable("TOO_COMPLEX")
-        super().set_raw(name, value[:MAX_HEADER_LENGTH])
+        value = value[:MAX_HEADER_LENGTH]
+        self.allowance.spend(header_bytes=len(name) + len(value))
+        super().set_raw(name, value)
 
     def get_content_type(self) -> str:
         # Under another name the parser leaves an attached mail alone, byte for byte.
@@ -94,14 +113,8 @@ class Part(Message):
 def read_tree(raw: bytes) -> Part:
     if max(raw.count(b"\n"), raw.count(b"\r")) > MAX_LINES:
         raise Unreadable("TOO_COMPLEX")
-    parts = count(-1)  # the parser first makes one part just to try the factory
-
-    def new_part(**options: Any) -> Part:
-        if next(parts) > MAX_PARTS:
-            raise Unreadable("TOO_COMPLEX")
-        return Part(**options)
-
-    return BytesParser(new_part).parsebytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip())
+    parser = BytesParser(partial(Part, _Allowance()))
+    return parser.parsebytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip())
 
 
 @dataclass

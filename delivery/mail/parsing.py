@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from delivery.mail import subjects
 from delivery.mail.automatic import Automatic, classify, returned_ids
 from delivery.mail.headers import Address, first_address, header_text, message_ids
-from delivery.mail.mime import MAX_HEADERS, Contents, File, Part, Unreadable, read_tree
+from delivery.mail.mime import Contents, File, Part, Unreadable, read_tree
 from delivery.mail.quotes import new_text
 
 MAX_REFERENCES = 50
@@ -109,6 +109,6 @@ def _fingerprint(root: Part, text: str, files: list[File]) -> str:
 def envelope(raw: bytes) -> tuple[str, str]:
     """The sender's address and the subject, as far as the top of an unreadable mail shows."""
     top = re.split(rb"\n\r?\n", raw[:64_000].lstrip(), maxsplit=1)[0]
-    root = read_tree(b"\n".join(top.splitlines()[:MAX_HEADERS]) + b"\n")
+    root = read_tree(top + b"\n")
     sender = first_address(root.header("reply-to")) or first_address(root.header("from"))
     return sender.email if sender else "", header_text(root.header("subject"))

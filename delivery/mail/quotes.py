@@ -18,7 +18,7 @@ _ATTRIBUTION = re.compile(
     r"|^\W{0,3}(?:\w{2,3}, )?\d.{6,150}@[^ ]{3,100}> ?[:：]$|^quoting .*@.*:$",
     re.I,
 )
-_STARTS_ATTRIBUTION = re.compile(rf"^-* ?{_OPENS}.*\d|^\d{{4}}[年/.-]|<[^ ]+@[^ ]+> ?[于於]", re.I)
+_STARTS_ATTRIBUTION = re.compile(rf"^-* ?{_OPENS}.*\d|^\d{{4}}[年/.-]|\w> ?[于於]", re.I)
 _MACHINE_WRITTEN = re.compile(r"@|\d{4}.*\d[:：]\d\d|\d[:：]\d\d.*\d{4}|\d/\d+/\d+,? \d+:\d\d")
 _ORIGINAL = re.compile(
     r"^[-_=—* ]{2,}(?:original(?: message| e?-?mail| nachricht)?|reply message|replied message|"

@@ -2,6 +2,7 @@
 
 import base64
 import grp
+import logging
 import os
 import pwd
 import shutil
@@ -21,6 +22,7 @@ from aiosmtpd.smtp import AuthResult
 from tests.support.processes import free_port
 
 PASSWORD = "mailbox-password"
+logging.getLogger("mail.log").disabled = True  # aiosmtpd reports every dropped connection
 
 
 class Postbox:

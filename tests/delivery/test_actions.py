@@ -286,7 +286,7 @@ def test_promise_11_only_approved_actions_run_once_and_never_after_the_customer_
         return f"/api/v1/tickets/{ticket.pk}/"
 
     def sign_off(url):
-        refund = {"action": "refund", "proposal": {"order": "A100", "amount": "30.00"}}
+        refund = {"kind": "refund", "proposal": {"order": "A100", "amount": "30.00"}}
         body = {"body": REFUNDED, "expected_version": client.get(url).json()["version"], **refund}
         assert client.post(f"{url}replies/", body).status_code == 201
 

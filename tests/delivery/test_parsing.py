@@ -323,7 +323,7 @@ def test_original_html_loses_everything_active_or_remote():
     assert "<p>Hi</p>" in safe
     assert 'src="data:image/gif;base64,R0lG"' in safe
     assert not any(word in safe for word in ("spy", "x()", "style", "form", "input", "svg"))
-    assert safe_html("<div>" * 1000, {}) is None
+    assert safe_html("<div>" * 3000, {}) is None
 
 
 def nested(depth):
@@ -347,7 +347,7 @@ def test_limits_hold_at_their_edge(build, limit):
 
 
 def test_too_many_lines_or_headers_are_refused():
-    for raw in (letter("\n" * (mime.MAX_LINES + 1)), b"X: y\n" * mime.MAX_HEADERS + letter()):
+    for raw in (letter("\n" * (mime.MAX_LINES + 1)), b"X: y\n" * mime.MAX_HEADER_BYTES + letter()):
         with pytest.raises(Unreadable, match="TOO_COMPLEX"):
             parse_mail(raw)
 
