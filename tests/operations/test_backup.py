@@ -6,6 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from audit.seals import seal_events
 from config.cli import prepare_tables
 from config.postgres import StartError
 from core.errors import Conflict, Invalid, Unavailable
@@ -41,6 +42,7 @@ def test_a_restore_gives_everything_back_and_holds_what_was_pending(
     file = upload_attachment(actor=agent, ticket_id=ticket.pk, file=photo)
     reply = {"expected_version": ticket.version, "body": "谢谢。\n\\.\nThank you."}
     assert client.post(f"{path}replies/", reply).status_code == 201
+    seal_events()
     before = client.get(f"{path}trace/").json()
     call_command("backup", tmp_path / "backup", "--with-keys", stdout=StringIO())
 
