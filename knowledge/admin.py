@@ -1,3 +1,4 @@
+from copy import copy
 from typing import Any
 
 from django import forms
@@ -56,6 +57,15 @@ class DocumentForm(forms.ModelForm):
             teams, users = documents.readers_of(self.instance)
             self.initial.update(title=current.title, text=current.text, teams=teams, users=users)
             self.initial["expected_number"] = versions[0].number
+
+    def clean(self) -> None:
+        """The service checks this too, but its refusal would cost the typed text."""
+        newest = self.initial.get("expected_number", 0)
+        if self.cleaned_data.get("expected_number") != newest:
+            self.data = copy(self.data)
+            self.data["expected_number"] = newest  # type: ignore[index]
+            detail = _("Someone saved version %d meanwhile. Saving again replaces it.")
+            raise forms.ValidationError(detail % newest)
 
     def words_changed(self) -> bool:
         typed = self.cleaned_data["title"], self.cleaned_data["text"].replace("\r\n", "\n")

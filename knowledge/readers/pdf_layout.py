@@ -143,7 +143,7 @@ def _blocks(lines: list[Box]) -> list[Box]:
 def _join(above: str, below: str) -> str:
     if above[-1] in SOFT_HYPHENS:
         return f"{above[:-1]}-{below}"  # The hyphen may be part of a model number.
-    if LIST_MARK.match(below):
+    if LIST_MARK.match(below) or above[-1] in ".。":
         return f"{above}\n{below}"
     return above + below if CHINESE.match(above[-1]) else f"{above} {below}"
 

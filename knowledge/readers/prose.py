@@ -57,7 +57,7 @@ def read_pdf(data: bytes, path: PurePosixPath) -> list[Source]:
         detail = _("The PDF is a scan, with no text to read. Run OCR on it, or use the original.")
         raise Invalid("FILE_SCANNED", detail)
     warning = _("These pages are pictures and were not read: %s.") % ", ".join(map(str, scans))
-    return [whole_file(path, "\f".join(pages), warning=warning if scans else "")]
+    return [whole_file(path, "\n\n\f".join(pages), warning=warning if scans else "")]
 
 
 def _split_front_matter(text: str) -> tuple[dict[str, Any], str]:

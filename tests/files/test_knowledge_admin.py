@@ -30,3 +30,13 @@ def test_the_admin_hides_what_the_editor_may_not_read(client, editor, other_team
     client.force_login(editor)
     assert "wholesale-prices" not in client.get(ADMIN).text
     assert "Half." not in client.get(f"{ADMIN}{hidden.pk}/change/", follow=True).text
+
+
+def test_a_stale_save_keeps_the_typed_text(client, editor):
+    for text in ("30 days.", "14 days."):
+        document = publish("returns", "Returns", text).document
+    client.force_login(editor)
+    form = NO_ROWS | {"text": "My careful words.", "expected_number": 1}
+    page = client.post(f"{ADMIN}{document.pk}/change/", form).text
+    assert "My careful words." in page and 'name="expected_number" value="2"' in page
+    assert Version.objects.count() == 2

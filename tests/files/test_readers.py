@@ -124,6 +124,7 @@ def test_pdf_keeps_pages_headings_and_tables_but_not_running_lines():
     first, second, third = source.text.split("\f")
     assert source.title == "Returns policy"
     assert "## Time limit\n\nYou may return any unused product within 30 days of delivery." in first
+    assert "Keep the box.\nInclude the cable." in first
     assert "| Europe | €4.90 | Free when the product is faulty or when we sent the wrong" in second
     assert "| China |  | Always free |" in second
     assert third.startswith("## 退货运费\n\n")

@@ -41,7 +41,7 @@ def render_diff(lines: list[tuple[str, str]]) -> Iterator[tuple[str, SafeString]
     for changed, group in groupby(lines, key=lambda line: line[0] in "+-"):
         run = list(group)
         if not changed:
-            yield from (("skip" if mark == "@" else "same", escape(text)) for mark, text in run)
+            yield from (("cut" if mark == "@" else "same", escape(text)) for mark, text in run)
             continue
         removed, added = ([text for mark, text in run if mark == side] for side in "-+")
         pairs = [_marked(old, new) for old, new in zip_longest(removed, added, fillvalue="")]

@@ -24,8 +24,10 @@ def try_question(request: SignedIn) -> HttpResponse:
     require_anywhere(request.user, Perm.VIEW_KNOWLEDGE)
     asked = {name: request.POST.get(name, "") for name in ("question", "team", "product", "region")}
     teams = Team.objects.filter(pk__in=teams_with(request.user, Perm.VIEW_KNOWLEDGE))
+    teams = teams.order_by("pk")
+    asked["team"] = asked["team"] or next((team.slug for team in teams), "")
     upcoming = "upcoming" in request.POST
-    context = {**asked, "teams": teams.order_by("pk"), "upcoming": upcoming}
+    context = {**asked, "teams": teams, "upcoming": upcoming}
     if request.method == "POST":
         found = editing.try_question(actor=request.user, upcoming=upcoming, **asked)
         context["found"] = found

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef
+from django.db.models.functions import Lower
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
@@ -40,7 +41,7 @@ def document_list(request: SignedIn) -> HttpResponse:
         versions = versions.filter(Exists(coming))
     elif show:
         versions = versions.filter(status__in=FILTERS[show][1])
-    pages = Paginator(versions.order_by("document__slug"), PAGE_SIZE)
+    pages = Paginator(versions.order_by(Lower("title"), "document__slug"), PAGE_SIZE)
     context = {
         "page": pages.get_page(request.GET.get("page")),
         "filters": [(name, label) for name, (label, _statuses) in FILTERS.items()],
