@@ -36,7 +36,7 @@ class _SetupAdmin(ServiceAdmin):
         obj.pk = type(self).save(actor=actor_of(request), pk=obj.pk, values=values).pk
 
 
-class MailboxForm(forms.ModelForm):  # type: ignore[type-arg]
+class MailboxForm(forms.ModelForm):
     new_password = _secret(_("Password"))
     new_smtp_password = _secret(_("SMTP password"))
     new_oauth_client_secret = _secret(_("Client secret"))
@@ -75,7 +75,7 @@ class MailboxAdmin(_SetupAdmin):
     ]
 
 
-class ConnectorForm(forms.ModelForm):  # type: ignore[type-arg]
+class ConnectorForm(forms.ModelForm):
     actions = forms.MultipleChoiceField(
         label=_("Actions"),
         required=False,
@@ -94,7 +94,7 @@ class ConnectorAdmin(_SetupAdmin):
     list_select_related = ["team"]
 
 
-class SubscriptionForm(forms.ModelForm):  # type: ignore[type-arg]
+class SubscriptionForm(forms.ModelForm):
     new_secret = _secret(_("Signing secret"))
 
 

@@ -33,7 +33,8 @@ class SetupSerializer(serializers.ModelSerializer[Any]):
 
     def get_fields(self) -> dict[str, Any]:
         options: dict[str, Any] = {"write_only": True, "required": False, "allow_blank": True}
-        secrets = {name: serializers.CharField(**options) for name in self.Meta.model.secrets}
+        model: Any = self.Meta.model
+        secrets = {name: serializers.CharField(**options) for name in model.secrets}
         return super().get_fields() | secrets
 
     def get_secrets_set(self, row: Any) -> list[str]:

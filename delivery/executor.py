@@ -17,7 +17,7 @@ from core.leases import LONGEST_BACKOFF_SECONDS
 from delivery.connectors.result import Outcome, Result
 from delivery.models import Connector
 from delivery.problems import Problem, Trouble
-from delivery.routes import Route, route_for, route_taken, stripe_for
+from delivery.routes import ByMail, Route, route_for, route_taken, stripe_for
 from knowledge.availability import hold_versions
 from tickets import actions
 from tickets.models import Action
@@ -89,7 +89,9 @@ def look_up_unknown() -> None:
     unknown = Action.objects.filter(
         status=Action.Status.UNKNOWN, due_at__lte=now, finished_at__gt=now - LOOK_UP_FOR
     )
-    for action in unknown.select_related("ticket").order_by("due_at")[:100]:
+    for action in (
+        unknown.exclude(connector=ByMail.name).select_related("ticket").order_by("due_at")[:100]
+    ):
         age = now - (action.finished_at or now)
         pause = min(age / 2, timedelta(seconds=LONGEST_BACKOFF_SECONDS))
         with suppress(Conflict, Trouble):

@@ -52,16 +52,12 @@ class Received:
         } | ({} if filed else {"set_aside": self.mail.reason})
 
 
-def check_size(size: int) -> None:
-    if size > settings.MAX_MAIL_BYTES:
-        detail = _("The mail is over the limit of %d MB.") % (settings.MAX_MAIL_BYTES >> 20)
-        raise TooLarge("TOO_LARGE", detail, field="body")
-
-
 def receive_mail(*, actor: User, mailbox: Mailbox, raw: bytes) -> Received:
     """Once this returns the mail is committed, and its sender may be told so."""
     require(actor, Perm.FILE_TICKETS, mailbox.team_id)
-    check_size(len(raw))
+    if len(raw) > settings.MAX_MAIL_BYTES:
+        detail = _("The mail is over the limit of %d MB.") % (settings.MAX_MAIL_BYTES >> 20)
+        raise TooLarge("TOO_LARGE", detail, field="body")
     if not raw or raw.isspace():
         raise Invalid("EMPTY_MAIL", _("The mail is empty."), field="body")
     mail = Mail(mailbox=mailbox, raw=raw, size=len(raw), status=Mail.Status.FILED)
@@ -124,8 +120,8 @@ def retry_mail(*, actor: User, mail_id: UUID, customer_email: str = "") -> Mail:
     if _earlier_delivery(mail, parsed.customer.email):
         move(mail, Mail.Status.DISMISSED, actor=actor, data={"duplicate": True})
         return mail
-    fields = _file(actor, mail.mailbox, parsed) | {"fingerprint": mail.fingerprint, "reason": ""}
-    move(mail, Mail.Status.FILED, actor=actor, **fields)
+    fields = _file(actor, mail.mailbox, parsed)
+    move(mail, Mail.Status.FILED, actor=actor, fingerprint=mail.fingerprint, reason="", **fields)
     return mail
 
 

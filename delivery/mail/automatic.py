@@ -91,16 +91,14 @@ def classify(
     via_our_group = mailbox and mailbox in (value("list-post") + root.header("mailing-list"))
     if not via_our_group and any(map(root.header, _LIST_HEADERS)):
         return Automatic.BULK
+    in_house = f".{sender.domain}".endswith(f".{Address(mailbox).domain}")
+    if precedence in ("bulk", "junk", "list") and not (via_our_group or (relayed and in_house)):
+        return Automatic.BULK
     if relayed:
         return None
-    if precedence in ("bulk", "junk", "list") and not via_our_group:
-        return Automatic.BULK
     if by_machine:
         return Automatic.AUTO_REPLY
-    our_domain = mailbox.rpartition("@")[2]
-    if _NO_REPLY.search(customer.local) and not f".{customer.domain}".endswith(f".{our_domain}"):
-        return Automatic.BULK
-    return None
+    return Automatic.BULK if _NO_REPLY.search(customer.local) and not in_house else None
 
 
 def _reports_failure(root: Part) -> bool:

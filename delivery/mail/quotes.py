@@ -58,10 +58,12 @@ _TO_OR_SUBJECT = re.compile(
     ),
     re.I,
 )
+_HARD_SPACE = re.compile("[\xa0\u202f]|&nbsp;")  # QQ Mail leaves the entity in plain text
 _RULE = re.compile(r"[-_=—* ]*")
 # Outlook marks no quoted line, so answers typed into the history are known only by this hint.
 _POINTS_BELOW = re.compile(
-    r"\b(?:answer|repl|respon|comment|note)\w*[^.\n]{0,40}\b(?:below|in-?line)\b|"
+    r"(?<!your )\b(?:answer|repl|respon|comment)\w*(?:(?!your (?:e?-?mail|message))[^.\n]){0,40}"
+    r"\b(?:below|in-?line)\b|"
     r"\bsee (?:below|in-?line)|\b(?:answer|repl|respon|comment)\w*[^.\n]{0,30}\bin "
     r"(?:red|blue|green|bold|caps|capitals)\b|"
     r"(?:回复|回覆|答复|答覆|回答)[^。\n]{0,6}(?:见下|見下|在下|如下)|[见見]下[文方面]|[红紅蓝藍]色?字",
@@ -71,7 +73,7 @@ _POINTS_BELOW = re.compile(
 
 def new_text(text: str, *, is_reply: bool, is_forward: bool, mailbox: str = "") -> str:
     """What the sender wrote this time, with any mail that they are forwarding."""
-    lines = [line.rstrip() for line in text.split("\n")]
+    lines = [line.rstrip() for line in _HARD_SPACE.sub(" ", text).split("\n")]
     whole = _tidy(lines)
     if is_forward:
         return whole

@@ -116,6 +116,8 @@ HISTORIES = [
     f"发件人： Shop\n\n发送时间： 2026-12-08 14:02\n\n收件人： Ada\n\n{OLD}",
     f"---- 回复的原邮件 ----\n| 发件人 | Shop |\n| 日期 | 2026年12月08日 |\n{OLD}",
     f"{'-' * 66}\n发件人：Shop\n发送时间：2026年12月8日 14:02\n收件人：Ada\n主　题：x\n\n{OLD}",
+    f"------------------&nbsp;原始邮件&nbsp;------------------\n发件人:&nbsp;Shop\n{OLD}",
+    f"De\xa0: Shop\nEnvoyé\xa0: mardi 14:02\nÀ\xa0: Ada\n\n{OLD}",
     f"---原始邮件---\n{OLD}",
     f"-------- Original message --------From: Shop <{SUPPORT}> Date: 08/12/2026 To: Ada {OLD}",
     f"> {OLD}",
@@ -173,6 +175,11 @@ def test_history_is_folded_out_of_html(markup):
 )
 def test_what_the_sender_meant_us_to_read_survives(subject, body):
     assert "KEEP" in read(body, subject=subject).text
+
+
+def test_pointing_at_our_own_mail_does_not_keep_the_history():
+    words = "In reply to your mail below: yes."
+    assert read(f"{words}\n-----Original Message-----\n{OLD}", subject="Re: x").text == words
 
 
 def test_flowed_lines_are_joined():
@@ -266,6 +273,7 @@ FORM = {"from_": "no-reply@shop.test", "reply_to": "ada@example.com"}
         ({"from_": "mailer-daemon@b.test", "subject": "Warning: message delayed"}, "report"),
         ({"list_unsubscribe": "<mailto:x@b.test>", "reply_to": "sales@c.test"}, "bulk"),
         ({"precedence": "junk"}, "bulk"),
+        ({"precedence": "bulk", "reply_to": "sales@c.test"}, "bulk"),
         ({"from_": "noreply@courier.test"}, "bulk"),
         ({"from_": SUPPORT}, "loop"),
         ({"x_auto_response_suppress": "All"}, None),
