@@ -23,8 +23,8 @@ def judge(suggestion: Suggestion, case: Case, passages: Passages) -> Outcome:
     if not suggestion.sources:
         return no_source(suggestion.missing_information)
     findings = check(suggestion, case, passages)
-    if fault := next((finding for finding in findings if finding.blocking), None):
-        return _failed(fault.code, findings)
+    if any(finding.blocking for finding in findings):
+        return failed(findings)
     return Outcome(
         "WAIT_CONFIRM",
         suggestion=_with_our_rules(suggestion, case, flagged=bool(findings)),
@@ -39,11 +39,11 @@ def no_source(missing: list[str] | None = None) -> Outcome:
 
 
 def unreadable(error: Unreadable) -> Outcome:
-    finding = Finding("STRUCTURE_INVALID", params={"reason": str(error)})
-    return _failed(finding.code, [finding])
+    return failed([Finding("STRUCTURE_INVALID", params={"reason": str(error)})])
 
 
-def _failed(code: str, findings: list[Finding]) -> Outcome:
+def failed(findings: list[Finding]) -> Outcome:
+    code = next(finding.code for finding in findings if finding.blocking)
     return Outcome("FAILED", code, _("The draft did not pass the checks."), findings=findings)
 
 

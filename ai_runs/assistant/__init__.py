@@ -1,0 +1,1 @@
+"""An assistant on the ticket that can prepare anything and commit nothing."""

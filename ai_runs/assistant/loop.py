@@ -1,0 +1,106 @@
+"""The bounded tool loop. It ends in an answer or a checked draft, and changes nothing."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from django.utils.translation import gettext as _
+from pydantic import Field
+
+from ai_runs.assistant.tools import Lookups
+from ai_runs.drafting import briefing
+from ai_runs.drafting.calls import Calls
+from ai_runs.drafting.case import Json, Outcome
+from ai_runs.drafting.pipeline import ATTEMPTS
+from ai_runs.drafting.prompt_files import load_prompt
+from ai_runs.drafting.schema import Line, Name, Shape, Suggestion, Unreadable, Visible
+from ai_runs.drafting.verdict import failed, judge, unreadable
+from tickets.models import Action
+from tickets.rules.findings import Finding
+
+MOST_STEPS = 8
+PROMPT = Path(__file__).with_name("prompts") / "assistant-v1.md"
+
+
+class Step(Shape):
+    tool: Literal[
+        "search_policy",
+        "list_orders",
+        "list_coupons",
+        "list_earlier_tickets",
+        "list_actions",
+        "stage",
+        "answer",
+    ]
+    query: Line | None = None
+    text: Annotated[str, Field(max_length=2000), Visible] | None = None
+    draft: Suggestion | None = None
+    amends: Name | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    requests: list[str]
+    dialogue: list[Json]
+    current_draft: Json | None
+    may_stage: bool
+
+
+@dataclass(frozen=True)
+class Drafted:
+    outcome: Outcome
+    amends: Action | None = None
+
+
+def work_on(task: Task, lookups: Lookups, calls: Calls, prompt_version: str) -> str | Drafted:
+    """The model's words for the agent, or what became of its draft."""
+    prompt = f"{PROMPT.read_text(encoding='utf-8')}\n{load_prompt(prompt_version)}"
+    lookups.search_policy(*briefing.question(lookups.case))
+    proposed = (task.current_draft or {}).get("proposal", {})
+    lookups.ids.update(proposed.get(name, "") for name in ("order", "coupon"))
+    steps: list[Json] = []
+    repair: Json = {}
+    failures = 0
+    for left in range(MOST_STEPS, 0, -1):
+        given = briefing.model_input(lookups.case, lookups.passages)
+        del given["orders"], given["coupons"]
+        given |= vars(task) | repair | {"steps": steps, "steps_left": left}
+        try:
+            step = calls.ask(prompt, given, Step)
+            if step.tool == "answer" and step.text:
+                return step.text
+            if step.tool != "stage" or not task.may_stage or step.draft is None:
+                steps.append({"tool": step.tool, "query": step.query, "result": _use(step, lookups)})
+                continue
+            drafted = _stage(step.draft, step.amends, lookups)
+        except Unreadable as error:
+            drafted = Drafted(unreadable(error))
+        findings = drafted.outcome.findings
+        calls.note(findings)
+        failures += 1
+        if drafted.outcome.status != "FAILED" or failures == ATTEMPTS:
+            return drafted
+        repair = {"failed_attempt": calls.failed_attempt(findings)}
+    detail = _("The assistant ran out of steps. Try a simpler request.")
+    return Drafted(Outcome("FALLBACK", "TOO_MANY_STEPS", detail))
+
+
+def _use(step: Step, lookups: Lookups) -> object:
+    if step.tool == "search_policy" and step.query:
+        return lookups.search_policy(step.query)
+    if step.tool.startswith("list_"):
+        return getattr(lookups, step.tool)()
+    return "Refused: an argument is missing, or staging is not allowed now."
+
+
+def _stage(draft: Suggestion, amends: str | None, lookups: Lookups) -> Drafted:
+    named = [draft.proposal.order, draft.proposal.coupon] if draft.proposal else []
+    unknown = [name for name in named if name and name.upper() not in lookups.ids]
+    if amends and amends not in lookups.amendable:
+        unknown.append(amends)
+    if unknown:
+        reason = _("%s was not looked up, or can no longer be changed.") % unknown[0]
+        return Drafted(failed([Finding("INVALID_PROPOSAL", params={"reason": reason})]))
+    amended = lookups.amendable.get(amends or "")
+    outcome = judge(draft, lookups.case_without(amended), lookups.passages)
+    return Drafted(replace(outcome, snapshot=lookups.snapshot()), amended)
