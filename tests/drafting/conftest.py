@@ -4,7 +4,7 @@ from ai_runs.drafting import pipeline
 from ai_runs.drafting.case import default_setup
 from knowledge.retrieval import Retrieval
 from tests.drafting import shop
-from tests.fakes.model_server import ModelServer, model_server  # noqa: F401
+from tests.fakes.model_server import ModelServer
 
 
 @pytest.fixture(params=["anthropic", "openai"])
