@@ -15,6 +15,7 @@ api: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", api_docs, name="api-docs"),
     path("", include("ai_runs.urls")),
+    path("", include("ai_runs.assistant.urls")),
     path("", include("tickets.urls")),
     path("", include("knowledge.urls")),
     path("", include("delivery.urls")),

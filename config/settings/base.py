@@ -18,6 +18,7 @@ INSTALLED_APPS = [
     "evals",
     "delivery",
     "ai_runs",
+    "ai_runs.assistant",
     "tickets",
     "knowledge",
     "accounts",
