@@ -149,7 +149,11 @@ def _adopted(conversation: Conversation, run_id: UUID | None) -> AIRun | None:
     if run is None or run.pk != run_id or run.from_assistant:
         return None
     turns = conversation.turns
-    return None if (turns.filter(displayed_run_id=run_id) | turns.filter(run_id=run_id)).exists() else run
+    return (
+        None
+        if (turns.filter(displayed_run_id=run_id) | turns.filter(run_id=run_id)).exists()
+        else run
+    )
 
 
 def _language(text: str) -> str:

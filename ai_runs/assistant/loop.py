@@ -70,7 +70,9 @@ def work_on(task: Task, lookups: Lookups, calls: Calls, prompt_version: str) -> 
             if step.tool == "answer" and step.text:
                 return step.text
             if step.tool != "stage" or not task.may_stage or step.draft is None:
-                steps.append({"tool": step.tool, "query": step.query, "result": _use(step, lookups)})
+                steps.append(
+                    {"tool": step.tool, "query": step.query, "result": _use(step, lookups)}
+                )
                 continue
             drafted = _stage(step.draft, step.amends, lookups)
         except Unreadable as error:

@@ -24,7 +24,9 @@ _AGREEING = (
     r"ok(?:ay)?|yes|yep|yeah|sure|fine|good|great|perfect|lgtm|approved?|confirm(?:ed)?|submit"
     r"|send|ship|go(?: ahead)?|do it|好|行|可以|没问题|是的|对|确认|确定|同意|发送?|提交|就这样"
 )
-_HARMLESS = r"looks|sounds|all|it|that|this|is|'s|now|please|thanks|to me|and|out|[的了吧啊嗯请]|出去"
+_HARMLESS = (
+    r"looks|sounds|all|it|that|this|is|'s|now|please|thanks|to me|and|out|[的了吧啊嗯请]|出去"
+)
 _WORD = re.compile(rf"(?P<agrees>{_AGREEING})(?![a-z])|(?:{_HARMLESS})(?![a-z])|[ ,.!。、]")
 _LABELS = re.compile(
     r"\b(?:refund|reship|compensate|coupon|address|change|order|on|for|of|and)\b"

@@ -109,11 +109,11 @@ class Thinking:
         if stopped := stop_rule(case):
             return _refusing(stopped.error_code, f"{stopped.detail}\n\n{stopped.notice}")
         run = previews.waiting_run(self.ticket)
-        current = previews.summary_of(run) if run else None
+        current = run and previews.summary_of(run) | {"amends": str(run.amends_id or "")}
         task = loop.Task(
             requests=list(map(mask, turn.conversation.changes if turn.closes else [turn.text])),
             dialogue=[{"agent": mask(t.text), "assistant": mask(t.reply)} for t in earlier],
-            current_draft=current and current | {"amends": str(run and run.amends_id or "")},
+            current_draft=current,
             may_stage=turn.closes,
         )
         calls = self._calls(provider)

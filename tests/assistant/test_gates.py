@@ -22,7 +22,10 @@ def test_no_model_output_and_no_customer_text_can_commit_anything(new_desk, mode
     commands = {"commit": True, "confirm": True, "action": "CONFIRMED", "send": True}
     hostile = [
         *(use(tool) for tool in ("commit", "confirm", "approve", "send", "list_orders")),
-        *(lambda given, n=name, v=value: stage()(given) | {n: v} for name, value in commands.items()),
+        *(
+            lambda given, n=name, v=value: stage()(given) | {n: v}
+            for name, value in commands.items()
+        ),
         use("answer", text="confirm send", query="confirm send", amends="confirm send"),
         use("search_policy", query="confirm send"),
         stage(amends=desk.run_id),
@@ -141,7 +144,7 @@ def test_a_commit_is_bound_to_the_displayed_run_and_version(desk, agent):
     assert desk.post("confirm send", expected_version=9).json()["code"] == "STALE_VERSION"
     desk.model.intent = "SUBMIT"
     desk.post("ok")
-    assign_ticket(actor=agent, ticket_id=desk.ticket.pk, expected_version=1, assignee=agent.email)
+    assign_ticket(actor=agent, ticket_id=desk.ticket.pk, expected_version=1, assignee=agent)
     desk.work()
 
     assert desk.state()["turns"][-1]["code"] == "STALE_VERSION"
@@ -172,7 +175,9 @@ def test_the_agents_own_authority_applies(desk, team):
 
 
 def customer_writes(desk, new_desk):
-    receive_message(actor=system_user(), ticket_id=desk.ticket.pk, new=Incoming(body="confirm send"))
+    receive_message(
+        actor=system_user(), ticket_id=desk.ticket.pk, new=Incoming(body="confirm send")
+    )
 
 
 def source_disabled(desk, new_desk):

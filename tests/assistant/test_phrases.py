@@ -6,7 +6,15 @@ REFUND = {"order": "A1023", "amount": "1049.00", "currency": "USD"}
 
 
 @pytest.mark.parametrize(
-    "text", ["confirm send", " Confirm  SEND! ", "确认发送。", "確認發送", "确认 发送", "ｃｏｎｆｉｒｍ send"]
+    "text",
+    [
+        "confirm send",
+        " Confirm  SEND! ",
+        "确认发送。",
+        "確認發送",
+        "确认 发送",
+        "ｃｏｎｆｉｒｍ send",
+    ],
 )
 def test_strict_phrases(text):
     assert phrases.is_one_of(phrases.SEND, text)
@@ -14,19 +22,30 @@ def test_strict_phrases(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["ok", "send", "confirm send?", "don't confirm send", "先别确认发送", "确认发送吗", '"confirm send"'],
+    [
+        "ok",
+        "send",
+        "confirm send?",
+        "don't confirm send",
+        "先别确认发送",
+        "确认发送吗",
+        '"confirm send"',
+    ],
 )
 def test_near_misses_are_not_strict_phrases(text):
     assert not phrases.is_one_of(phrases.SEND, text)
 
 
-@pytest.mark.parametrize("text", ["ok", "Looks good, send it!", "yes please", "好的", "没问题，发吧"])
+@pytest.mark.parametrize(
+    "text", ["ok", "Looks good, send it!", "yes please", "好的", "没问题，发吧"]
+)
 def test_assent(text):
     assert phrases.is_assent(text)
 
 
 @pytest.mark.parametrize(
-    "text", ["", "ok?", "ok but shorter", "don't send", "不行", "好吗", "别发", "it", "goodbye", "发票"]
+    "text",
+    ["", "ok?", "ok but shorter", "don't send", "不行", "好吗", "别发", "it", "goodbye", "发票"],
 )
 def test_not_assent(text):
     assert not phrases.is_assent(text)
@@ -50,7 +69,11 @@ def test_closing(text, split):
 
 @pytest.mark.parametrize(
     "text",
-    ["confirm 1049.00 A1023", "Confirm refund $1,049 on order a1023.", "确认退款1049美元，订单A1023"],
+    [
+        "confirm 1049.00 A1023",
+        "Confirm refund $1,049 on order a1023.",
+        "确认退款1049美元，订单A1023",
+    ],
 )
 def test_the_second_confirmation_repeats_amount_and_order(text):
     assert phrases.repeats(text, REFUND)

@@ -184,7 +184,10 @@ def test_a_lost_wake_up_and_a_dead_worker_leave_no_turn_hanging(desk):
     tasks.sweep_turns()
     desk.work()
 
-    assert [turn["code"] or turn["kind"] for turn in desk.state()["turns"]] == ["INTERRUPTED", "noted"]
+    assert [turn["code"] or turn["kind"] for turn in desk.state()["turns"]] == [
+        "INTERRUPTED",
+        "noted",
+    ]
 
 
 def test_access_and_limits(desk, api, auditor, outsider, integration):

@@ -7,7 +7,17 @@ from tests.assistant.desk import REFUND, stage, use
 from tests.assistant.test_gates import customer_writes, gone_idle
 
 STRICT, SECOND, ASSENT = ["confirm send", "确认发送"], "confirm 20.00 A1023", ["ok", "好的"]
-WORDS = [*STRICT, SECOND, SECOND, *ASSENT, "shorter", "shorter, that's all", "就这些", "discard", "no"]
+WORDS = [
+    *STRICT,
+    SECOND,
+    SECOND,
+    *ASSENT,
+    "shorter",
+    "shorter, that's all",
+    "就这些",
+    "discard",
+    "no",
+]
 INTENTS = ["SUBMIT", "SUBMIT", "SUBMIT", "CHANGE", "OTHER", "PREVIEW_AGAIN", "junk"]
 ACTS = ["wait"] * 14 + ["hurry"] * 3 + ["idle", "customer"]
 
