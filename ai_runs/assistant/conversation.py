@@ -43,6 +43,7 @@ class State:
 
 def state_of(*, actor: User, ticket_id: UUID) -> State:
     ticket = access_ticket(actor, ticket_id, perm=Perm.WORK_TICKETS)
+    record("assistant.viewed", actor=actor, target=ticket)
     conversation = ticket.conversations.filter(user=actor).first()
     if conversation is None:
         return State(ticket, [], [], None, gates.has_model())

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import TypeVar
 
 from django.conf import settings
+from django.db import connection
 
 from ai_runs.drafting.case import Json, Outcome
 from ai_runs.drafting.schema import Shape, read, visible
@@ -36,6 +37,8 @@ class Calls:
         attempt: Json = {"input": {"system": system, "user": user}, "output": "", "findings": []}
         usage = attempt["usage"] = {"input_tokens": 0, "output_tokens": 0, "cost": "0"}
         self.attempts.append(attempt)
+        if not connection.in_atomic_block:
+            connection.close()  # back to the pool, which is smaller than the calls in flight
         started = time.monotonic()
         try:
             answer = self.provider.complete(Request(system, user, shape, self.deadline))

@@ -3,6 +3,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 import pytest
+from django.db import connections
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -273,3 +274,13 @@ def test_quote_passes_the_same_checks_and_leaves_out_what_fails_them(run):
 
     assert outcome.attempts[0]["findings"][0]["code"] == "FALSE_COMPLETION"
     assert outcome.sources[0]["quote"] == shop.POLICY["en"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_no_database_connection_is_held_while_the_model_works(model_server, run):
+    own = connections["default"]
+    own.ensure_connection()
+    held = []
+    model_server.script(lambda call: held.append(own.connection) or suggestion(call.input))
+    run(shop.case())
+    assert held == [None]
