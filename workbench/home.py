@@ -1,4 +1,3 @@
-from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
@@ -7,7 +6,6 @@ from workbench.navigation import entries_for
 from workbench.pages import SignedIn
 
 
-@login_required
 @require_safe
 def home(request: SignedIn) -> HttpResponse:
     """Each role starts on the first page that it may open."""

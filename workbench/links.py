@@ -1,6 +1,7 @@
 """Addresses that every page needs, worked out once a process."""
 
 from functools import cache
+from uuid import UUID
 
 from django.templatetags.static import static
 from django.urls import reverse
@@ -25,3 +26,8 @@ def icon(name: str) -> SafeString:
         asset("vendor/icons.svg"),
         name,
     )
+
+
+def ticket_url(ticket_id: UUID) -> str:
+    """`reverse("ticket")`, at a price that a list of fifty can afford."""
+    return f"{route('inbox')}{ticket_id}/"

@@ -96,3 +96,8 @@ for (const shown of document.querySelectorAll(".toast:not(.error)")) setTimeout(
 document.addEventListener("mouseover", ({ target }) => {
   if (target.matches("time[datetime]")) target.title = new Date(target.dateTime).toLocaleString(document.documentElement.lang);
 });
+
+// A tab in the background asks for nothing.
+document.addEventListener("htmx:beforeRequest", (event) => {
+  if (document.hidden && event.target.matches("[data-poll]")) event.preventDefault();
+});

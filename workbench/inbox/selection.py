@@ -1,0 +1,73 @@
+"""Which list a person is working through. It travels in the query string, into each ticket."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+from urllib.parse import urlencode
+from uuid import UUID
+
+from accounts.access import Perm, can
+from accounts.models import User
+from tickets.choices import SUPERVISOR_FLAGS
+from tickets.inbox import Inbox
+from tickets.states import Status
+from workbench import presence
+from workbench.links import route, ticket_url
+
+DEFAULT_VIEW = "review"
+FILTERS = ("q", "team", "assignee", "category", "priority", "risk_level", "customer_email")
+LOOK_AHEAD = 200
+
+
+@dataclass(frozen=True)
+class Selection:
+    view: str
+    filters: Mapping[str, str]
+
+    @classmethod
+    def of(cls, params: Mapping[str, Any]) -> Self:
+        filters = {name: value for name in FILTERS if (value := params.get(name, "").strip())}
+        return cls(params.get("view") or DEFAULT_VIEW, filters)
+
+    @property
+    def searched_view(self) -> str:
+        """A search looks through every ticket, whichever tab it was typed on."""
+        return "all" if "q" in self.filters else self.view
+
+    @cached_property
+    def query(self) -> str:
+        params = self.filters if self.view == DEFAULT_VIEW else {"view": self.view, **self.filters}
+        return f"?{urlencode(params)}" if params else ""
+
+    @property
+    def url(self) -> str:
+        return route("inbox") + self.query
+
+    def neighbour_url(self, user: User, ticket_id: UUID, step: int) -> str:
+        """The ticket `step` rows away, or the list itself at either end."""
+        rows, place = self._locate(user, ticket_id)
+        wanted = 0 if place is None else place + step
+        return self._url_of(rows[wanted]) if 0 <= wanted < len(rows) else self.url
+
+    def next_to_work_on(self, user: User, ticket_id: UUID) -> str:
+        """The next ticket that this person may decide and that nobody else has open."""
+        rows, place = self._locate(user, ticket_id)
+        if place is not None:
+            rows = rows[place + 1 :] + rows[:place]
+        taken = set(presence.others(user).values_list("ticket_id", flat=True))
+        free = (row for row in rows if row["id"] not in taken and _decidable(user, row))
+        return next(map(self._url_of, free), self.url)
+
+    def _locate(self, user: User, ticket_id: UUID) -> tuple[list[dict[str, Any]], int | None]:
+        rows = Inbox(user).page(self.searched_view, self.filters, size=LOOK_AHEAD).rows
+        return rows, next((at for at, row in enumerate(rows) if row["id"] == ticket_id), None)
+
+    def _url_of(self, row: Mapping[str, Any]) -> str:
+        return ticket_url(row["id"]) + self.query
+
+
+def _decidable(user: User, row: Mapping[str, Any]) -> bool:
+    reserved = row["status"] == Status.ESCALATED or SUPERVISOR_FLAGS.intersection(row["risk_flags"])
+    perm = Perm.SUPERVISE if reserved else Perm.WORK_TICKETS
+    return row["status"] != Status.COMPLETED and can(user, perm, row["team_id"])

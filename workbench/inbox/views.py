@@ -1,0 +1,116 @@
+from typing import Any
+from urllib.parse import urlencode
+from zlib import crc32
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.access import Perm, teams_with
+from accounts.models import Team, User
+from tickets.choices import Category, Priority, RiskLevel
+from tickets.inbox import COUNT_LIMIT, Inbox
+from tickets.working import assign_tickets
+from workbench.inbox.rows import render_rows
+from workbench.inbox.selection import Selection
+from workbench.links import route
+from workbench.pages import SignedIn, go_to, read_id
+from workbench.people import chosen_assignee, workers_in
+
+TABS = {
+    "review": _("To review"),
+    "mine": _("Mine"),
+    "unassigned": _("Unassigned"),
+    "escalated": _("Escalated"),
+    "open": _("All open"),
+    "done": _("Done"),
+}
+
+
+@require_safe
+def inbox(request: SignedIn) -> HttpResponse:
+    return render(request, "inbox/inbox.html", _listing(request))
+
+
+@require_safe
+def inbox_list(request: SignedIn) -> HttpResponse:
+    """The tabs and rows alone, for typing in the search box and for live updates."""
+    listing = _listing(request)
+    if "shown" not in request.GET:
+        response = render(request, "inbox/list.html", listing)
+        response["HX-Replace-Url"] = listing["selection"].url
+        return response
+    if request.GET["shown"] == listing["digest"]:
+        return HttpResponse(status=204)
+    return render(request, "inbox/list.html", listing)
+
+
+@require_safe
+def inbox_filters(request: SignedIn) -> HttpResponse:
+    """Fetched when the filter menu opens, so that the inbox itself doesn't pay for the lists."""
+    team_ids = teams_with(request.user, Perm.VIEW_TICKETS)
+    choices = [
+        ("priority", _("Priority"), Priority.choices),
+        ("risk_level", _("Risk"), RiskLevel.choices),
+        ("category", _("Category"), Category.choices),
+        ("assignee", _("Assignee"), [(str(each.pk), each) for each in workers_in(team_ids)]),
+        ("team", _("Team"), Team.objects.filter(pk__in=team_ids).values_list("slug", "name")),
+    ]
+    fields = [(name, label, options, request.GET.get(name)) for name, label, options in choices]
+    return render(request, "inbox/filters.html", {"fields": fields})
+
+
+@require_safe
+def inbox_assignees(request: SignedIn) -> HttpResponse:
+    workers = workers_in(teams_with(request.user, Perm.WORK_TICKETS))
+    return render(request, "inbox/assignees.html", {"workers": workers})
+
+
+@require_POST
+def assign_selected(request: SignedIn) -> HttpResponse:
+    ticket_ids = [read_id(value, field="tickets") for value in request.POST.getlist("tickets")]
+    assignee = chosen_assignee(request.user, request.POST.get("assignee", ""))
+    count = assign_tickets(actor=request.user, ticket_ids=ticket_ids, assignee=assignee)
+    messages.success(request, ngettext("%d ticket updated.", "%d tickets updated.", count) % count)
+    return go_to(request, Selection.of(request.POST).url)
+
+
+def _listing(request: SignedIn) -> dict[str, Any]:
+    selection, cursor = Selection.of(request.GET), request.GET.get("cursor", "")
+    tickets = Inbox(request.user)
+    page = tickets.page(selection.searched_view, selection.filters, cursor=cursor)
+    searching = "q" in selection.filters
+    counts = {} if searching else tickets.counts()
+    assignees = {row["assignee_id"] for row in page.rows} - {None}
+    people = User.objects.filter(pk__in=assignees).values_list("pk", "name", "email")
+    selectable = bool(teams_with(request.user, Perm.WORK_TICKETS))
+    rows = render_rows(
+        page.rows,
+        names={pk: name or email for pk, name, email in people},
+        query=selection.query,
+        selectable=selectable,
+    )
+    params = {"view": selection.view, **selection.filters}
+    digest = str(crc32(f"{counts}{rows}".encode()))
+    return {
+        "selection": selection,
+        "searching": searching,
+        "narrowed": {name: value for name, value in selection.filters.items() if name != "q"},
+        "tabs": [_tab(selection, view, count) for view, count in counts.items()],
+        "rows": rows,
+        "selectable": selectable,
+        "can_file": Perm.FILE_TICKETS in request.user.grants,
+        "cursor": cursor,
+        "digest": digest,
+        "poll_query": urlencode(params | {"cursor": cursor, "shown": digest}),
+        "next_query": page.next_cursor and urlencode(params | {"cursor": page.next_cursor}),
+        "inbox_url": route("inbox"),
+    }
+
+
+def _tab(selection: Selection, view: str, count: int) -> tuple[str, object, str, bool]:
+    shown = f"{COUNT_LIMIT - 1}+" if count >= COUNT_LIMIT else str(count)
+    return Selection(view, selection.filters).url, TABS[view], shown, view == selection.view

@@ -1,0 +1,29 @@
+"""The colleagues to whom tickets can be given."""
+
+from collections.abc import Collection
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.models import TeamGrant, User
+from accounts.roles import Perm
+from core.errors import Invalid
+from workbench.pages import whole_number
+
+
+def workers_in(team_ids: Collection[int]) -> QuerySet[User]:
+    grants = TeamGrant.objects.filter(
+        content_object_id__in=team_ids, permission__codename=Perm.WORK_TICKETS
+    )
+    people = User.objects.filter(pk__in=grants.values("user_id"), is_active=True)
+    return people.only("name", "email").order_by("name", "email")
+
+
+def chosen_assignee(user: User, choice: str) -> User | None:
+    """Read an assignee field: "me", "nobody" or a user's id. The service checks their team."""
+    if choice in ("me", "nobody"):
+        return user if choice == "me" else None
+    found = User.objects.filter(pk=whole_number(choice, field="assignee")).first()
+    if found is None:
+        raise Invalid("INVALID_ASSIGNEE", _("Choose a colleague."), field="assignee")
+    return found

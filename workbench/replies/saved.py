@@ -1,0 +1,60 @@
+"""Saved replies: everybody keeps their own, and supervisors keep the team's."""
+
+import re
+
+from django.db.models import Q, QuerySet
+
+from accounts.access import Perm, access_team, require, require_anywhere, teams_with
+from accounts.models import User
+from audit.trail import denied, record, service
+from core.errors import NotFound
+from core.inputs import clean_line, clean_text
+from tickets.approval import LONGEST_REPLY
+from tickets.models import Ticket
+from workbench.models import SavedReply
+
+_PLACEHOLDER = re.compile(r"\{(customer|order|agent)\}")
+
+
+def visible_replies(user: User) -> QuerySet[SavedReply]:
+    teams = teams_with(user, Perm.WORK_TICKETS)
+    return SavedReply.objects.filter(Q(owner=user) | Q(team_id__in=teams))
+
+
+def reply_to_change(actor: User, reply_id: int) -> SavedReply:
+    reply = visible_replies(actor).filter(pk=reply_id).first()
+    if reply is None:
+        raise denied(NotFound(), actor=actor)
+    if reply.team_id:
+        require(actor, Perm.SUPERVISE, reply.team_id)
+    return reply
+
+
+@service
+def save_reply(
+    *, actor: User, title: str, body: str, team: str = "", reply_id: int | None = None
+) -> SavedReply:
+    """`team` is the slug of the team that shares it; without one it is the actor's own."""
+    require_anywhere(actor, Perm.WORK_TICKETS)
+    reply = SavedReply() if reply_id is None else reply_to_change(actor, reply_id)
+    reply.team = access_team(actor, Perm.SUPERVISE, team) if team else None
+    reply.owner = None if team else actor
+    reply.title = clean_line(title, field="title", limit=120)
+    reply.body = clean_text(body, field="body", limit=LONGEST_REPLY)
+    reply.save()
+    record("saved_reply.saved", actor=actor, target=reply)
+    return reply
+
+
+@service
+def delete_reply(*, actor: User, reply_id: int) -> None:
+    reply = reply_to_change(actor, reply_id)
+    record("saved_reply.deleted", actor=actor, target=reply)
+    reply.delete()
+
+
+def filled_in(reply: SavedReply, ticket: Ticket, agent: User) -> str:
+    """A placeholder without a value stays, so that the agent sees the gap."""
+    order = ticket.order.number if ticket.order else ""
+    values = {"customer": ticket.customer_name, "order": order, "agent": agent.name}
+    return _PLACEHOLDER.sub(lambda match: values[match[1]] or match[0], reply.body)

@@ -1,0 +1,10 @@
+from django.urls import path
+
+from workbench.replies import views
+
+urlpatterns = [
+    path("", views.saved_replies, name="saved_replies"),
+    path("new/", views.edit_saved_reply, name="new_saved_reply"),
+    path("<int:reply_id>/", views.edit_saved_reply, name="edit_saved_reply"),
+    path("<int:reply_id>/delete/", views.delete_saved_reply, name="delete_saved_reply"),
+]
