@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from django.utils.html import format_html
+from django.db.models import TextChoices
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
@@ -50,6 +51,12 @@ def risk_badges(level: str, flags: Sequence[str], language: str) -> SafeString:
     if level == RiskLevel.HIGH:
         return _badge("danger", "alert", _("High risk"))
     return _badge("warn", "alert", _("Some risk")) if level == RiskLevel.MEDIUM else SafeString()
+
+
+@lru_cache(maxsize=256)
+def options(choices: type[TextChoices], chosen: str, language: str) -> SafeString:
+    rows = [(each.value, "selected" * (each == chosen), each.label) for each in choices]
+    return format_html_join("", '<option value="{}" {}>{}</option>', rows)
 
 
 def _badge(tone: str, mark: str, label: object) -> SafeString:

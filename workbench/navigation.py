@@ -31,7 +31,9 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
     (
         "",
         [
-            # Tickets
+            Entry("inbox", _("Inbox"), "inbox", (Perm.VIEW_TICKETS,), key="i"),
+            Entry("new_ticket", _("New ticket"), "edit", (Perm.FILE_TICKETS,), key="c"),
+            Entry("saved_replies", _("Saved replies"), "bookmark", (Perm.WORK_TICKETS,)),
         ],
     ),
     (

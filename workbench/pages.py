@@ -31,7 +31,8 @@ def read_id(value: str, *, field: str) -> UUID:
 
 def show_refusal(form: BaseForm, refusal: Refusal) -> None:
     """Put a service's refusal beside the field that it names."""
-    form.add_error(refusal.field if refusal.field in form.fields else None, refusal.detail)
+    shown = {field.name for field in form.visible_fields()}
+    form.add_error(refusal.field if refusal.field in shown else None, refusal.detail)
 
 
 def go_to(request: HttpRequest, url: str) -> HttpResponse:

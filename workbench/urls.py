@@ -1,5 +1,4 @@
 from django.urls import include, path
-from django.views.i18n import set_language
 
 from workbench.home import home
 
@@ -9,5 +8,7 @@ urlpatterns = [
     path("tickets/<uuid:ticket_id>/assistant/", include("workbench.assistant.urls")),
     path("knowledge/", include("workbench.knowledge.urls")),
     path("evals/", include("workbench.evals.urls")),
-    path("language/", set_language, name="set_language"),
+    path("tickets/", include("workbench.inbox.urls")),
+    path("tickets/<uuid:ticket_id>/", include("workbench.ticket.urls")),
+    path("replies/", include("workbench.replies.urls")),
 ]

@@ -2,6 +2,7 @@ from datetime import datetime
 from functools import cache
 
 from django import template
+from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.html import format_html
@@ -32,6 +33,11 @@ def shortcuts() -> str:
 @cache
 def _shortcuts(language: str) -> str:
     return render_to_string("workbench/shortcuts.html")
+
+
+@register.simple_tag
+def undo_seconds() -> int:
+    return settings.UNDO_SECONDS
 
 
 @register.filter

@@ -1,6 +1,6 @@
 // What every page shares. Markup opts in with data attributes, since the CSP allows no inline script.
 
-const TOAST_MS = 6000;
+const TOAST_SECONDS = 6;
 const words = document.body.dataset;
 
 function toast(text, tone = "danger") {
@@ -8,7 +8,14 @@ function toast(text, tone = "danger") {
   if ([...toasts.children].some((shown) => shown.textContent === text)) return;
   const item = Object.assign(document.createElement("div"), { className: `toast ${tone}`, textContent: text });
   toasts.append(item);
-  setTimeout(() => item.remove(), TOAST_MS);
+  expireToasts();
+}
+
+function expireToasts() {
+  for (const shown of document.querySelectorAll(".toast:not(.error, .expiring)")) {
+    shown.classList.add("expiring");
+    setTimeout(() => shown.remove(), 1000 * (shown.dataset.seconds ?? TOAST_SECONDS));
+  }
 }
 
 function selectTab(tab) {
@@ -91,7 +98,7 @@ document.addEventListener("htmx:responseError", ({ detail }) => {
 
 document.addEventListener("htmx:sendError", () => toast(words.offline));
 
-for (const shown of document.querySelectorAll(".toast:not(.error)")) setTimeout(() => shown.remove(), TOAST_MS);
+document.addEventListener("htmx:load", expireToasts);
 
 document.addEventListener("mouseover", ({ target }) => {
   if (target.matches("time[datetime]")) target.title = new Date(target.dateTime).toLocaleString(document.documentElement.lang);

@@ -1,0 +1,49 @@
+from typing import Any
+from uuid import uuid4
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_http_methods
+
+from accounts.access import Perm, access_team, require_anywhere, teams_with
+from accounts.models import Team, User
+from ai_runs.intake import open_ticket
+from core.errors import Conflict, Invalid
+from tickets.filing import NewTicket
+from workbench.pages import SignedIn, show_refusal
+
+
+class TicketForm(forms.Form):
+    customer_email = forms.EmailField(
+        label=_("Customer’s email"), widget=forms.EmailInput({"autofocus": True})
+    )
+    customer_name = forms.CharField(label=_("Customer’s name (optional)"), required=False)
+    subject = forms.CharField(label=_("Subject"))
+    body = forms.CharField(label=_("What the customer said"), widget=forms.Textarea({"rows": 8}))
+    team = forms.ChoiceField(label=_("Team"))
+    # Makes a double click or a resent form file one ticket.
+    external_id = forms.CharField(widget=forms.HiddenInput, initial=lambda: f"form-{uuid4().hex}")
+
+    def __init__(self, user: User, *args: Any) -> None:
+        super().__init__(*args)
+        teams = Team.objects.filter(pk__in=teams_with(user, Perm.FILE_TICKETS)).order_by("pk")
+        self.fields["team"].choices = teams.values_list("slug", "name")  # type: ignore[attr-defined]
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def new_ticket(request: SignedIn) -> HttpResponse:
+    require_anywhere(request.user, Perm.FILE_TICKETS)
+    form = TicketForm(request.user, request.POST or None)
+    if form.is_valid():
+        fields = dict(form.cleaned_data)
+        team = access_team(request.user, Perm.FILE_TICKETS, fields.pop("team"))
+        try:
+            filed = open_ticket(actor=request.user, team_id=team.pk, new=NewTicket(**fields))
+        except (Invalid, Conflict) as refusal:
+            show_refusal(form, refusal)
+        else:
+            return redirect("ticket", filed.ticket.pk)
+    status = 400 if form.errors else 200
+    return render(request, "inbox/new_ticket.html", {"form": form}, status=status)

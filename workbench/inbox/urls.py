@@ -1,0 +1,13 @@
+from django.urls import path
+
+from workbench.inbox import views
+from workbench.inbox.new_ticket import new_ticket
+
+urlpatterns = [
+    path("", views.inbox, name="inbox"),
+    path("list/", views.inbox_list, name="inbox_list"),
+    path("filters/", views.inbox_filters, name="inbox_filters"),
+    path("assignees/", views.inbox_assignees, name="inbox_assignees"),
+    path("assign/", views.assign_selected, name="assign_selected"),
+    path("new/", new_ticket, name="new_ticket"),
+]

@@ -1,0 +1,189 @@
+// The ticket screen's conversation with the server: saving, live updates and dialogs.
+
+const SAVE_AFTER_MS = 350;
+const QUIET_MS = 1500;
+const PULSE_MS = { busy: 1000, idle: 4000 };
+
+const byId = (id) => document.getElementById(id);
+const desk = byId("desk");
+const dialog = byId("dialog");
+const backupKey = `typed:${desk.dataset.user}:${desk.dataset.url}`;
+
+let edits = 0; // Counts changes to the composer.
+let savedEdits = 0;
+let commands = 0;
+let lastEditAt = 0;
+let composing = false;
+let leaving = false;
+let saveTimer;
+let view;
+
+function composerValues() {
+  const fields = byId("composer").querySelectorAll("[name]:not([type=file], [type=checkbox]:not(:checked))");
+  return [...fields].map((field) => [field.name, field.value]);
+}
+
+function beacon(path, values) {
+  const token = JSON.parse(document.body.getAttribute("hx-headers"))["X-CSRFToken"];
+  navigator.sendBeacon(desk.dataset.url + path, new URLSearchParams([...values, ["csrfmiddlewaretoken", token]]));
+}
+
+// Saving. Until the server has the text, this tab keeps a copy that survives a reload.
+
+function saveSoon(delay = SAVE_AFTER_MS) {
+  clearTimeout(saveTimer);
+  saveTimer = setTimeout(() => edits > savedEdits && !leaving && htmx.trigger("#saver", "save"), delay);
+}
+
+desk.addEventListener("input", ({ target }) => {
+  if (!target.closest("#composer") || target.type === "file") return;
+  edits += 1;
+  lastEditAt = Date.now();
+  byId("saved").textContent = "";
+  byId("composer").dataset.edited = "";
+  sessionStorage.setItem(backupKey, JSON.stringify(composerValues()));
+  saveSoon();
+});
+
+desk.addEventListener("change", ({ target }) => {
+  // Another action has other fields, so the screen is drawn again.
+  if (target.matches("[data-refresh]")) htmx.ajax("POST", byId("refresher").getAttribute("hx-post"), { source: desk });
+});
+desk.addEventListener("compositionstart", () => (composing = true));
+desk.addEventListener("compositionend", () => (composing = false));
+
+addEventListener("pagehide", () => {
+  if (edits > savedEdits && !leaving) beacon("check/", composerValues());
+  beacon("pulse/", [["leaving", "true"]]);
+});
+
+// Requests
+
+document.addEventListener("htmx:confirm", ({ target }) => {
+  if (desk.contains(target) && !target.matches("#saver, #refresher")) commands += 1;
+});
+
+document.addEventListener("htmx:configRequest", ({ target, detail }) => {
+  if (target.id === "pulse") {
+    detail.parameters.stamp = byId("screen").dataset.stamp;
+    detail.parameters.writing = "edited" in byId("composer").dataset;
+  }
+});
+
+const sent = new WeakMap();
+
+document.addEventListener("htmx:beforeSend", ({ detail }) => {
+  const { xhr, requestConfig } = detail;
+  const carriesText = requestConfig.formData.has("offered") && !requestConfig.path.includes("/undo/");
+  if (!carriesText) return;
+  const request = { edits, commands, background: requestConfig.elt.id === "refresher" };
+  sent.set(xhr, request);
+  xhr.addEventListener("loadend", () => {
+    leaving ||= xhr.getResponseHeader("HX-Redirect") !== null;
+    if (xhr.getResponseHeader("X-Text-Saved")) savedEdits = Math.max(savedEdits, request.edits);
+    if (edits > savedEdits) return saveSoon(xhr.status === 200 ? SAVE_AFTER_MS : PULSE_MS.idle);
+    sessionStorage.removeItem(backupKey);
+    if (edits && requestConfig.elt.id === "saver") byId("saved").textContent = byId("saved").dataset.saved;
+  });
+});
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const request = sent.get(detail.xhr);
+  if (!request || detail.target.id !== "screen") return;
+  if (request.background && (request.edits !== edits || request.commands !== commands || occupied())) {
+    detail.shouldSwap = false; // The next pulse asks again.
+    return;
+  }
+  // A refusal comes as the whole screen, with its explanation in it.
+  if (detail.xhr.status >= 400 && detail.xhr.getResponseHeader("X-Text-Saved")) {
+    Object.assign(detail, { shouldSwap: true, isError: false });
+  }
+  view = {
+    tabs: [...desk.querySelectorAll("[role=tab][aria-selected=true]")].map((tab) => tab.id),
+    scroll: ["thread", "sources", "details"].map((id) => [id, byId(id).scrollTop]),
+    entries: byId("thread").children.length,
+    typedSince: request.edits === edits ? [] : ["body", "note"].map((id) => [id, byId(id).value]),
+    focus: document.activeElement.id,
+    caret: [document.activeElement.selectionStart, document.activeElement.selectionEnd],
+  };
+});
+
+document.addEventListener("htmx:afterSwap", ({ target, detail }) => {
+  if (target === dialog) {
+    if (!dialog.open) dialog.showModal();
+    dialog.querySelector("[autofocus]")?.focus();
+  } else if (target.id === "screen" && view) {
+    restoreView();
+    if (dialog.open && !sent.get(detail.xhr)?.background) settleDialog(detail.xhr.status < 400);
+  }
+});
+
+function restoreView() {
+  for (const id of view.tabs) if (byId(id)) selectTab(byId(id));
+  for (const [id, top] of view.scroll) byId(id).scrollTop = top;
+  for (const [id, value] of view.typedSince) if (byId(id)) byId(id).value = value;
+  if (byId("thread").children.length !== view.entries) showNewest();
+  const focused = view.focus && byId(view.focus);
+  if (focused && !dialog.open) {
+    focused.focus({ preventScroll: true });
+    focused.setSelectionRange?.(...view.caret);
+  }
+  followText();
+  view = null;
+}
+
+function showNewest() {
+  const thread = byId("thread");
+  thread.scrollTop = (thread.lastElementChild?.offsetTop ?? 0) - 16;
+}
+
+// Dialogs. A refusal leaves the dialog open, with the reason still typed.
+
+function settleDialog(succeeded) {
+  if (succeeded) return dialog.close();
+  dialog.querySelector(".notice")?.remove();
+  const problem = byId("refusal") ?? byId("changes").cloneNode(true);
+  problem.removeAttribute("id");
+  problem.querySelector("button")?.remove();
+  dialog.querySelector("form").lastElementChild.before(problem);
+}
+
+desk.addEventListener("click", ({ target }) => {
+  const opener = target.closest("[data-dialog]");
+  if (!opener) return;
+  const query = new URLSearchParams(location.search);
+  if (opener.dataset.action) query.set("action_id", opener.dataset.action);
+  dialog.replaceChildren();
+  dialog.showModal(); // At once, so that the next keys are not taken for shortcuts.
+  const url = `${desk.dataset.url}dialogs/${opener.dataset.dialog}/?${query}`;
+  htmx.ajax("GET", url, { source: document.body, target: dialog, swap: "innerHTML" });
+});
+
+// Live updates wait while the person is in the middle of something.
+
+function occupied() {
+  const typing = composing || Date.now() - lastEditAt < QUIET_MS;
+  return typing || leaving || desk.querySelector("dialog[open], details.menu[open]") !== null;
+}
+
+document.addEventListener("ticket-changed", () => occupied() || htmx.trigger("#refresher", "refresh"));
+
+function pulse() {
+  if (!leaving) htmx.trigger("#pulse", "pulse");
+  setTimeout(pulse, "busy" in byId("screen").dataset ? PULSE_MS.busy : PULSE_MS.idle);
+}
+
+addEventListener("load", () => {
+  const backup = sessionStorage.getItem(backupKey);
+  if (backup && byId("body")) {
+    const values = new FormData();
+    for (const [name, value] of JSON.parse(backup)) values.append(name, value);
+    htmx.ajax("POST", byId("refresher").getAttribute("hx-post"), { source: desk, values });
+  }
+  pulse();
+});
+
+// A page brought back by the Back button would show a ticket as it no longer is.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+showNewest();

@@ -1,0 +1,74 @@
+"""What has happened to a ticket since a page showed it, read from the audit log."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+
+from django.db.models import QuerySet
+from django.http import QueryDict
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import User
+from audit.models import AuditEvent
+from core.errors import Invalid
+from tickets.models import Ticket
+from workbench.pages import whole_number
+
+SENTENCES = {
+    "message.received": _("The customer wrote again."),
+    "reply.approved": _("%(who)s approved a reply."),
+    "airun.rejected": _("%(who)s rejected the draft."),
+    "action.cancelled": _("An approved action was cancelled."),
+    "action.failed": _("An action failed."),
+    "action.unknown": _("The outcome of an action is unknown."),
+    "action.done_elsewhere": _("%(who)s recorded an action as done elsewhere."),
+    "note.added": _("%(who)s added a note."),
+    "ticket.assigned": _("%(who)s changed the assignee."),
+    "ticket.triaged": _("%(who)s changed the category or priority."),
+    "ticket.facts_changed": _("%(who)s changed the order, product or region."),
+    "ticket.moved": _("%(who)s moved the ticket to another team."),
+    "ticket.escalated": _("The ticket went to a supervisor."),
+    "ticket.completed": _("The ticket is now done."),
+    "ticket.open": _("The ticket was reopened."),
+}
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The version that a person has taken in. A live update shows more, but doesn't raise it."""
+
+    version: int
+    at: datetime
+
+    @classmethod
+    def now(cls, ticket: Ticket) -> Self:
+        return cls(ticket.version, timezone.now())
+
+    @classmethod
+    def read(cls, data: QueryDict) -> Self:
+        version = whole_number(data.get("expected_version", ""), field="expected_version")
+        try:
+            return cls(version, datetime.fromisoformat(data.get("seen_at", "")).astimezone())
+        except (ValueError, OverflowError):
+            raise Invalid("INVALID_TIME", _("seen_at is not a time."), field="seen_at") from None
+
+
+def stamp(ticket: Ticket) -> str:
+    """Differs whenever the screen would, since every change leaves an event."""
+    return f"{ticket.version}-{ticket.status}-{_events(ticket).count()}"
+
+
+def changes_since(seen: Seen, ticket: Ticket) -> list[str]:
+    if seen.version == ticket.version:
+        return []
+    recent = _events(ticket).filter(at__gte=seen.at, name__in=SENTENCES).order_by("at")
+    events = list(recent.values_list("name", "actor_id"))
+    people = User.objects.in_bulk({actor_id for _name, actor_id in events if actor_id})
+    lines = [SENTENCES[name] % {"who": people.get(actor, "Signoff")} for name, actor in events]
+    return list(dict.fromkeys(lines)) or [str(_("The ticket was updated."))]
+
+
+def _events(ticket: Ticket) -> QuerySet[AuditEvent]:
+    happened = AuditEvent.objects.filter(ticket_id=ticket.pk, allowed=True)
+    return happened.exclude(name__endswith=".read")

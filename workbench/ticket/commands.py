@@ -1,0 +1,185 @@
+"""What each button of the ticket screen does: read its fields and call one service.
+
+A command returns the composer to show next, None to leave it alone, or a response of its own.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+
+from ai_runs import intake, runs
+from ai_runs.confirmations import decide
+from ai_runs.models import Decision, RunStatus
+from core.errors import Invalid, NotFound
+from knowledge.availability import hold_versions
+from tickets import attachments, settling, working
+from tickets.choices import ActionKind
+from tickets.models import Ticket
+from workbench.inbox.selection import Selection
+from workbench.pages import SignedIn, go_to, read_id
+from workbench.people import chosen_assignee
+from workbench.ticket.changes import Seen
+from workbench.ticket.composer import Composer
+from workbench.ticket.screen import active_run
+
+
+@dataclass(frozen=True)
+class Call:
+    request: SignedIn
+    ticket: Ticket
+    composer: Composer
+    seen: Seen
+
+    def field(self, name: str) -> str:
+        return self.request.POST.get(name, "")
+
+    def id(self, name: str) -> UUID:
+        return read_id(self.field(name), field=name)
+
+    @property
+    def on_ticket(self) -> dict[str, Any]:
+        return {"actor": self.request.user, "ticket_id": self.ticket.pk}
+
+    @property
+    def as_seen(self) -> dict[str, Any]:
+        return self.on_ticket | {"expected_version": self.seen.version}
+
+    def next_url(self) -> str:
+        """Ask before the ticket leaves its list, while it still has a place there."""
+        return Selection.of(self.request.GET).next_to_work_on(self.request.user, self.ticket.pk)
+
+    def leave(self, url: str, message: str) -> HttpResponse:
+        messages.success(self.request, message)
+        return go_to(self.request, url)
+
+
+Command = Callable[[Call], Composer | HttpResponse | None]
+
+
+def reject(call: Call) -> Composer:
+    reason = call.field("reason")
+    decide(**call.as_seen, run_id=call.id("draft"), decision=Decision.REJECTED, reason=reason)
+    return replace(call.composer, run="")
+
+
+def hand_off(call: Call) -> HttpResponse:
+    url, reason = call.next_url(), call.field("reason")
+    if call.field("draft"):
+        decision = Decision.HUMAN_HANDOFF
+        decide(**call.as_seen, run_id=call.id("draft"), decision=decision, reason=reason)
+    else:
+        working.escalate_ticket(**call.as_seen, reason=reason)
+    return call.leave(url, _("%s is with a supervisor now.") % call.ticket)
+
+
+def close(call: Call) -> HttpResponse:
+    url = call.next_url()
+    working.close_ticket(**call.as_seen, reason=call.field("reason"))
+    return call.leave(url, _("%s was closed without a reply.") % call.ticket)
+
+
+def reopen(call: Call) -> None:
+    working.reopen_ticket(**call.as_seen, reason=call.field("reason"))
+
+
+def note(call: Call) -> Composer:
+    working.add_note(**call.on_ticket, body=call.composer.note)
+    return replace(call.composer, note="")
+
+
+def assign(call: Call) -> None:
+    assignee = chosen_assignee(call.request.user, call.field("assignee"))
+    working.assign_ticket(**call.as_seen, assignee=assignee)
+
+
+def triage(call: Call) -> None:
+    category, priority = call.field("category"), call.field("priority")
+    working.triage_ticket(**call.as_seen, category=category, priority=priority)
+
+
+def facts(call: Call) -> None:
+    given = {name: call.field(f"fact_{name}") for name in ("order", "product", "region")}
+    intake.change_facts(**call.as_seen, **given)
+
+
+def move(call: Call) -> HttpResponse:
+    url = call.next_url()
+    moved = intake.move_ticket(**call.as_seen, team=call.field("team"))
+    done = _("%(ticket)s was moved to %(team)s.") % {"ticket": moved, "team": moved.team}
+    return call.leave(url, done)
+
+
+def share(call: Call) -> None:
+    stopping = call.field("unshare")
+    email = stopping or call.field("email")
+    working.share_ticket(**call.on_ticket, email=email, shared=not stopping)
+    done = _("%s can no longer read this.") if stopping else _("%s can now read this ticket.")
+    messages.success(call.request, done % email)
+
+
+def redraft(call: Call) -> None:
+    runs.request_run(**call.on_ticket)
+
+
+def use_draft(call: Call) -> Composer:
+    run = active_run(call.ticket, runs.latest_run(call.ticket))
+    return call.composer.starting_from(
+        run if run and run.status == RunStatus.WAIT_CONFIRM else None
+    )
+
+
+def reuse(call: Call) -> Composer:
+    replies = call.ticket.actions.filter(kind=ActionKind.REPLY)
+    reply = replies.filter(pk=call.id("action_id")).first()
+    if reply is None:
+        raise NotFound()
+    return call.composer.reusing(reply)
+
+
+def attach(call: Call) -> Composer:
+    uploads = call.request.FILES.getlist("upload")
+    if not uploads:
+        raise Invalid("FILE_REQUIRED", _("Choose a file."), field="upload")
+    attachments.check_reply_size(sum(upload.size or 0 for upload in uploads))
+    files = [
+        attachments.File(each.name or "", each.content_type or "", each.read()) for each in uploads
+    ]
+    kept = [str(attachments.upload_attachment(**call.on_ticket, file=file).pk) for file in files]
+    return replace(call.composer, attachments=call.composer.attachments + kept)
+
+
+def elsewhere(call: Call) -> None:
+    settling.record_done_elsewhere(
+        **call.as_seen,
+        kind=call.field("kind"),
+        reference=call.field("reference"),
+        proposal={"order": call.field("done_order"), "amount": call.field("done_amount")},
+    )
+
+
+def complete(call: Call) -> None:
+    settling.complete_task(
+        **call.on_ticket,
+        action_id=call.id("action_id"),
+        reference=call.field("reference"),
+        hold_sources=lambda ids: hold_versions(ids, team_id=call.ticket.team_id),
+    )
+
+
+def settle(call: Call) -> None:
+    settling.settle_action(
+        **call.on_ticket,
+        action_id=call.id("action_id"),
+        succeeded=call.field("outcome") == "succeeded",
+        reason=call.field("reason"),
+        reference=call.field("reference"),
+    )
+
+
+def retry(call: Call) -> None:
+    settling.retry_action(**call.on_ticket, action_id=call.id("action_id"))

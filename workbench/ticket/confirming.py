@@ -1,0 +1,73 @@
+"""Signing off what is in the composer."""
+
+import hashlib
+from dataclasses import replace
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from ai_runs.confirmations import decide
+from ai_runs.models import Decision
+from core.errors import Invalid
+from tickets.approval import approve_reply
+from tickets.choices import ActionKind
+from workbench.inbox.selection import Selection
+from workbench.links import ticket_url
+from workbench.pages import go_to, read_id
+from workbench.ticket import typed
+from workbench.ticket.commands import Call
+from workbench.ticket.composer import Composer
+from workbench.ticket.review import review_of
+
+
+def confirm(call: Call) -> HttpResponse:
+    composer, ticket = call.composer, call.ticket
+    if question := _second_look(call):
+        return question
+    here, query = ticket_url(ticket.pk), Selection.of(call.request.GET).query
+    url = here + query if composer.keep_open else call.next_url()
+    plan = composer.plan(override_reason=call.field("override_reason"))
+    if composer.run:
+        run_id = read_id(composer.run, field="run")
+        reply = decide(**call.as_seen, run_id=run_id, decision=Decision.CONFIRMED, plan=plan).reply
+    else:
+        reply = approve_reply(**call.as_seen, plan=plan)
+    assert reply is not None
+    typed.keep(call.request.user, ticket, Composer(note=composer.note))
+    messages.success(
+        call.request,
+        _("Reply to %s approved.") % (ticket.customer_name or ticket.customer_email),
+        extra_tags=f"{here}undo/{reply.pk}/{query}" if settings.UNDO_SECONDS else "",
+    )
+    return go_to(call.request, url)
+
+
+def _second_look(call: Call) -> HttpResponse | None:
+    """Money and goods leave only after a person has seen this very proposal by itself."""
+    composer, ticket = call.composer, call.ticket
+    # Approval refuses a stale version, and the person should hear of that first.
+    if composer.action == ActionKind.REPLY or call.seen.version < ticket.version:
+        return None
+    review = review_of(call.request.user, ticket, replace(composer, offered=""), None)
+    proposal = review.proposal
+    if proposal is None or review.obstacle:
+        raise Invalid("NOT_APPROVABLE", review.obstacle)
+    token = hashlib.sha256(repr(proposal).encode()).hexdigest()[:16]
+    if call.field("looked_at") == token:
+        return None
+    context = {
+        "ticket": ticket,
+        "url": ticket_url(ticket.pk),
+        "selection": Selection.of(call.request.GET),
+        "kind": ActionKind(proposal.kind).label,
+        "review": review,
+        "order": review.facts.order(proposal.order),
+        "token": token,
+        "override_reason": call.field("override_reason"),
+    }
+    response = render(call.request, "ticket/dialogs/second_look.html", context)
+    response["HX-Retarget"], response["HX-Reswap"] = "#dialog", "innerHTML"
+    return response

@@ -1,0 +1,117 @@
+"""Why there is no draft, or why an action stopped, in plain words and with what to do next."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from ai_runs.models import AIRun, RunStatus
+from tickets.choices import ActionKind
+from tickets.models import Action
+from tickets.rules.findings import Finding
+from tickets.states import ActionStatus
+
+_TRY_OR_WRITE = _("Ask for a new draft, or write the reply yourself.")
+_SEND_THE_NOTICE = _("No model saw this. Send the fixed notice below, or write your own.")
+_ASK_A_SUPERVISOR = _("Hand it off to a supervisor, or write the reply yourself.")
+RUNS = {
+    "NO_RELIABLE_SOURCE": (
+        _("No current policy answers this"),
+        _("Add the order, product or region and try again, or write the reply yourself."),
+    ),
+    "MODEL_UNAVAILABLE": (
+        _("The model could not be reached"),
+        _("Try again in a moment, or write the reply yourself."),
+    ),
+    "STRUCTURE_INVALID": (_("The model’s answer could not be used"), _TRY_OR_WRITE),
+    "UNVERIFIED_SOURCE": (_("The draft was dropped: a citation did not hold"), _TRY_OR_WRITE),
+    "FALSE_COMPLETION": (
+        _("The draft was dropped: it claimed something that has not happened"),
+        _("If it was done outside Signoff, record that first. Otherwise ask for a new draft."),
+    ),
+    "UNSUPPORTED_FIGURE": (_("The draft was dropped: a figure had no source"), _TRY_OR_WRITE),
+    "ASKS_SECRET": (_("The draft was dropped: it asked for a secret"), _TRY_OR_WRITE),
+    "INVALID_PROPOSAL": (
+        _("The draft was dropped: its action didn’t fit the order"),
+        _TRY_OR_WRITE,
+    ),
+    "SECRET_SENT": (_("The customer sent a password, code or card number"), _SEND_THE_NOTICE),
+    "SECRET_ASKED": (_("The customer asked for a password or code"), _SEND_THE_NOTICE),
+    "MODEL_REFUSED": (_("The model declined to answer"), _ASK_A_SUPERVISOR),
+    "MODEL_ESCALATED": (_("The model thinks a supervisor should decide"), _ASK_A_SUPERVISOR),
+}
+FACTS = {"order": _("Order"), "product": _("Product"), "region": _("Region")}
+STOPPED = {
+    "WITHDRAWN": _("Undone before it started."),
+    "THREAD_CHANGED": _("The customer wrote again or the facts changed, so it was stopped."),
+    "SOURCE_WITHDRAWN": _("A policy that it cited was withdrawn."),
+    "AUTHORITY_LOST": _("Its approver may no longer approve it."),
+    "DEPENDENCY_FAILED": _("The action before it did not succeed."),
+    "FALSE_COMPLETION": _("It claims something that the record no longer shows."),
+    "BOUNCED": _("The customer’s mail server sent it back."),
+}
+ACTION_TONES: dict[str, str] = {
+    ActionStatus.PENDING: "warn",
+    ActionStatus.RUNNING: "info",
+    ActionStatus.SUCCEEDED: "ok",
+    ActionStatus.FAILED: "danger",
+    ActionStatus.UNKNOWN: "danger",
+    ActionStatus.CANCELLED: "neutral",
+}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    code: str
+    happened: object
+    advice: object
+    details: list[str]
+    missing: list[object]
+
+    @property
+    def final(self) -> bool:
+        """A stop rule would stop the next run too."""
+        return self.code in ("SECRET_SENT", "SECRET_ASKED")
+
+
+def explain_run(run: AIRun) -> Explanation | None:
+    """For a run that ended without a draft."""
+    ended = (RunStatus.FAILED, RunStatus.FALLBACK, RunStatus.HUMAN_HANDOFF)
+    if run.status not in ended or run.suggestion:
+        return None
+    happened, advice = RUNS.get(run.error_code, (_("There is no draft"), _TRY_OR_WRITE))
+    details = [Finding.from_json(each).detail for each in run.findings if each["blocking"]]
+    if run.detail and (run.error_code == "MODEL_UNAVAILABLE" or run.error_code not in RUNS):
+        details.append(gettext(run.detail))
+    missing: list[object] = []
+    if run.error_code == "NO_RELIABLE_SOURCE":
+        missing = [FACTS.get(fact, fact) for fact in run.snapshot.get("missing", [])]
+    return Explanation(run.error_code, happened, advice, details, missing)
+
+
+def is_task(action: Action) -> bool:
+    return action.status == ActionStatus.PENDING and action.connector == Action.PERSON
+
+
+def delivery_label(action: Action) -> object:
+    if is_task(action):
+        return _("Waiting for a person")
+    if action.kind == ActionKind.REPLY and action.status == ActionStatus.SUCCEEDED:
+        return _("Sent")
+    if action.kind == ActionKind.REPLY and action.status == ActionStatus.PENDING:
+        return _("Not sent yet")
+    return (
+        _("Done elsewhere") if action.connector == Action.ELSEWHERE else action.get_status_display()
+    )
+
+
+def explain_action(action: Action) -> object:
+    if is_task(action):
+        return _("No connector does this. Do it yourself, then record its reference.")
+    if action.status == ActionStatus.UNKNOWN:
+        return _("It may or may not have happened. It is not retried until that is known.")
+    if action.status == ActionStatus.PENDING and action.error_code:
+        return _("Not done yet (%s). It will be tried again.") % action.error_code
+    if action.status == ActionStatus.FAILED and action.error_code not in STOPPED:
+        return _("It was refused (%s). A supervisor can retry it.") % action.error_code
+    return STOPPED.get(action.error_code, "")

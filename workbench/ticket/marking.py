@@ -1,0 +1,50 @@
+"""Text with parts of it marked. The text itself is always escaped."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from html import escape
+from itertools import pairwise
+from typing import NamedTuple
+
+from django.utils.safestring import SafeString, mark_safe
+
+from tickets.rules.amounts import find_amounts
+from tickets.rules.reading import Reading
+
+LONGEST_SEARCHED = 5000
+_DIGIT = re.compile(r"\d")
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+def marked(text: str, marks: Iterable[Mark]) -> SafeString:
+    """Marks may overlap, so the text is cut at every edge, and a piece names all that cover it."""
+    edges: dict[int, Counter[str]] = defaultdict(Counter)
+    for start, end, kind in marks:
+        edges[start][kind] += 1
+        edges[end][kind] -= 1
+    covering: Counter[str] = Counter()
+    pieces = []
+    for start, end in pairwise(sorted({0, len(text), *edges})):
+        covering.update(edges[start])
+        piece, kinds = escape(text[start:end]), " ".join(sorted(+covering))
+        pieces.append(f'<mark class="{kinds}">{piece}</mark>' if kinds else piece)
+    return mark_safe("".join(pieces))
+
+
+def figures_in(text: str, order_numbers: Collection[str]) -> list[Mark]:
+    """The amounts, and the numbers of this customer's orders."""
+    text = text[:LONGEST_SEARCHED]
+    if not _DIGIT.search(text):
+        return []
+    reading = Reading(text)
+    spans = [(amount.start, amount.end) for amount in find_amounts(reading.text)]
+    if named := [number.lower() for number in order_numbers if number.lower() in reading.text]:
+        numbers = rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, named))})(?![a-z0-9])"
+        spans += [match.span() for match in re.finditer(numbers, reading.text)]
+    return [Mark(*reading.locate(*span), "figure") for span in spans]

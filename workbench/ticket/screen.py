@@ -1,0 +1,160 @@
+"""Everything that the ticket screen shows."""
+
+from typing import Any
+
+from django.utils.translation import get_language
+
+from accounts.access import Perm, can
+from accounts.models import User
+from ai_runs.confirmations import mark_opened
+from ai_runs.models import AIRun, RunStatus
+from ai_runs.runs import runs_of
+from tickets.access import visible_tickets
+from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, Priority
+from tickets.facts import MOST_ORDERS
+from tickets.models import Order, Ticket
+from tickets.states import COMMITTED, ActionStatus, Status
+from workbench import badges
+from workbench.links import ticket_url
+from workbench.ticket import changes
+from workbench.ticket.changes import Seen
+from workbench.ticket.composer import Composer
+from workbench.ticket.explanations import explain_run
+from workbench.ticket.marking import Mark, marked
+from workbench.ticket.review import review_of
+from workbench.ticket.timeline import Delivery, Entry, timeline
+
+MOST_EARLIER = 6
+
+
+def may_work_on(user: User, ticket: Ticket) -> bool:
+    return can(user, Perm.WORK_TICKETS, ticket.team_id) and not ticket.erased_at
+
+
+def active_run(ticket: Ticket, latest: AIRun | None) -> AIRun | None:
+    return latest if latest and latest.pk == ticket.active_run_id else None
+
+
+def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[str, Any]:
+    stamp = changes.stamp(ticket)  # First, so that nothing can change unnoticed while we read.
+    runs = list(runs_of(ticket)[:2])
+    latest = runs[0] if runs else None
+    run = active_run(ticket, latest)
+    draft = run if run and run.status == RunStatus.WAIT_CONFIRM else None
+    works, language = may_work_on(user, ticket), get_language()
+    if works and draft:
+        mark_opened(actor=user, run=draft)
+    orders = _orders(user, ticket)
+    numbers = [order.number for order in orders]
+    files = list(ticket.attachments.select_related("action"))
+    entries = timeline(ticket, files, numbers, drafts=len(runs) - bool(run))
+    if not composer.edited:
+        composer = composer.starting_from(run if run and (draft or run.notice) else None)
+    # The sources of a draft that was sent, or undone, still explain the reply.
+    cited = draft or (latest if latest and latest.status == RunStatus.COMPLETED else None)
+    drafting = bool(run and run.status in (RunStatus.QUEUED, RunStatus.RUNNING))
+    deliveries = _latest_approval(entries)
+    supervises = can(user, Perm.SUPERVISE, ticket.team_id)
+    return {
+        "ticket": ticket,
+        "url": ticket_url(ticket.pk),
+        "stamp": stamp,
+        "seen": seen,
+        "changes": changes.changes_since(seen, ticket),
+        "works": works,
+        "supervises": supervises,
+        "done": ticket.status == Status.COMPLETED,
+        "escalated": ticket.status == Status.ESCALATED,
+        "reserved": ticket.needs_supervisor and not supervises,
+        "status": badges.status_badge(ticket.status, language),
+        "risk": badges.risk_badges(ticket.risk_level, tuple(ticket.risk_flags), language),
+        "entries": entries,
+        "deliveries": deliveries,
+        "busy": drafting or _moving(deliveries),
+        "drafting": drafting,
+        "draft": draft,
+        "cited": cited,
+        "sources": _sources(cited),
+        "explanation": run and explain_run(run),
+        "orders": orders,
+        "earlier": _earlier(user, ticket),
+        "categories": badges.options(Category, ticket.category, language),
+        "priorities": badges.options(Priority, ticket.priority, language),
+        "composer": composer,
+        "draft_gone": bool(composer.run) and composer.run != str(draft and draft.pk),
+        "draft_unused": bool(draft) and composer.run != str(draft and draft.pk),
+        "kinds": [(kind, ActionKind(kind).label) for kind in APPROVABLE_KINDS[1:]],
+        "files": [
+            each
+            for each in files
+            if str(each.pk) in composer.attachments
+            and not (each.message_id or (each.action and each.action.status in COMMITTED))
+        ],
+    } | (checked(user, ticket, composer, cited, numbers) if works else {})
+
+
+def checked(
+    user: User,
+    ticket: Ticket,
+    composer: Composer,
+    run: AIRun | None,
+    order_numbers: list[str] | None,
+) -> dict[str, Any]:
+    """The parts of the composer that follow the text as it is typed."""
+    review = review_of(user, ticket, composer, run)
+    if order_numbers is None:
+        order_numbers = [order.number for order in _orders(user, ticket)]
+    marks = review.marks(composer.body, order_numbers)
+    return {"review": review, "underlay": marked(composer.body, marks)}
+
+
+def _orders(user: User, ticket: Ticket) -> list[Order]:
+    """The ticket's own order first. A shared ticket opens no more of the customer than that."""
+    orders = Order.objects.filter(customer_email=ticket.customer_email)
+    if not can(user, Perm.VIEW_TICKETS, ticket.team_id):
+        orders = orders.filter(pk=ticket.order_id or 0)
+    newest = list(orders.order_by("-placed_on", "-pk")[:MOST_ORDERS])
+    if ticket.order_id and all(order.pk != ticket.order_id for order in newest):
+        newest += orders.filter(pk=ticket.order_id)
+    return sorted(newest, key=lambda order: order.pk != ticket.order_id)
+
+
+def _earlier(user: User, ticket: Ticket) -> list[dict[str, Any]]:
+    others = visible_tickets(user).filter(customer_email=ticket.customer_email)
+    rows = others.order_by("-created_at").values_list("pk", "subject", "status", "created_at")
+    return [
+        {
+            "url": ticket_url(pk),
+            "subject": subject,
+            "status": badges.status_badge(status, get_language()),
+            "at": at,
+        }
+        for pk, subject, status, at in rows[: MOST_EARLIER + 1]
+        if pk != ticket.pk
+    ]
+
+
+def _sources(run: AIRun | None) -> list[dict[str, Any]]:
+    """Each cited passage once, with all the words that were quoted from it."""
+    passages: dict[str, tuple[dict[str, Any], list[Mark]]] = {}
+    for source in run.sources if run else []:
+        start = source["text"].find(source["quote"])
+        marks = passages.setdefault(source["id"], (source, []))[1]
+        marks += [Mark(start, start + len(source["quote"]), "quote")] if start >= 0 else []
+    return [
+        source | {"marked": marked(source["text"], marks)} for source, marks in passages.values()
+    ]
+
+
+def _latest_approval(entries: list[Entry]) -> list[Delivery]:
+    deliveries = [entry.delivery for entry in entries if entry.delivery]
+    approval = deliveries[-1].action.approval_event_id if deliveries else None
+    return [each for each in deliveries if each.action.approval_event_id == approval]
+
+
+def _moving(deliveries: list[Delivery]) -> bool:
+    """Whether the executor is about to report, so that the page should ask more often."""
+    if any(each.is_task or each.action.error_code for each in deliveries):
+        return False
+    unfinished = (ActionStatus.PENDING, ActionStatus.RUNNING)
+    return any(each.action.status in unfinished for each in deliveries)

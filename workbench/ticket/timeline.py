@@ -1,0 +1,112 @@
+"""The thread in order: messages, notes, rejections, and actions with their delivery status."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+
+from ai_runs.models import Decision
+from core.money import format_money
+from tickets.choices import ActionKind
+from tickets.models import Action, Attachment, Message, Note, Ticket
+from workbench.ticket import explanations
+from workbench.ticket.marking import figures_in, marked
+from workbench.ticket.review import describe
+
+
+@dataclass(frozen=True)
+class Delivery:
+    action: Action
+    label: object
+    tone: str
+    explanation: object
+    is_task: bool
+
+    @classmethod
+    def of(cls, action: Action) -> "Delivery":
+        return cls(
+            action,
+            explanations.delivery_label(action),
+            explanations.ACTION_TONES[action.status],
+            explanations.explain_action(action),
+            explanations.is_task(action),
+        )
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: str
+    at: datetime
+    who: object
+    text: str
+    tag: object = ""
+    files: Sequence[Attachment] = ()
+    delivery: Delivery | None = None
+    message: Message | None = None
+
+
+def timeline(
+    ticket: Ticket, files: Sequence[Attachment], order_numbers: Collection[str], *, drafts: int
+) -> list[Entry]:
+    actions = list(ticket.actions.select_related("approved_by"))
+    entries = [
+        *(
+            _message(ticket, message, files, order_numbers)
+            for message in ticket.messages.all()
+            if message.action_id is None
+        ),
+        *(_action(action, files, order_numbers) for action in actions),
+        *map(_note, ticket.notes.select_related("author")),
+        *(_rejections(ticket) if drafts else ()),
+    ]
+    # A reply comes after the deed that it waits for, which was approved in the same moment.
+    return sorted(entries, key=lambda entry: (entry.at, entry.kind == "reply"))
+
+
+def _message(
+    ticket: Ticket, message: Message, files: Sequence[Attachment], order_numbers: Collection[str]
+) -> Entry:
+    theirs = message.author == Message.Author.CUSTOMER
+    return Entry(
+        "customer" if theirs else "reply",
+        message.created_at,
+        (ticket.customer_name or ticket.customer_email) if theirs else _("Support"),
+        marked(message.body, figures_in(message.body, order_numbers)),
+        tag=_("Automatic") if message.automatic else "",
+        files=[each for each in files if each.message_id == message.pk],
+        message=message,
+    )
+
+
+def _action(action: Action, files: Sequence[Attachment], order_numbers: Collection[str]) -> Entry:
+    if action.kind == ActionKind.REPLY:
+        text = action.payload.get("body", "")
+    else:
+        amount = action.amount and format_money(action.amount, action.currency)
+        text = describe(action.kind, action.payload | {"amount": amount})
+        text += "".join(
+            f"\n{action.payload[n]}" for n in ("item", "address") if n in action.payload
+        )
+    return Entry(
+        "reply" if action.kind == ActionKind.REPLY else "deed",
+        action.created_at,
+        action.approved_by or _("Auto-send"),
+        marked(text, figures_in(text, order_numbers)),
+        files=[each for each in files if each.action_id == action.pk],
+        delivery=Delivery.of(action),
+    )
+
+
+def _note(note: Note) -> Entry:
+    return Entry("note", note.created_at, note.author, note.body, tag=note.get_kind_display())
+
+
+def _rejections(ticket: Ticket) -> list[Entry]:
+    rejected = ticket.confirmations.filter(action=Decision.REJECTED)
+    return [
+        Entry("note", at, name or email, reason, tag=_("Draft rejected"))
+        for at, name, email, reason in rejected.values_list(
+            "created_at", "actor__name", "actor__email", "reason"
+        )
+    ]

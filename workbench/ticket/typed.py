@@ -1,0 +1,34 @@
+"""Typed text is kept on the server, for its author only, until it is sent."""
+
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from core.errors import TooLarge
+from tickets.lifecycle import refuse_if_erased
+from tickets.models import Ticket
+from workbench.models import TypedText
+from workbench.ticket.composer import Composer
+
+LONGEST_KEPT = 200_000
+
+
+def load(user: User, ticket: Ticket) -> Composer:
+    kept = TypedText.objects.filter(ticket=ticket, user=user).values_list("values", flat=True)
+    return next((Composer(**values) for values in kept), Composer())
+
+
+def keep(user: User, ticket: Ticket, composer: Composer) -> None:
+    refuse_if_erased(ticket)
+    if not composer.worth_keeping:
+        TypedText.objects.filter(ticket=ticket, user=user).delete()
+        return
+    values = composer.to_json()
+    if len(str(values)) > LONGEST_KEPT:
+        detail = _("This is too long to be saved. The limit is %d characters.") % LONGEST_KEPT
+        raise TooLarge("TOO_LARGE", detail, field="body")
+    TypedText.objects.bulk_create(
+        [TypedText(ticket=ticket, user=user, values=values)],
+        update_conflicts=True,
+        unique_fields=["ticket", "user"],
+        update_fields=["values", "saved_at"],
+    )

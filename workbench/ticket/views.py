@@ -1,0 +1,179 @@
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+from uuid import UUID
+
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.access import Perm
+from ai_runs.runs import latest_run
+from core.errors import Conflict, NotFound, Refusal
+from tickets.access import access_ticket
+from tickets.attachments import download_attachment
+from tickets.choices import ActionKind
+from tickets.models import Ticket
+from tickets.settling import withdraw_action
+from tickets.working import read_ticket
+from workbench import presence
+from workbench.inbox.selection import Selection
+from workbench.links import ticket_url
+from workbench.pages import SignedIn, go_to
+from workbench.ticket import changes, typed
+from workbench.ticket.changes import Seen
+from workbench.ticket.commands import Call, Command
+from workbench.ticket.composer import Composer
+from workbench.ticket.dialogs import DIALOGS
+from workbench.ticket.screen import checked, may_work_on, screen
+
+View = Callable[..., HttpResponse]
+
+
+def saves_text(view: View) -> View:
+    """Tell the page that the server has its text, so that it can drop its own copy."""
+
+    @wraps(view)
+    def answer(*args: Any, **kwargs: Any) -> HttpResponse:
+        response = view(*args, **kwargs)
+        response["X-Text-Saved"] = "yes"
+        return response
+
+    return answer
+
+
+@never_cache
+@require_safe
+def ticket_page(request: SignedIn, ticket_id: UUID) -> HttpResponse:
+    ticket = read_ticket(actor=request.user, ticket_id=ticket_id)
+    composer = typed.load(request.user, ticket)
+    context = screen(request.user, ticket, composer, Seen.now(ticket))
+    return _render(request, "ticket/ticket.html", context)
+
+
+@require_POST
+@saves_text
+def refresh(request: SignedIn, ticket_id: UUID) -> HttpResponse:
+    """The screen as it is now, around what has been typed. `noted` takes the changes in."""
+    ticket = read_ticket(actor=request.user, ticket_id=ticket_id)
+    composer, seen = Composer(), Seen.now(ticket)
+    if may_work_on(request.user, ticket):
+        composer = Composer.read(request.POST)
+        if "own_text" in request.POST:
+            composer = replace(composer, run="")
+        if request.POST.get("noted") != str(ticket.version):
+            seen = Seen.read(request.POST)
+        typed.keep(request.user, ticket, composer)
+    return _render(request, "ticket/screen.html", screen(request.user, ticket, composer, seen))
+
+
+@require_POST
+@saves_text
+def check(request: SignedIn, ticket_id: UUID) -> HttpResponse:
+    """Save the text, and answer with its findings and what the button would now do."""
+    ticket = access_ticket(request.user, ticket_id, perm=Perm.WORK_TICKETS)
+    composer = Composer.read(request.POST)
+    if not _already_approved(request, ticket, composer):
+        typed.keep(request.user, ticket, composer)
+    context = checked(request.user, ticket, composer, latest_run(ticket), None)
+    return _render(request, "ticket/checked.html", context | {"url": ticket_url(ticket_id)})
+
+
+@require_POST
+def pulse(request: SignedIn, ticket_id: UUID) -> HttpResponse:
+    """Say that this page is still open, and hear who else is here and whether anything changed."""
+    ticket = access_ticket(request.user, ticket_id)
+    if "leaving" in request.POST:
+        presence.leave(request.user, ticket_id)
+        return HttpResponse(status=204)
+    if may_work_on(request.user, ticket):
+        presence.arrive(request.user, ticket, writing=request.POST.get("writing") == "true")
+    others = presence.others(request.user).filter(ticket=ticket).select_related("user")
+    response = render(request, "ticket/presence.html", {"others": others.order_by("user_id")})
+    if request.POST.get("stamp") != changes.stamp(ticket):
+        response["HX-Trigger"] = "ticket-changed"
+    return response
+
+
+@require_POST
+@saves_text
+def command(request: SignedIn, ticket_id: UUID, perform: Command) -> HttpResponse:
+    """The typed text is saved before anything is tried, so no refusal can lose it."""
+    user = request.user
+    before = access_ticket(user, ticket_id, perm=Perm.WORK_TICKETS)
+    composer, seen = Composer.read(request.POST), Seen.read(request.POST)
+    if not _already_approved(request, before, composer):
+        typed.keep(user, before, composer)
+    try:
+        result = perform(Call(request, before, composer, seen))
+    except NotFound:
+        raise
+    except Refusal as refusal:
+        return _refused(request, refusal, ticket_id, composer, seen)
+    if isinstance(result, HttpResponse):
+        return result
+    ticket = read_ticket(actor=user, ticket_id=ticket_id)
+    if result is not None:
+        typed.keep(user, ticket, composer := result)
+    # A person's own change is no news to them, but someone else's still is.
+    seen = Seen.now(ticket) if before.version == seen.version else seen
+    return _render(request, "ticket/screen.html", screen(user, ticket, composer, seen))
+
+
+@require_safe
+def dialog(request: SignedIn, ticket_id: UUID, name: str) -> HttpResponse:
+    ticket = access_ticket(request.user, ticket_id, perm=Perm.WORK_TICKETS)
+    context = {"ticket": ticket, "url": ticket_url(ticket_id)} | DIALOGS[name](request.user, ticket)
+    context["action_id"] = request.GET.get("action_id", "")
+    return _render(request, f"ticket/dialogs/{name}.html", context)
+
+
+@require_POST
+def undo(request: SignedIn, ticket_id: UUID, action_id: UUID) -> HttpResponse:
+    """Stop an approval and go back to its ticket, with the reply in the composer again."""
+    action = withdraw_action(actor=request.user, ticket_id=ticket_id, action_id=action_id)
+    reply = action if action.kind == ActionKind.REPLY else action.dependents.first()
+    composer = typed.load(request.user, action.ticket)
+    if reply and not composer.edited:
+        typed.keep(request.user, action.ticket, composer.reusing(reply))
+    return go_to(request, ticket_url(ticket_id) + Selection.of(request.GET).query)
+
+
+@require_safe
+def neighbour(request: SignedIn, ticket_id: UUID, step: int) -> HttpResponse:
+    access_ticket(request.user, ticket_id)
+    return redirect(Selection.of(request.GET).neighbour_url(request.user, ticket_id, step))
+
+
+@require_safe
+def attachment(request: SignedIn, ticket_id: UUID, attachment_id: UUID) -> FileResponse:
+    return download_attachment(actor=request.user, ticket_id=ticket_id, attachment_id=attachment_id)
+
+
+def _refused(
+    request: SignedIn, refusal: Refusal, ticket_id: UUID, composer: Composer, seen: Seen
+) -> HttpResponse:
+    ticket = read_ticket(actor=request.user, ticket_id=ticket_id)
+    context = screen(request.user, ticket, composer, seen) | {"refusal": refusal}
+    if isinstance(refusal, Conflict):
+        # This answer shows what changed, so the next try is an informed one.
+        context["seen"] = Seen.now(ticket)
+    return _render(request, "ticket/screen.html", context, status=refusal.status)
+
+
+def _already_approved(request: SignedIn, ticket: Ticket, composer: Composer) -> bool:
+    """A save that was overtaken by the confirmation must not bring the sent text back."""
+    seen = Seen.read(request.POST)
+    if seen.version == ticket.version:
+        return False
+    own = ticket.actions.filter(approved_by=request.user, created_at__gte=seen.at)
+    return own.filter(payload__body=composer.body.strip()).exists()
+
+
+def _render(
+    request: SignedIn, template: str, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    selection = Selection.of(request.GET)
+    return render(request, template, context | {"selection": selection}, status=status)
