@@ -9,6 +9,8 @@ from django.conf import settings
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
+from tests.workbench.shop import drafted  # noqa: F401
+
 DESKTOP = {"width": 1440, "height": 900}
 PATIENCE_MS = 20_000
 REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (event) =>

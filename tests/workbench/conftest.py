@@ -1,0 +1,1 @@
+from tests.workbench.shop import drafted  # noqa: F401

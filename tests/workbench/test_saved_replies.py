@@ -1,0 +1,41 @@
+import pytest
+
+from core.errors import Forbidden, NotFound
+from tests.conftest import make_ticket
+from tests.workbench.screen import client_of, soup
+from workbench.replies.saved import delete_reply, filled_in, save_reply, visible_replies
+
+
+def test_own_replies_are_private_and_the_teams_are_the_supervisors(
+    agent, supervisor, outsider, auditor, team
+):
+    own = save_reply(actor=agent, title="Mine", body="Hello")
+    shared = save_reply(actor=supervisor, title="Ours", body="Hello", team=team.slug)
+
+    assert list(visible_replies(agent)) == [own, shared]
+    assert list(visible_replies(supervisor)) == [shared]
+    assert not visible_replies(outsider)
+    with pytest.raises(NotFound):
+        delete_reply(actor=supervisor, reply_id=own.pk)
+    with pytest.raises(Forbidden):
+        save_reply(actor=agent, title="Taken", body="Over", reply_id=shared.pk)
+    with pytest.raises(Forbidden):
+        save_reply(actor=agent, title="For all", body="Hello", team=team.slug)
+    with pytest.raises(Forbidden):
+        save_reply(actor=auditor, title="Mine", body="Hello")
+
+
+def test_placeholders_are_filled_once_and_a_gap_stays_visible(agent, team):
+    reply = save_reply(actor=agent, title="Hi", body="{customer}, {order}, {0.x}, {agent}")
+    ticket = make_ticket(team, customer_name="{agent}")
+    assert filled_in(reply, ticket, agent) == "{agent}, {order}, {0.x}, Agent"
+
+
+def test_editing_and_deleting_through_the_pages(agent):
+    client = client_of(agent)
+    url = f"/replies/{save_reply(actor=agent, title='Hi', body='Hello').pk}/"
+    assert client.post(url, {"title": "x" * 121, "body": "Hey"}).status_code == 400
+    page = client.post(url, {"title": "Hi", "body": "Hey"}, follow=True)
+    assert soup(page).select_one(".prose").text == "Hey"
+    client.post(f"{url}delete/")
+    assert not visible_replies(agent)
