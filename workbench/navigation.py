@@ -47,7 +47,6 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
     (
         _("Oversight"),
         [
-            # Reports
             Entry("evals", _("Evals"), "check-circle", (Perm.VIEW_REPORTS, Perm.EDIT_KNOWLEDGE)),
         ],
     ),
