@@ -1,9 +1,12 @@
+from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
+from django.views.i18n import set_language
 
 from workbench.home import home
 
 urlpatterns = [
     path("", home, name="home"),
+    path("language/", login_not_required(set_language), name="set_language"),
     path("", include("workbench.mail.urls")),
     path("tickets/<uuid:ticket_id>/assistant/", include("workbench.assistant.urls")),
     path("knowledge/", include("workbench.knowledge.urls")),
