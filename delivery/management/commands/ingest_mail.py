@@ -40,7 +40,7 @@ class Command(ServiceCommand):
             outcome, detail = _outcome(row)
             counts[outcome] += 1
             line = f"{row['file']}: {outcome}: {detail}"
-            self.stdout.write(json.dumps(row, ensure_ascii=False) if options["json"] else line)
+            self.stdout.write(json.dumps(row) if options["json"] else line)
             if options["json"] and outcome in ("refused", "set aside"):
                 self.stderr.write(line)
         summary = ", ".join(f"{count} {outcome}" for outcome, count in counts.items())
