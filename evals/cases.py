@@ -1,6 +1,7 @@
 """What an eval case says, and reading cases from YAML. See docs/evals.md for the format."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
@@ -15,6 +16,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
     StringConstraints,
     TypeAdapter,
     ValidationError,
@@ -26,6 +28,7 @@ from core.money import clean_currency, to_minor
 from tickets.choices import Category
 
 LARGEST_FILE = 2 * 2**20
+MOST_VALUES = 200_000
 T = TypeVar("T")
 
 
@@ -66,7 +69,7 @@ class Turn(Strict):
 class Order(Strict):
     number: Text
     total: Decimal
-    currency: str
+    currency: Line
     status: Line = "delivered"
     items: Line = ""
     placed_on: date | None = None
@@ -94,7 +97,7 @@ class CaseTicket(Strict):
 class Step(Strict):
     """What a scripted model does when it is called."""
 
-    answer: dict[str, Any] | None = None
+    answer: dict[str, JsonValue] | None = None
     raw: str | None = None
     error: Literal["timeout"] | None = None
 
@@ -135,7 +138,7 @@ class EvalCase(Strict):
     id: CaseId
     failure: Text
     critical: bool = False
-    written_by: str = ""
+    written_by: Line = ""
     team: Text
     asked_by: Line = ""
     ticket: CaseTicket
@@ -158,6 +161,27 @@ class _CaseFile(Strict):
     cases: Annotated[list[dict[str, Any]], Field(min_length=1)]
 
 
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, which would drop an expectation, and aliases that explode."""
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        waiting, count = [node], 1
+        while waiting:
+            each = waiting.pop()
+            if isinstance(each, yaml.ScalarNode):
+                continue
+            inner = each.value
+            if isinstance(each, yaml.MappingNode):
+                keys = Counter(k.value for k, _value in inner if isinstance(k, yaml.ScalarNode))
+                if twice := [key for key in keys if keys[key] > 1]:
+                    raise ValueError(f"line {each.start_mark.line + 1}: {twice[0]} is given twice")
+                inner = [part for pair in inner for part in pair]
+            waiting += inner
+            if (count := count + len(inner)) > MOST_VALUES:
+                raise ValueError(f"it expands to more than {MOST_VALUES:,} values")
+        return super().construct_document(node)
+
+
 def malformed(origin: object, field: str, problem: str) -> Invalid:
     place = f"{origin}: {field}" if field else origin
     return Invalid("MALFORMED_CASE", f"{place}: {problem}", field=field)
@@ -175,7 +199,7 @@ def load_yaml(text: str | bytes, *, origin: object) -> Any:
     if len(text) > LARGEST_FILE:
         raise malformed(origin, "", _("It is over 2 MB. Split it."))
     try:
-        return yaml.safe_load(text)
+        return yaml.load(text, _Loader)
     except (ValueError, RecursionError, yaml.YAMLError) as error:
         raise malformed(origin, "", " ".join(str(error).split())) from None
 

@@ -66,10 +66,10 @@ def learn_case(*, actor: User, ticket_id: UUID) -> LearnedCase:
 
 @service
 def revise_case(*, actor: User, case_id: str, text: str) -> LearnedCase:
-    """`text` is the case in YAML. Its id and team stay, and it cannot ask as somebody else."""
+    """`text` is the case in YAML. Its id and team stay, and it takes no asker and no script."""
     learned = access_learned(actor, case_id, change=True)
     given = load_yaml(text, origin=case_id)
-    fixed = {"id": case_id, "team": learned.ticket.team.slug, "asked_by": ""}
+    fixed = {"id": case_id, "team": learned.ticket.team.slug, "asked_by": "", "script": []}
     learned.body = _body(
         parse(EvalCase, given | fixed if isinstance(given, dict) else given, origin=case_id)
     )

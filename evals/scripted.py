@@ -43,4 +43,4 @@ class ScriptedProvider:
         public = [each for each in json.loads(request.user)["passages"] if not each["internal"]]
         sources = [{"id": each["id"], "quote": each["text"]} for each in public[:1]]
         answer = {**ORDINARY_ANSWER, "sources": sources, **step.answer}
-        return Answer(json.dumps(answer, ensure_ascii=False, default=str))
+        return Answer(json.dumps(answer, ensure_ascii=False))
