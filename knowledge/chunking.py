@@ -10,10 +10,11 @@ from semantic_text_splitter import TextSplitter
 # In UTF-8 bytes, which measure English and Chinese about equally: 170 tokens or so.
 PASSAGE_BYTES = 750
 MAX_SECTION_LENGTH = 300
+WINDOW = 4000
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
-_TABLE_RULE = re.compile(r"[\s|:]*-[\s|:-]*")
+_TABLE_RULE = re.compile(r"[\s|:]*+-[\s|:-]*+")
 _WRAPPED_LINE = re.compile(r"(?<=[\w,，、])\n(?=[a-z\u4e00-\u9fff])")
 
 
@@ -26,18 +27,18 @@ class Piece:
 
 def split_passages(text: str, *, title: str = "") -> list[Piece]:
     """The passages in order. `section` is the path of headings, less any that repeats the title."""
-    pieces = [
+    return [
         Piece(section, page, passage)
         for section, page, lines in _sections(text, title)
         for passage in _passages(lines)
     ]
-    # A document of nothing but headings is still worth finding.
-    return pieces or [Piece("", None, passage) for passage in _prose(text)]
 
 
 def _sections(text: str, title: str) -> Iterator[tuple[str, int | None, list[str]]]:
     path: dict[int, str] = {}
     fenced = False
+    # A heading with nothing under it may be a statement, so it becomes its own text.
+    bare = False
 
     def section() -> str:
         return " › ".join(name for name in path.values() if name != title)[-MAX_SECTION_LENGTH:]
@@ -52,11 +53,14 @@ def _sections(text: str, title: str) -> Iterator[tuple[str, int | None, list[str
             if heading is None:
                 lines.append(line)
                 continue
-            yield section(), page, lines
             level, name = heading
+            if bare and level <= max(path):
+                lines = lines if any(map(str.strip, lines)) else [path[max(path)]]
+            yield section(), page, lines
             path = {outer: path[outer] for outer in path if outer < level} | {level: name}
-            lines = []
-        yield section(), page, lines
+            lines, bare = [], True
+        bare = bare and not any(map(str.strip, lines))
+        yield section(), page, [path[max(path)]] if bare and number == len(pages) else lines
 
 
 def _take_heading(line: str, before: list[str]) -> tuple[int, str] | None:
@@ -82,13 +86,15 @@ def _passages(lines: list[str]) -> Iterator[str]:
 
 
 def _prose(text: str) -> Iterator[str]:
-    if not text.strip():
-        return
-    # A line that merely wraps is no place to cut. The length stays, so offsets still hold.
-    unwrapped = _WRAPPED_LINE.sub(" ", text)
-    splitter = TextSplitter(PASSAGE_BYTES * len(text) // _size(text))
-    for start, passage in splitter.chunk_indices(unwrapped):
-        yield text[start : start + len(passage)]
+    # The splitter's time grows with the square of a paragraph, so it sees a window at a time.
+    offset = 0
+    while window := text[offset : offset + WINDOW]:
+        splitter = TextSplitter(PASSAGE_BYTES * len(window) // _size(window))
+        # A line that merely wraps is no place to cut. The length stays, so offsets still hold.
+        cuts = splitter.chunk_indices(_WRAPPED_LINE.sub(" ", window))
+        cut_short = len(cuts) > 1 and offset + WINDOW < len(text)
+        offset += cuts.pop()[0] if cut_short else WINDOW
+        yield from (window[start : start + len(passage)] for start, passage in cuts)
 
 
 def _table(rows: list[str]) -> Iterator[str]:

@@ -21,6 +21,7 @@ from knowledge.lifecycle import RETIRE_STALE_WORK, end_version, lock_versions, p
 from knowledge.models import CONTENT, Document, Ending, Status, Version
 
 MAX_TEXT_LENGTH = 2_000_000
+MAX_SECTIONS = 20_000
 MAX_SCOPE_NAMES = 20
 
 _SLUG = re.compile(r"[^/\\\s]*\w[^/\\\s]*")
@@ -208,6 +209,9 @@ def _content_of(version: Version) -> dict[str, Any]:
 
 def _cleaned(content: dict[str, Any]) -> dict[str, Any]:
     text = content["text"]
+    if sum(map(text.count, ("\n#", "\f", "\n---", "\n==="))) > MAX_SECTIONS:
+        detail = _("text has more than %d headings and pages. Split it.") % MAX_SECTIONS
+        raise Invalid("TOO_LONG", detail, field="text")
     # Blank first pages still count, or every page number after them would be wrong.
     blank_pages = "\f" * text[: len(text) - len(text.lstrip())].count("\f")
     return content | {

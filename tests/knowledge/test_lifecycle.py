@@ -165,6 +165,7 @@ def test_the_diff_marks_changed_lines():
         ("title", "a\0b"),
         ("text", " \f "),
         pytest.param("text", "x" * 2_000_001, id="huge"),
+        pytest.param("text", "\n# a" * 20_001, id="headings"),
         ("products", "K200"),
         ("ends_at", timezone.now()),
     ],

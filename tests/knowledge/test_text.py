@@ -83,3 +83,8 @@ def test_the_question_at_the_end_of_a_long_story_survives():
     text = essence("We had a lovely holiday. " * 1000 + "Can I return it?")
     assert text.endswith("Can I return it?")
     assert len(text) < 1.1 * MAX_QUESTION_BYTES
+
+
+def test_a_heading_with_nothing_under_it_is_not_lost():
+    pieces = split_passages("# Terms\n## No refunds on sale items\n\n## Fees\fNone.\n## Ask us")
+    assert [each.text for each in pieces] == ["No refunds on sale items", "None.", "Ask us"]
