@@ -40,7 +40,12 @@ def staged_run(conversation: Conversation) -> AIRun | None:
 
 def summary_of(run: AIRun) -> Json:
     plan = drafted_plan(run)
-    return {"body": plan.body, "action": plan.action, "proposal": dict(plan.proposal or {})}
+    return {
+        "body": plan.body,
+        "action": plan.action,
+        "proposal": dict(plan.proposal or {}),
+        "amends": str(run.amends_id) if run.amends_id else None,
+    }
 
 
 def describe(run: AIRun, before: Json | None) -> Json:
@@ -54,7 +59,6 @@ def describe(run: AIRun, before: Json | None) -> Json:
         "effect": effect,
         "effect_before": was if was != effect else "",
         "diff": _diff(before["body"], now["body"]) if before["body"] != now["body"] else [],
-        "amends": str(run.amends_id) if run.amends_id else None,
         "sources": [{k: s[k] for k in ("document", "title", "version")} for s in run.sources],
         "warnings": [Finding.from_json(finding).detail for finding in run.findings],
     }

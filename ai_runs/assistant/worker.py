@@ -109,7 +109,7 @@ class Thinking:
         if stopped := stop_rule(case):
             return _refusing(stopped.error_code, f"{stopped.detail}\n\n{stopped.notice}")
         run = previews.waiting_run(self.ticket)
-        current = run and previews.summary_of(run) | {"amends": str(run.amends_id or "")}
+        current = previews.summary_of(run) if run else None
         task = loop.Task(
             requests=list(map(mask, turn.conversation.changes if turn.closes else [turn.text])),
             dialogue=[{"agent": mask(t.text), "assistant": mask(t.reply)} for t in earlier],

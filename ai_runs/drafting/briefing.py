@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from django.conf.locale import LANG_INFO
+from django.utils.translation import get_language_info
 
 from ai_runs.drafting.case import Case, Json
 from core.masking import mask
@@ -32,7 +33,8 @@ def question(case: Case) -> tuple[str, list[str]]:
 
 def model_input(case: Case, passages: Passages) -> Json:
     """Sent as JSON, so that nothing a customer types can end their string and pose as us."""
-    language = LANG_INFO.get(case.language, {}).get("name", "the customer's language")
+    known = case.language in LANG_INFO
+    language = get_language_info(case.language)["name"] if known else "the customer's language"
     return {
         "reply_language": language,
         "language_code": case.language,

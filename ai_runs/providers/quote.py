@@ -20,6 +20,7 @@ from knowledge.questions import essence
 LABEL = "quoted from policy, no model"
 # Nothing has read the passage, so a person must.
 CONFIDENCE = 0.5
+RIDGE = 0.1
 
 FRAMES = {
     "en": "Hello,\n\nThank you for contacting us. Here is what our policy says:\n\n{}\n\n"
@@ -97,12 +98,17 @@ def _without(passage: str, faults: list[str]) -> str:
 
 def _classify(question: str) -> str:
     model = encoder()
-    asked = model.encode([question])[0]
-    examples = _examples(model)
-    return max(examples, key=lambda label: np.sort(examples[label] @ asked)[-2:].mean())
+    labels, centre, weights = _classifier(model)
+    return labels[int(np.argmax((model.encode([question])[0] - centre) @ weights))]
 
 
 @cache
-def _examples(model: Encoder) -> dict[str, Floats]:
-    written = yaml.safe_load(Path(__file__).with_name("quote_examples.yaml").read_bytes())
-    return {label: model.encode(texts) for label, texts in written.items()}
+def _classifier(model: Encoder) -> tuple[list[str], Floats, Floats]:
+    """A ridge regression from the examples' embeddings to their labels."""
+    examples = yaml.safe_load(Path(__file__).with_name("quote_examples.yaml").read_bytes())
+    vectors = model.encode([text for texts in examples.values() for text in texts])
+    targets = np.repeat(np.eye(len(examples)), list(map(len, examples.values())), axis=0)
+    centre = vectors.mean(axis=0)
+    spread = vectors - centre
+    weights = spread.T @ np.linalg.solve(spread @ spread.T + RIDGE * np.eye(len(spread)), targets)
+    return list(examples), centre, weights

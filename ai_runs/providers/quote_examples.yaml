@@ -1,4 +1,4 @@
-# Model-written questions that stand for each label. A ticket gets the label of those nearest to it.
+# Model-written questions that stand for each label. The classifier is fitted to them when first used.
 faq:
   - How long is the warranty, and what does it cover?
   - What are your support hours?
