@@ -28,6 +28,7 @@ class Transport(pgmq.Transport):
             min_size=1,
             max_size=2,
             timeout=5,
+            reconnect_timeout=2,
             open=True,
         )
         return PGMQueue(pool=self._pool, conn_string=None, init_extension=False)
@@ -36,6 +37,10 @@ class Transport(pgmq.Transport):
         if self._notify_waiter is None:
             self._notify_waiter = pgmq._NotifyWaiter(settings.DATABASE_URL)
         return self._notify_waiter
+
+    def verify_connection(self, connection: object) -> bool:
+        """The pool replaces broken connections by itself."""
+        return True
 
     def close_connection(self, connection: object) -> None:
         try:

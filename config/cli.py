@@ -41,7 +41,7 @@ def main() -> None:
             execute_from_command_line(["signoff", *arguments])
     except KeyboardInterrupt:
         sys.exit(130)
-    except (StartError, ImproperlyConfigured, Refusal, PermissionError) as error:
+    except (StartError, ImproperlyConfigured, Refusal, OSError) as error:
         sys.exit(f"signoff: {error}")
     except (OperationalError, psycopg.OperationalError) as error:
         sys.exit(f"signoff: the database is not available: {error}")
@@ -56,6 +56,17 @@ def configure(command: str) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
     if command == "demo":
         os.environ["SIGNOFF_DEMO"] = "true"
+    try:
+        settings.INSTALLED_APPS  # noqa: B018 - reads them all
+    except ValueError as error:
+        wrong = [
+            name
+            for name, value in os.environ.items()
+            if name.startswith("SIGNOFF_") and repr(value) in str(error)
+        ]
+        raise ImproperlyConfigured(
+            f"{' or '.join(wrong) or 'a setting'} is wrong: {error}"
+        ) from None
     django.setup()
 
 

@@ -3,9 +3,12 @@ import time
 from collections.abc import Callable
 
 from django.db import Error as DatabaseError
-from django.db import connection
+from django.db import OperationalError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext as _
 
+from core.errors import Unavailable
+from core.middleware import refuse
 from operations.logs import route_of
 from operations.metrics import metrics
 from operations.schema import unapplied_migrations
@@ -46,6 +49,13 @@ class OperationsMiddleware:
             }
             logger.info("request", extra={"fields": fields})
         return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not (isinstance(error, OperationalError) and request.path.startswith("/api/")):
+            return None
+        logger.error("The database failed a request", exc_info=error)
+        detail = _("The database is not available. Try again shortly.")
+        return refuse(request, Unavailable("DATABASE_UNAVAILABLE", detail))
 
     def readiness(self) -> str:
         """Only the database counts: people can work without the broker, workers or model."""

@@ -7,6 +7,8 @@ from secrets import token_urlsafe
 from typing import Any
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
+from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
 from config.home import data_folder
@@ -27,19 +29,32 @@ FIXTURES_DIR = (_package if (_package / "fixtures").is_dir() else _package.paren
 
 EMBEDDED_DATABASE = not _env.str("DATABASE_URL", "")
 DATABASE_URL = _env.str("DATABASE_URL", "") or EmbeddedPostgres(SIGNOFF_HOME).url()
-_address: dict[str, Any] = {"connect_timeout": 5, **conninfo_to_dict(DATABASE_URL)}
+_address: dict[str, Any] = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+try:
+    _address |= conninfo_to_dict(DATABASE_URL)
+except ProgrammingError:
+    # Without the cause, which would quote the password.
+    raise ImproperlyConfigured(
+        "Write DATABASE_URL as postgresql://USER:PASSWORD@HOST/NAME"
+    ) from None
 DATABASES = {
     "default": {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "config.database",
         "NAME": _address.pop("dbname", ""),
         "USER": _address.pop("user", ""),
         "PASSWORD": _address.pop("password", ""),
         "HOST": _address.pop("host", ""),
         "PORT": _address.pop("port", ""),
-        "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
             **_address,
-            "pool": {"min_size": 1, "max_size": 64, "timeout": 10, "max_idle": 60},
+            # Giving up early restarts the back-off, which would otherwise outlast an outage.
+            "pool": {
+                "min_size": 1,
+                "max_size": 64,
+                "timeout": 10,
+                "max_idle": 60,
+                "reconnect_timeout": 2,
+            },
         },
     }
 }

@@ -101,7 +101,7 @@ def flow(shop, services, victims, *, short):
             people.submit(serve, clients, n, started + n * pace, deadline) for n in range(count)
         ]
         order = []
-        while not all(each.done() for each in served) or set(kills) != set(victims):
+        while set(kills) != set(victims) or not (short or all(each.done() for each in served)):
             time.sleep(chance.uniform(*SECONDS_BETWEEN_KILLS))
             order = order or chance.sample(list(victims), len(victims))
             kills[name := order.pop()] += 1
@@ -149,7 +149,7 @@ def serve(clients, n, start_at, deadline):
                     return ticket["id"]
                 if ticket["run"]["status"] not in ("QUEUED", "RUNNING"):
                     answer = sign_off(client, path, ticket, n)
-                    assert answer.ok or answer.status_code in (409, 500, 503), answer.text
+                    assert answer.ok or answer.status_code in (409, 503), answer.text
         time.sleep(1)
     raise AssertionError
 

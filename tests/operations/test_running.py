@@ -7,6 +7,7 @@ import threading
 
 import psycopg
 import pytest
+from django.db import connection as django_connection
 from django.db import transaction
 
 from config import launcher
@@ -47,6 +48,19 @@ def test_the_database_outlives_kill_9_and_stops_with_its_last_user(tmp_path):
             assert connection.execute("SHOW listen_addresses").fetchone() == ("",)
         assert [folder.stat().st_mode & 0o77 for folder in (home, first.sockets)] == [0, 0]
     assert not first.is_alive()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_pool_hands_out_no_connection_that_the_server_has_closed():
+    pool, pids = django_connection.pool, []
+    django_connection.close()
+    for idle in [pool.getconn() for _ in range(4)]:
+        pids.append(idle.info.backend_pid)
+        pool.putconn(idle)
+    with psycopg.connect(shared_database()["DATABASE_URL"]) as server:
+        server.execute("SELECT pg_terminate_backend(pid, 5000) FROM unnest(%s::int[]) pid", [pids])
+
+    assert django_connection.cursor().execute("SELECT pg_backend_pid()").fetchone()[0] not in pids
 
 
 def test_a_socket_folder_that_another_user_made_is_refused(tmp_path):

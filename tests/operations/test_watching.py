@@ -37,12 +37,15 @@ def test_not_ready_until_migrated(db, client):
     assert (response.status_code, response.json()) == (503, {"status": "migrations pending"})
 
 
-def test_alive_but_not_ready_without_the_database(db, client):
+def test_alive_but_not_ready_without_the_database(api, agent):
+    client = api(agent)
+
     def down(*query):
         raise OperationalError
 
     with connection.execute_wrapper(down):
         assert [client.get(path).status_code for path in ("/livez", "/healthz")] == [200, 503]
+        assert client.get("/api/v1/tickets/").json()["code"] == "DATABASE_UNAVAILABLE"
 
 
 @pytest.mark.parametrize(
