@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.workbench.shop import drafted  # noqa: F401
 
 DESKTOP = {"width": 1440, "height": 900}
-PATIENCE_MS = 20_000
+PATIENCE_MS = 15_000
 REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (event) =>
     console.error(`CSP: ${event.violatedDirective} blocked ${event.blockedURI}`))"""
 

@@ -11,7 +11,7 @@ QUOTE = "within 30 days of delivery"
 REFUND = {
     "classification": "refund",
     "action": "refund",
-    "proposal": {"order_number": "A1023", "amount": "49.00", "coupon_code": None, "address": None},
+    "proposal": {"order": "A1023", "amount": "49.00"},
     "draft_reply": "We will refund $49.00 on order A1023.",
 }
 

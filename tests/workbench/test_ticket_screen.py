@@ -14,7 +14,7 @@ from workbench.erasure import erase_tickets
 from workbench.models import Presence, TypedText
 from workbench.ticket.dialogs import DIALOGS
 from workbench.ticket.explanations import RUNS
-from workbench.ticket.marking import Mark, marked
+from workbench.ticket.marking import Mark, marked, quoted_passage
 from workbench.ticket.urls import COMMANDS
 
 
@@ -81,6 +81,13 @@ def test_a_second_look_holds_only_for_the_proposal_that_was_shown(agent, drafted
 
     assert "HX-Redirect" in screen.post("confirm", amount="10", looked_at=token)
     assert ticket.actions.get(kind="refund").amount == 1000
+
+
+def test_picking_a_refund_fills_in_the_order_and_what_is_left(agent, ticket):
+    make_order()
+    screen = Screen(agent, ticket)
+    screen.post("refresh", action="refund")
+    assert screen.text("#confirm-label") == "Refund $49.00 on A1023, then send"
 
 
 def test_the_amount_limit_is_named_before_confirming(agent, ticket):
@@ -186,6 +193,14 @@ def test_too_large_a_file_is_refused_and_the_text_stays(agent, ticket):
     upload = SimpleUploadedFile("big.bin", bytes(LARGEST_REPLY_BYTES + 1))
     assert screen.post("attach", body="See the file.", upload=upload).status_code == 413
     assert screen.fields["body"] == "See the file." and not ticket.attachments.exists()
+
+
+def test_a_quote_is_marked_inside_a_passages_formatting():
+    text = "Fees <b>\n\n- **Screen** is [here](/a)\n\n| Part | Fee |\n|---|---|\n| Case | $9 |"
+    html = quoted_passage(text, (text[5:-6],))
+    assert "Fees <mark>&lt;b&gt;</mark>" in html
+    assert "<li><strong><mark>Screen</mark></strong>" in html and 'href="/a"' in html
+    assert "<td><mark>Case</mark></td>" in html and "<td>$9</td>" in html
 
 
 def test_overlapping_marks_keep_the_text_as_text():

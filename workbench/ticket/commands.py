@@ -16,6 +16,7 @@ from ai_runs import intake, runs
 from ai_runs.confirmations import decide
 from ai_runs.models import Decision, RunStatus
 from core.errors import Invalid, NotFound
+from core.inputs import clean_text
 from knowledge.availability import hold_versions
 from tickets import attachments, settling, working
 from tickets.choices import ActionKind
@@ -36,7 +37,8 @@ class Call:
     seen: Seen
 
     def field(self, name: str) -> str:
-        return self.request.POST.get(name, "")
+        given = self.request.POST.get(name, "")
+        return clean_text(given, field=name, limit=working.LONGEST_NOTE, required=False)
 
     def id(self, name: str) -> UUID:
         return read_id(self.field(name), field=name)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from ai_runs.models import AIRun, RunStatus
+from delivery.problems import explain
 from tickets.choices import ActionKind
 from tickets.models import Action
 from tickets.rules.findings import Finding
@@ -48,7 +49,7 @@ STOPPED = {
     "AUTHORITY_LOST": _("Its approver may no longer approve it."),
     "DEPENDENCY_FAILED": _("The action before it did not succeed."),
     "FALSE_COMPLETION": _("It claims something that the record no longer shows."),
-    "BOUNCED": _("The customer’s mail server sent it back."),
+    "SETTLED_AS_FAILED": _("A supervisor found that it did not happen."),
 }
 ACTION_TONES: dict[str, str] = {
     ActionStatus.PENDING: "warn",
@@ -93,9 +94,15 @@ def is_task(action: Action) -> bool:
     return action.status == ActionStatus.PENDING and action.connector == Action.PERSON
 
 
+def in_sandbox(action: Action) -> bool:
+    return action.status == ActionStatus.SUCCEEDED and action.connector == "sandbox"
+
+
 def delivery_label(action: Action) -> object:
     if is_task(action):
         return _("Waiting for a person")
+    if in_sandbox(action):
+        return _("In the sandbox")
     if action.kind == ActionKind.REPLY and action.status == ActionStatus.SUCCEEDED:
         return _("Sent")
     if action.kind == ActionKind.REPLY and action.status == ActionStatus.PENDING:
@@ -108,10 +115,12 @@ def delivery_label(action: Action) -> object:
 def explain_action(action: Action) -> object:
     if is_task(action):
         return _("No connector does this. Do it yourself, then record its reference.")
+    if in_sandbox(action):
+        return _("Nothing real was sent or paid.")
     if action.status == ActionStatus.UNKNOWN:
         return _("It may or may not have happened. It is not retried until that is known.")
     if action.status == ActionStatus.PENDING and action.error_code:
-        return _("Not done yet (%s). It will be tried again.") % action.error_code
+        return _("%s It will be tried again.") % explain(action.error_code)
     if action.status == ActionStatus.FAILED and action.error_code not in STOPPED:
-        return _("It was refused (%s). A supervisor can retry it.") % action.error_code
+        return _("%s A supervisor can retry it.") % explain(action.error_code)
     return STOPPED.get(action.error_code, "")

@@ -3,17 +3,25 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from html import escape
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
 
 from tickets.rules.amounts import find_amounts
 from tickets.rules.reading import Reading
+from workbench.knowledge.display import render_markdown
 
 LONGEST_SEARCHED = 5000
 _DIGIT = re.compile(r"\d")
+_OPEN, _SHUT = "\ue000", "\ue001"
+_SYNTAX = re.compile(
+    r"^[ \t|:=-]+$|^[ \t]*(?:(?:[-+*>]|#+|\d+[.)]) +)*"  # A rule, or what starts a line.
+    r"| ?\| ?|\]\([^)\n]{0,500}\)|\\.|[\n*`\[]",
+    re.MULTILINE,
+)
 
 
 class Mark(NamedTuple):
@@ -35,6 +43,24 @@ def marked(text: str, marks: Iterable[Mark]) -> SafeString:
         piece, kinds = escape(text[start:end]), " ".join(sorted(+covering))
         pieces.append(f'<mark class="{kinds}">{piece}</mark>' if kinds else piece)
     return mark_safe("".join(pieces))
+
+
+@lru_cache(maxsize=512)
+def quoted_passage(text: str, quotes: tuple[str, ...]) -> SafeString:
+    """A passage as its author formatted it, with the quoted words marked.
+
+    Private-use characters carry the marks through the Markdown, around its words only.
+    """
+    text = text.replace(_OPEN, "").replace(_SHUT, "")
+    quoted = [(at, at + len(each)) for each in quotes if each and (at := text.find(each)) >= 0]
+    inside = {place for start, end in quoted for place in range(start, end)}
+    inside.difference_update(*(range(*match.span()) for match in _SYNTAX.finditer(text)))
+    pieces = []
+    for is_quoted, run in groupby(enumerate(text), key=lambda pair: pair[0] in inside):
+        piece = "".join(char for _place, char in run)
+        pieces.append(f"{_OPEN}{piece}{_SHUT}" if is_quoted else piece)
+    html = render_markdown("".join(pieces))
+    return mark_safe(html.replace(_OPEN, "<mark>").replace(_SHUT, "</mark>"))
 
 
 def figures_in(text: str, order_numbers: Collection[str]) -> list[Mark]:

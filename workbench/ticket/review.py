@@ -10,7 +10,7 @@ from ai_runs.drafting.briefing import record_texts
 from ai_runs.models import AIRun
 from core.errors import Refusal
 from core.inputs import clean_text
-from core.money import format_money
+from core.money import format_money, to_major
 from tickets.approval import LONGEST_REPLY, check_reply, deed_action
 from tickets.authority import objection
 from tickets.choices import ActionKind
@@ -65,6 +65,16 @@ def review_of(user: User, ticket: Ticket, composer: Composer, run: AIRun | None)
         review.obstacle = refusal.detail
     review.label = _label(composer, review.proposal)
     return review
+
+
+def first_proposal(ticket: Ticket, kind: str) -> dict[str, str]:
+    """What the fields start with when a person picks an action: the order, and all that is left."""
+    facts = facts_for(ticket)
+    order = facts.order(facts.ticket_order) or (facts.orders[0] if len(facts.orders) == 1 else None)
+    if order is None:
+        return {}
+    left = {"amount": str(to_major(order.refundable, order.currency))}
+    return {"order": order.number} | (left if kind == ActionKind.REFUND else {})
 
 
 def describe(kind: str, values: dict[str, Any]) -> str:

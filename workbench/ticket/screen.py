@@ -7,8 +7,11 @@ from django.utils.translation import get_language
 from accounts.access import Perm, can
 from accounts.models import User
 from ai_runs.confirmations import mark_opened
+from ai_runs.drafting.verdict import CONFIDENT
 from ai_runs.models import AIRun, RunStatus
 from ai_runs.runs import runs_of
+from ai_runs.trace import as_seen_by
+from evals.learning import lesson_of
 from tickets.access import visible_tickets
 from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, Priority
 from tickets.facts import MOST_ORDERS
@@ -20,7 +23,7 @@ from workbench.ticket import changes
 from workbench.ticket.changes import Seen
 from workbench.ticket.composer import Composer
 from workbench.ticket.explanations import explain_run
-from workbench.ticket.marking import Mark, marked
+from workbench.ticket.marking import marked, quoted_passage
 from workbench.ticket.review import review_of
 from workbench.ticket.timeline import Delivery, Entry, timeline
 
@@ -37,17 +40,18 @@ def active_run(ticket: Ticket, latest: AIRun | None) -> AIRun | None:
 
 def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[str, Any]:
     stamp = changes.stamp(ticket)  # First, so that nothing can change unnoticed while we read.
-    runs = list(runs_of(ticket)[:2])
+    runs = [as_seen_by(user, each) for each in runs_of(ticket)[:2]]
     latest = runs[0] if runs else None
     run = active_run(ticket, latest)
-    draft = run if run and run.status == RunStatus.WAIT_CONFIRM else None
+    draft = run if run and run.status == RunStatus.WAIT_CONFIRM and run.suggestion else None
     works, language = may_work_on(user, ticket), get_language()
     if works and draft:
         mark_opened(actor=user, run=draft)
     orders = _orders(user, ticket)
     numbers = [order.number for order in orders]
     files = list(ticket.attachments.select_related("action"))
-    entries = timeline(ticket, files, numbers, drafts=len(runs) - bool(run))
+    decided = any(each is not run for each in runs)
+    entries = timeline(ticket, files, numbers, decided=decided)
     if not composer.edited:
         composer = composer.starting_from(run if run and (draft or run.notice) else None)
     # The sources of a draft that was sent, or undone, still explain the reply.
@@ -63,6 +67,7 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         "changes": changes.changes_since(seen, ticket),
         "works": works,
         "supervises": supervises,
+        "teaches": supervises and decided and lesson_of(ticket) is not None,
         "done": ticket.status == Status.COMPLETED,
         "escalated": ticket.status == Status.ESCALATED,
         "reserved": ticket.needs_supervisor and not supervises,
@@ -73,7 +78,7 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         "busy": drafting or _moving(deliveries),
         "drafting": drafting,
         "draft": draft,
-        "cited": cited,
+        "confident": CONFIDENT,
         "sources": _sources(cited),
         "explanation": run and explain_run(run),
         "orders": orders,
@@ -136,13 +141,12 @@ def _earlier(user: User, ticket: Ticket) -> list[dict[str, Any]]:
 
 def _sources(run: AIRun | None) -> list[dict[str, Any]]:
     """Each cited passage once, with all the words that were quoted from it."""
-    passages: dict[str, tuple[dict[str, Any], list[Mark]]] = {}
-    for source in run.sources if run else []:
-        start = source["text"].find(source["quote"])
-        marks = passages.setdefault(source["id"], (source, []))[1]
-        marks += [Mark(start, start + len(source["quote"]), "quote")] if start >= 0 else []
+    cited = run.sources if run else []
+    passages = {source["id"]: source for source in cited}
+    quotes = {key: tuple(each["quote"] for each in cited if each["id"] == key) for key in passages}
     return [
-        source | {"marked": marked(source["text"], marks)} for source, marks in passages.values()
+        source | {"marked": quoted_passage(source["text"], quotes[key])}
+        for key, source in passages.items()
     ]
 
 

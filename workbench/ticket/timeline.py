@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from ai_runs.models import Decision
@@ -28,7 +29,7 @@ class Delivery:
         return cls(
             action,
             explanations.delivery_label(action),
-            explanations.ACTION_TONES[action.status],
+            "violet" if explanations.in_sandbox(action) else explanations.ACTION_TONES[action.status],
             explanations.explain_action(action),
             explanations.is_task(action),
         )
@@ -47,18 +48,18 @@ class Entry:
 
 
 def timeline(
-    ticket: Ticket, files: Sequence[Attachment], order_numbers: Collection[str], *, drafts: int
+    ticket: Ticket, files: Sequence[Attachment], order_numbers: Collection[str], *, decided: bool
 ) -> list[Entry]:
     actions = list(ticket.actions.select_related("approved_by"))
+    messages = ticket.messages.filter(action=None).annotate(mail_id=F("mail__id"))
     entries = [
         *(
             _message(ticket, message, files, order_numbers)
-            for message in ticket.messages.all()
-            if message.action_id is None
+            for message in messages
         ),
         *(_action(action, files, order_numbers) for action in actions),
         *map(_note, ticket.notes.select_related("author")),
-        *(_rejections(ticket) if drafts else ()),
+        *(_rejections(ticket) if decided else ()),
     ]
     # A reply comes after the deed that it waits for, which was approved in the same moment.
     return sorted(entries, key=lambda entry: (entry.at, entry.kind == "reply"))

@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Perm
+from ai_runs.assistant.conversation import switch_to
 from ai_runs.runs import latest_run
 from core.errors import Conflict, NotFound, Refusal
 from tickets.access import access_ticket
@@ -27,6 +28,7 @@ from workbench.ticket.changes import Seen
 from workbench.ticket.commands import Call, Command
 from workbench.ticket.composer import Composer
 from workbench.ticket.dialogs import DIALOGS
+from workbench.ticket.review import first_proposal
 from workbench.ticket.screen import checked, may_work_on, screen
 
 View = Callable[..., HttpResponse]
@@ -48,6 +50,8 @@ def saves_text(view: View) -> View:
 @require_safe
 def ticket_page(request: SignedIn, ticket_id: UUID) -> HttpResponse:
     ticket = read_ticket(actor=request.user, ticket_id=ticket_id)
+    if may_work_on(request.user, ticket):
+        switch_to(actor=request.user, ticket_id=ticket_id)
     composer = typed.load(request.user, ticket)
     context = screen(request.user, ticket, composer, Seen.now(ticket))
     return _render(request, "ticket/ticket.html", context)
@@ -61,6 +65,8 @@ def refresh(request: SignedIn, ticket_id: UUID) -> HttpResponse:
     composer, seen = Composer(), Seen.now(ticket)
     if may_work_on(request.user, ticket):
         composer = Composer.read(request.POST)
+        if composer.action != ActionKind.REPLY and "order" not in request.POST:
+            composer = replace(composer, proposal=first_proposal(ticket, composer.action))
         if "own_text" in request.POST:
             composer = replace(composer, run="")
         if request.POST.get("noted") != str(ticket.version):
