@@ -8,7 +8,6 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -20,6 +19,7 @@ from ai_runs.routing import setup_for
 from audit.trail import move, service
 from core.context import working_for
 from core.masking import mask
+from core.model_cache import ModelMissing
 from knowledge import gaps
 from knowledge.availability import hold_versions
 from knowledge.retrieval import Scope
@@ -105,10 +105,19 @@ def case_from(
     unanswered = list(takewhile(lambda turn: turn.author == "customer", reversed(thread)))
     said = [subject, *(turn.text for turn in thread if turn.author == "customer")]
     newest = said if len(unanswered) == len(thread) else [turn.text for turn in unanswered]
-    risk = assess(
-        "\n".join(said), team_id=scope.team_id, known_flags=known_flags, newest="\n".join(newest)
-    )
+    latest = "\n".join(newest)
+    flags = [*known_flags, *_hazards_by_meaning(latest)]
+    risk = assess("\n".join(said), team_id=scope.team_id, known_flags=flags, newest=latest)
     return Case(subject, thread, language, facts, risk, scope)
+
+
+def _hazards_by_meaning(text: str) -> list[str]:
+    from tickets.rules.meaning import hazards_by_meaning  # Keeps numpy out of the web process.
+
+    try:
+        return [finding.code for finding in hazards_by_meaning(text)]
+    except ModelMissing:
+        return []
 
 
 def _draft(case: Case, setup: Setup) -> Outcome:
@@ -116,8 +125,6 @@ def _draft(case: Case, setup: Setup) -> Outcome:
         return draft(case, setup)
     if restraint.over_budget():
         return _unavailable(BUDGET_SPENT)
-    if not connection.in_atomic_block:
-        connection.close()
     outcome = draft(case, setup)
     restraint.charge(outcome.cost)
     if outcome.retry_after is not None:
@@ -187,6 +194,7 @@ def _evidence(run: AIRun, outcome: Outcome, case: Case | None) -> dict[str, Any]
         "snapshot": outcome.snapshot,
         "attempts": outcome.attempts,
         "findings": [finding.to_json() for finding in outcome.findings],
+        "checks_fired": sorted({f["code"] for each in outcome.attempts for f in each["findings"]}),
         "source_ids": sorted({source["version_id"] for source in outcome.sources}),
         "input_tokens": run.input_tokens + outcome.input_tokens,
         "output_tokens": run.output_tokens + outcome.output_tokens,
@@ -203,7 +211,7 @@ def _conclude(run: AIRun, outcome: Outcome, evidence: dict[str, Any]) -> None:
         "code": outcome.error_code,
         "source_ids": evidence["source_ids"],
         "rule_version": evidence["rule_version"],
-        "findings": sorted({finding.code for finding in outcome.findings}),
+        "checks_fired": evidence["checks_fired"],
     }
     shown = {name: getattr(outcome, name) for name in ("error_code", "detail", "notice", "sources")}
     fields = {"suggestion": outcome.suggestion, "lease_until": None, "finished_at": timezone.now()}

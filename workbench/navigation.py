@@ -27,6 +27,7 @@ class Entry:
     key: str = ""
 
 
+ADMIN = "admin"  # No role has this permission, so only an admin gets the entry.
 SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
     (
         "",
@@ -47,12 +48,17 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
     (
         _("Oversight"),
         [
+            Entry("dashboard", _("Dashboard"), "chart", (Perm.VIEW_REPORTS,)),
+            Entry("escalations", _("Escalations"), "escalate", (Perm.SUPERVISE,)),
+            Entry("alerts", _("Alerts"), "bell", (Perm.VIEW_REPORTS,)),
             Entry("evals", _("Evals"), "check-circle", (Perm.VIEW_REPORTS, Perm.EDIT_KNOWLEDGE)),
+            Entry("audit", _("Audit log"), "shield", (Perm.VIEW_AUDIT,)),
         ],
     ),
     (
         _("Setup"),
         [
+            Entry("checklist", _("Get started"), "list", (ADMIN,)),
             Entry("mail", _("Mail"), "mail", (Perm.SUPERVISE,)),
             Entry(
                 "sandbox", _("Sandbox"), "flask", (Perm.VIEW_TICKETS,) if settings.SANDBOX else ()
@@ -68,7 +74,7 @@ def entries_for(user: User) -> tuple[Entry, ...]:
         entry
         for _title, entries in SECTIONS
         for entry in entries
-        if any(perm in user.grants for perm in entry.perms)
+        if any(user.is_superuser or perm in user.grants for perm in entry.perms)
     )
 
 

@@ -8,6 +8,7 @@ urlpatterns = [
     path("", home, name="home"),
     path("language/", login_not_required(set_language), name="set_language"),
     path("", include("workbench.mail.urls")),
+    path("", include("workbench.oversight.urls")),
     path("tickets/<uuid:ticket_id>/assistant/", include("workbench.assistant.urls")),
     path("knowledge/", include("workbench.knowledge.urls")),
     path("evals/", include("workbench.evals.urls")),

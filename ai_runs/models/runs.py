@@ -76,6 +76,7 @@ class AIRun(Leased):
     sources = models.JSONField(default=list)
     source_ids = ArrayField(models.BigIntegerField(), default=list, help_text="Policy versions.")
     findings = models.JSONField(default=list)
+    checks_fired = ArrayField(models.TextField(), default=list, help_text="In any attempt.")
     # The retrieval snapshot, and each exact model input and answer. Large: defer them.
     snapshot = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     attempts = models.JSONField(default=list, encoder=DjangoJSONEncoder)

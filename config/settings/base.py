@@ -15,6 +15,7 @@ INSTALLED_APPS = [
     "config.management.LauncherConfig",
     "operations",
     "workbench",
+    "oversight",
     "evals",
     "delivery",
     "ai_runs",

@@ -115,6 +115,7 @@ def test_a_required_second_factor_is_enrolled_and_then_asked_for(client, agent, 
     sign_in(client, agent)
     enrol = client.get("/").url
     assert client.get(ME).json()["code"] == "SECOND_FACTOR_REQUIRED"
+    client.post(client.get(enrol).url, {"password": PASSWORD})
     secret = client.get(enrol).context["form"].secret
     client.post(enrol, {"code": pyotp.TOTP(secret).now()})
     assert signed_in(client)

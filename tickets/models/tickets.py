@@ -75,6 +75,12 @@ class Ticket(Stateful):
             models.Index(fields=["team", "since"], condition=FOR_SUPERVISORS, name="escalated"),
             models.Index(fields=["team", "id"], name="ticket_by_team"),
             models.Index(fields=["customer_email"], name="ticket_by_customer"),
+            models.Index(fields=["created_at"], name="ticket_by_age"),
+            models.Index(
+                fields=["first_reply_at"],
+                condition=Q(first_reply_at__isnull=False),
+                name="ticket_by_first_reply",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

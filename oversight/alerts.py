@@ -1,0 +1,112 @@
+"""Noticing what needs a supervisor, and saying so once for each episode."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.mail import send_mail
+from django.db import connection
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.access import Perm, can, require_anywhere, teams_with
+from accounts.models import Team, User
+from accounts.roles import Role
+from ai_runs.models import ProviderPause
+from ai_runs.restraint import FAILURES_BEFORE_PAUSE
+from audit.trail import record, service
+from delivery.models import Mailbox
+from oversight.models import Alert
+from oversight.report import ENOUGH_DECISIONS, build_report, summed
+from tickets.models import Action, Ticket
+from tickets.models.tickets import UNFINISHED
+from tickets.states import ActionStatus
+
+Kind = Alert.Kind
+LONGEST_WAIT = timedelta(hours=1)
+# A condition that comes back within this time is the same episode.
+QUIET_BEFORE_END = timedelta(minutes=10)
+MAILBOX_SILENCE = timedelta(minutes=15)
+RECENT_DAYS, EARLIER_DAYS = 7, 28
+EDIT_RATE_RISE = 0.1
+
+
+def alerts_for(actor: User) -> QuerySet[Alert]:
+    require_anywhere(actor, Perm.VIEW_REPORTS)
+    own = Q(team=None) | Q(team_id__in=teams_with(actor, Perm.VIEW_REPORTS))
+    return Alert.objects.filter(own).select_related("team").order_by("-pk")
+
+
+def check_alerts() -> None:
+    _note(list(_conditions()))
+
+
+@service
+def _note(present: list[Alert]) -> None:
+    with connection.cursor() as cursor:
+        # Several schedulers take turns, so that only one of them raises each alert.
+        cursor.execute("LOCK TABLE oversight_alert IN SHARE ROW EXCLUSIVE MODE")
+    now = timezone.now()
+    going_on = Alert.objects.filter(ended_at=None)
+    known = {(alert.kind, alert.key): alert.pk for alert in going_on}
+    still = [known[each.kind, each.key] for each in present if (each.kind, each.key) in known]
+    going_on.filter(pk__in=still).update(last_seen_at=now)
+    going_on.filter(last_seen_at__lt=now - QUIET_BEFORE_END).update(ended_at=now)
+    new = Alert.objects.bulk_create(each for each in present if (each.kind, each.key) not in known)
+    for alert in new:
+        record("alert.raised", actor=None, target=alert, kind=alert.kind, about=alert.key)
+    if new:
+        _mail(new)
+
+
+def _conditions() -> Iterator[Alert]:
+    now = timezone.now()
+    for team in Team.objects.all():
+        overdue = Ticket.objects.filter(UNFINISHED, team=team, since__lt=now - LONGEST_WAIT)
+        if overdue.exists():
+            yield Alert(kind=Kind.WAITING, team=team, key=str(team.pk))
+        yield from _reviewing(team)
+    silent = ~Q(imap_host="") & Q(polled_at__lt=now - MAILBOX_SILENCE)
+    failing = ~Q(imap_problem="") | ~Q(smtp_problem="") | silent
+    for mailbox in Mailbox.objects.filter(failing, enabled=True):
+        yield Alert(kind=Kind.MAILBOX, team=mailbox.team, key=str(mailbox.pk), subject=str(mailbox))
+    down = ProviderPause.objects.filter(
+        provider=settings.MODEL_PROVIDER, failures__gte=FAILURES_BEFORE_PAUSE
+    )
+    for pause in down:
+        yield Alert(kind=Kind.PROVIDER, key=pause.provider, subject=pause.provider)
+    for action in Action.objects.filter(status=ActionStatus.UNKNOWN).select_related("ticket__team"):
+        ticket = action.ticket
+        yield Alert(
+            kind=Kind.UNKNOWN_ACTION, team=ticket.team, key=str(action.pk), subject=str(ticket)
+        )
+
+
+def _reviewing(team: Team) -> Iterator[Alert]:
+    days = build_report([team.pk], RECENT_DAYS + EARLIER_DAYS).days
+    earlier, recent = summed(days[:-RECENT_DAYS]), summed(days[-RECENT_DAYS:])
+    if min(earlier.total, recent.total) >= ENOUGH_DECISIONS:
+        before, now = earlier.rewritten / earlier.total, recent.rewritten / recent.total
+        if now - before >= EDIT_RATE_RISE:
+            change = f"{before:.0%} → {now:.0%}"
+            yield Alert(kind=Kind.EDIT_RATE, team=team, key=str(team.pk), subject=change)
+    for reviewer in build_report([team.pk], RECENT_DAYS).reviewers:
+        if reviewer.rubber_stamping:
+            key = f"{team.pk}:{reviewer.user_id}"
+            yield Alert(kind=Kind.RUBBER_STAMP, team=team, key=key, subject=reviewer.rates.name)
+
+
+def _mail(alerts: list[Alert]) -> None:
+    """One mail for each supervisor and admin, however many alerts there are."""
+    watchers = Q(is_superuser=True) | Q(memberships__role=Role.SUPERVISOR)
+    lines = defaultdict(list)
+    for user in User.objects.people().filter(watchers, is_active=True).distinct():
+        for alert in alerts:
+            if alert.team_id is None or can(user, Perm.SUPERVISE, alert.team_id):
+                parts = [alert.team, alert.get_kind_display(), alert.subject]
+                lines[user.email].append(": ".join(str(part) for part in parts if part))
+    for email, told in lines.items():
+        body = "\n".join([*told, "", f"{settings.PUBLIC_URL}/alerts/"])
+        send_mail(_("[Signoff] Something needs a supervisor"), body, None, [email])

@@ -1,0 +1,29 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from accounts.models import Team
+from core.tasks import task
+from oversight import alerts
+from oversight.counting import daily_figures
+
+DAYS_KEPT_WARM = 90
+
+
+@task(queue="scheduler", every=30)
+def count_today() -> None:
+    """Count ahead of the readers, who would otherwise wait for it."""
+    today, teams = timezone.localdate(), list(Team.objects.values_list("pk", flat=True))
+    daily_figures(teams, today - timedelta(1), today, fresh_for=timedelta(seconds=15))
+
+
+@task(queue="scheduler", every=3600)
+def count_past_days() -> None:
+    today = timezone.localdate()
+    for team_id in Team.objects.values_list("pk", flat=True):
+        daily_figures([team_id], today - timedelta(DAYS_KEPT_WARM), today)
+
+
+@task(queue="scheduler", every=60)
+def check_alerts() -> None:
+    alerts.check_alerts()

@@ -1,0 +1,63 @@
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from accounts.access import require_admin
+from accounts.models import Membership
+from delivery.models import Mailbox
+from knowledge.availability import in_force
+from knowledge.models import Version
+from workbench.pages import SignedIn
+
+
+@dataclass(frozen=True)
+class Step:
+    done: bool
+    title: str
+    how: str
+    url_name: str = ""
+    button: str = ""
+
+
+def steps() -> list[Step]:
+    return [
+        Step(
+            Membership.objects.exists(),
+            _("Add your team"),
+            _("Create an account for each colleague, then give it a role in a team."),
+            "admin:index",
+            _("Add people"),
+        ),
+        Step(
+            Version.objects.filter(in_force()).exists(),
+            _("Import your policies"),
+            _("Drafts come only from these: Markdown, Word, PDF, HTML or a sheet of questions."),
+            "upload_documents",
+            _("Import"),
+        ),
+        Step(
+            settings.MODEL_PROVIDER != "quote",
+            _("Choose a model"),
+            _(
+                "Optional. Until then, drafts quote the policy word for word. Set "
+                "SIGNOFF_MODEL_PROVIDER and SIGNOFF_MODEL_API_KEY, then restart."
+            ),
+        ),
+        Step(
+            Mailbox.objects.filter(enabled=True).exists(),
+            _("Connect a mailbox"),
+            _("Its mail becomes tickets, and approved replies leave through it."),
+            "admin:delivery_mailbox_add",
+            _("Add a mailbox"),
+        ),
+    ]
+
+
+@require_safe
+def checklist(request: SignedIn) -> HttpResponse:
+    require_admin(request.user)
+    return render(request, "oversight/checklist.html", {"steps": steps()})

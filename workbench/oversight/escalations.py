@@ -1,0 +1,73 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from core.errors import Conflict, Invalid
+from oversight.alerts import alerts_for
+from oversight.escalations import escalated_tickets, unsettled_actions
+from oversight.models import Alert
+from tickets import settling
+from tickets.choices import RiskFlag
+from tickets.models import Note
+from workbench.pages import SignedIn
+from workbench.ticket.explanations import ACTION_TONES, delivery_label, explain_action
+
+MOST_ROWS = 100
+WHERE_TO_LOOK = {
+    Alert.Kind.WAITING: "inbox",
+    Alert.Kind.MAILBOX: "mail",
+    Alert.Kind.UNKNOWN_ACTION: "escalations",
+}
+
+
+@require_safe
+def escalations(request: SignedIn) -> HttpResponse:
+    tickets = list(escalated_tickets(request.user)[:MOST_ROWS])
+    handoffs = Note.objects.filter(ticket__in=tickets, kind=Note.Kind.HANDOFF)
+    reasons = dict(handoffs.values_list("ticket_id", "body"))
+    context = {
+        "most": MOST_ROWS,
+        "tickets": [
+            (ticket, [RiskFlag(flag).label for flag in ticket.risk_flags], reasons.get(ticket.pk))
+            for ticket in tickets
+        ],
+        "actions": [
+            (action, ACTION_TONES[action.status], delivery_label(action), explain_action(action))
+            for action in unsettled_actions(request.user)[:MOST_ROWS]
+        ],
+    }
+    return render(request, "oversight/escalations.html", context)
+
+
+@require_POST
+def settle(request: SignedIn, ticket_id: UUID, action_id: UUID) -> HttpResponse:
+    actor, form = request.user, request.POST
+    try:
+        if form.get("outcome") == "retry":
+            settling.retry_action(actor=actor, ticket_id=ticket_id, action_id=action_id)
+            messages.success(request, _("It will be tried again."))
+        else:
+            settling.settle_action(
+                actor=actor,
+                ticket_id=ticket_id,
+                action_id=action_id,
+                succeeded=form.get("outcome") == "succeeded",
+                reason=form.get("reason", "") if "outcome" in form else "",
+                reference=form.get("reference", ""),
+            )
+            messages.success(request, _("The outcome is on the record."))
+    except (Invalid, Conflict) as refusal:
+        messages.error(request, refusal.detail)
+    return redirect("escalations")
+
+
+@require_safe
+def alerts(request: SignedIn) -> HttpResponse:
+    own = alerts_for(request.user)
+    shown = [*own.filter(ended_at=None)[:MOST_ROWS], *own.exclude(ended_at=None)[:MOST_ROWS]]
+    rows = [(alert, WHERE_TO_LOOK.get(Alert.Kind(alert.kind), "dashboard")) for alert in shown]
+    return render(request, "oversight/alerts.html", {"rows": rows})

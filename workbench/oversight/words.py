@@ -1,0 +1,38 @@
+"""Figures and codes as a supervisor reads them."""
+
+from datetime import timedelta
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from workbench.times import duration
+
+CHECKS = {
+    "FALSE_COMPLETION": _("Claimed something that wasn't done"),
+    "UNVERIFIED_SOURCE": _("Citation didn't hold"),
+    "UNSUPPORTED_FIGURE": _("Figure without a source"),
+    "CUSTOMER_FIGURE": _("Figure only from the customer"),
+    "ASKS_SECRET": _("Asked for a secret"),
+    "INVALID_PROPOSAL": _("Action didn't fit the order"),
+    "STRUCTURE_INVALID": _("Unreadable answer"),
+    "WRONG_LANGUAGE": _("Wrong language"),
+    "NO_RELIABLE_SOURCE": _("No policy answered"),
+    "MODEL_UNAVAILABLE": _("Model unavailable"),
+    "MODEL_REFUSED": _("Model declined"),
+    "MODEL_ESCALATED": _("Model asked for a supervisor"),
+    "SECRET_SENT": _("Customer sent a secret"),
+    "SECRET_ASKED": _("Customer asked for a secret"),
+    "SOURCE_WITHDRAWN": _("Source withdrawn"),
+}
+
+
+def percent(part: int, whole: int) -> str:
+    return f"{part / whole:.0%}" if whole else "–"
+
+
+def span(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    if seconds < 120:
+        return gettext("%ds") % round(seconds)
+    return duration(timedelta(seconds=seconds))
