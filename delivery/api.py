@@ -149,6 +149,8 @@ class InboundMail(APIView):
         if request.stream is None:
             raise Invalid("EMPTY_MAIL", "Send the mail as the body, with its length.", field="body")
         raw = request.stream.read(settings.MAX_MAIL_BYTES + 1)
+        if len(raw) < min(int(request.headers["content-length"]), settings.MAX_MAIL_BYTES):
+            raise Invalid("INCOMPLETE_MAIL", "The body ended early. Send it again.", field="body")
         received = inbound.receive_mail(actor=actor, mailbox=mailbox, raw=raw)
         body = {"id": received.mail.pk, "set_aside": None, **received.summary()}
         status = 202 if body["set_aside"] else 200 if received.duplicate else 201

@@ -194,6 +194,12 @@ def test_nothing_runs_once_the_approver_has_lost_the_role(pair, stripe, agent, t
     assert (state(pair[0]), stripe.refunds) == ("CANCELLED AUTHORITY_LOST", [])
 
 
+def test_nothing_runs_on_a_policy_that_is_gone(pair, stripe):
+    Action.objects.update(source_ids=[404])
+    run_executor()
+    assert (state(pair[0]), stripe.refunds) == ("CANCELLED SOURCE_WITHDRAWN", [])
+
+
 @pytest.fixture
 def reshipment(agent, question, own_system):
     save_connector(kind="webhook", url=own_system.url, secret=SIGNING_SECRET, actions=["reship"])

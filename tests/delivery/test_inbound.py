@@ -133,6 +133,9 @@ def test_the_webhook_takes_mail_only_from_those_who_may_file_for_the_team(
     assert again.json() == first.json() | {"duplicate": True}
     assert AuditEvent.objects.get(name="mail.filed").actor_id == integration.pk
     assert post(client, b"").status_code == 400
+    cut = {"wsgi.input": io.BytesIO(raw[:-5])}
+    refused = client.post(WEBHOOK, raw, content_type="message/rfc822", **cut)
+    assert refused.json()["code"] == "INCOMPLETE_MAIL"
     assert client.post(WEBHOOK, {"raw": "x"}).status_code == 415
 
 
