@@ -14,10 +14,12 @@ from accounts.access import Perm, require_anywhere
 from accounts.models import User
 from core import files
 from core.errors import Invalid, Refusal
+from core.inputs import clean_text
 from core.tasks import wake
-from knowledge.documents import publish_version
+from knowledge.access import for_user
+from knowledge.documents import publish_version, readers_of
 from knowledge.editing import teams_named
-from knowledge.models import Status, Version
+from knowledge.models import CONTENT, Document, Status, Version
 from knowledge.readers.formats import is_document, read_file
 from knowledge.readers.source import Source
 
@@ -119,22 +121,50 @@ def _publish(actor: User, name: str, source: Source, given: Mapping[str, Any]) -
     terms = {**source.terms, **given}
     if "teams" in terms:
         terms["teams"] = teams_named(terms["teams"])
-    version, created = publish_version(
-        actor=actor,
-        slug=source.slug,
-        title=source.title,
-        text=source.text,
-        source_name=name,
-        revive=False,
-        wake_worker=False,
-        **terms,
-    )
-    detail = source.warning
-    if version.status == Status.DISABLED:
-        detail = _("It stays disabled. Restore it from its history to use it again.")
-    outcome = _outcome(version) if created else Outcome.UNCHANGED
+    version, created = _imported_before(actor, source, terms), False
+    if version is None:
+        version, created = publish_version(
+            actor=actor,
+            slug=source.slug,
+            title=source.title,
+            text=source.text,
+            source_name=name,
+            revive=False,
+            wake_worker=False,
+            **terms,
+        )
+    outcome, detail = Outcome.UNCHANGED, source.warning
+    if created:
+        outcome = Outcome.ADDED if version.number == 1 else Outcome.UPDATED
+    elif version.status == Status.DISABLED:
+        detail = _("This is version %d, which is no longer used. To use it, restore it.")
+        detail %= version.number
     return Imported(name, outcome, source.slug, version.number, version.pk, detail=detail)
 
 
-def _outcome(version: Version) -> Outcome:
-    return Outcome.ADDED if version.number == 1 else Outcome.UPDATED
+def _imported_before(actor: User, source: Source, terms: Mapping[str, Any]) -> Version | None:
+    """The version that this file gave last time, if the file has not changed since.
+
+    Comparing with the live version would let an untouched file undo an edit or a rollback.
+    """
+    editable = Document.objects.filter(for_user(actor, Perm.EDIT_KNOWLEDGE))
+    slug = clean_text(source.slug, field="slug", limit=200)
+    imports = Version.objects.filter(document__in=editable.filter(slug=slug)).exclude(
+        source_name=""
+    )
+    last = imports.order_by("-number").first()
+    if last is None or last.status == Status.FAILED:
+        return None
+    if "teams" in terms and set(terms["teams"]) != set(readers_of(last.document)[0]):
+        return None
+    if last.is_candidate and not terms.get("candidate"):
+        return None
+    stated = {**terms, "title": " ".join(source.title.split()), "text": source.text}
+    names = stated.keys() & CONTENT
+    return last if all(_plain(stated[n]) == _plain(getattr(last, n)) for n in names) else None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return set(value)
+    return value.replace("\r\n", "\n").strip() if isinstance(value, str) else value

@@ -5,8 +5,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.access import system_user
-from knowledge.documents import disable_document, readers_of
+from knowledge.documents import disable_document, readers_of, roll_back
 from knowledge.models import Version
+from tests.support.knowledge import publish
 
 pytestmark = pytest.mark.django_db
 DATA = Path(__file__).parent / "data"
@@ -66,6 +67,20 @@ def test_importing_again_does_not_revive_a_disabled_document(run, tmp_path):
     disable_document(actor=system_user(), slug="returns", reason="Wrong")
     assert run() == {"returns.md": "unchanged"}
     assert live() == {}
+
+
+@pytest.mark.parametrize("change", ["edit", "rollback"])
+def test_an_untouched_file_undoes_no_later_change(run, tmp_path, change):
+    for days in (30, 14):
+        (tmp_path / "returns.md").write_text(f"---\nregions: EU, CN\n---\n{days} days.\n")
+        run()
+    if change == "edit":
+        publish("returns", "Returns", "21 days.")
+    else:
+        roll_back(actor=system_user(), slug="returns", number=1)
+    assert run() == {"returns.md": "unchanged"}
+    assert live() == {"returns": 3}
+    assert run("--region", "US") == {"returns.md": "updated"}
 
 
 def test_options_win_over_front_matter_and_stay_for_later_versions(run, tmp_path, team):
