@@ -1,6 +1,7 @@
 import csv
 import datetime
 import io
+import sys
 
 import openpyxl
 import pytest
@@ -88,9 +89,11 @@ def test_limits(monkeypatch):
     assert "FILE_CORRUPT" in refusal(b"question,answer\na,b\n", "a.xlsx")
 
 
-def test_a_tiny_workbook_that_spans_billions_of_cells_costs_only_itself():
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits a process's memory.")
+@pytest.mark.parametrize("far_corner", ["XFD1048576", "CV500000"])
+def test_a_tiny_workbook_that_spans_a_vast_area_costs_only_itself(far_corner):
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = "x"
+    book.active["A1"] = book.active[far_corner] = "x"
     assert "FILE_TOO_COMPLEX" in refusal(saved(book), "a.xlsx")
 
 
