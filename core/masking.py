@@ -54,7 +54,8 @@ _LABELLED = [
             "code",
             r"\b(?:(?:verification|security|confirmation|authentication|authenticator|login|sms"
             r"|sign-?in|one[- ]time|2fa|mfa|recovery|backup|text|\d-digit) (?:pass)?code"
-            r"|otp|2fa|cv[vc]2?|pin(?: code(?!.{0,4}\d{6}))?)|(?:验证|校验|安全|动态|短信|认证)码|动态口令",
+            r"|otp|2fa|cv[vc]2?|pin(?: code(?!.{0,4}\d{6}))?)|(?:验证|校验|安全|动态|短信|认证)码"
+            r"|动态口令",
             r"\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d{3,8}",
         ),
         (
@@ -102,8 +103,10 @@ def _labelled(folded: str) -> Iterator[Private]:
 
 
 _PASSWORD = _pattern(
-    r"(?:\b(?:pass(?:word|wd|code|phrase)|pwd?)\b(?: (?:for|on|of|to) (?:my|the) \w{1,20})?|密码|口令)"
-    r"(?P<link>(?:\s{0,3}(?:(?:is|was|to|now|still|it's)\b|[:=]|-\s|就?是|为|改成了?|改为|设为)){0,3})"
+    r"(?:\b(?:pass(?:word|wd|code|phrase)|pwd?)\b(?: (?:for|on|of|to) (?:my|the) \w{1,20})?|密码"
+    r"|口令)"
+    r"(?P<link>(?:\s{0,3}(?:(?:is|was|to|now|still|it's)\b|[:=]|-\s|就?是|为|改成了?|改为"
+    r"|设为)){0,3})"
     r"\s{0,3}(?P<quote>[\"'])?(?P<value>(?(quote)[^\"'\n]{3,64}|[!-~]{4,128}))"
 )
 _ABOUT_A_PASSWORD = _pattern(
@@ -166,7 +169,8 @@ _SHAPES = [
     (
         "account",
         _pattern(
-            r"\b(?:gb|de|fr|es|it|nl|ie|be|ch|at)\d\d(?: ?(?:\d{4}|[a-z]{4}(?= ?\d))){3,6}(?: ?\d{1,3})?\b"
+            r"\b(?:gb|de|fr|es|it|nl|ie|be|ch|at)\d\d(?: ?(?:\d{4}|[a-z]{4}(?= ?\d))){3,6}"
+            r"(?: ?\d{1,3})?\b"
         ),
     ),
     ("phone", PHONE),

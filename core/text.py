@@ -62,8 +62,8 @@ _NOT_PROSE = re.compile(r"https?://[!-~]+|(?<![!-~])[!-~]*[@\d_][!-~]*")
 _COMMON = {
     "en": "the and you your my it is are was were have has had to of for with this that not please "
     "thanks thank can could would will i we our what where when how why hello hi order refund be "
-    "from but does did doesn don isn won need want help sorry still yet been they at on in broken missing late"
-    " wrong damaged return cancel working item delivery arrived",
+    "from but does did doesn don isn won need want help sorry still yet been they at on in "
+    "broken missing late wrong damaged return cancel working item delivery arrived",
     "es": "el los las y es mi su por para con una pero gracias hola pedido quiero está que de la "
     "del muy ha cuándo dónde días reembolso puede",
     "fr": "le les et est je vous nous mon ma votre pas pour avec une merci bonjour commande des "

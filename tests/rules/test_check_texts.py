@@ -16,7 +16,8 @@ def check(tmp_path, content, *options):
 def test_each_row_gets_a_line_with_no_database(tmp_path):
     rows = (
         '\ufeff{"id": 1, "text": "取消好了。请告诉我验证码。"}\r\n\r\n'
-        '{"id": "\\ud800", "text": "It caught fire.\u2028I will sue you."}\r\n{"id": "c", "text": ""}'
+        '{"id": "\\ud800", "text": "It caught fire.\u2028I will sue you."}\r\n'
+        '{"id": "c", "text": ""}'
     )
     assert check(tmp_path, rows, "--rules-only")[0] == [
         {"id": 1, "claims": ["取消好了"], "asks_secret": True, "hazards": []},

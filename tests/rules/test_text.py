@@ -46,7 +46,10 @@ def test_a_reply_is_in_the_wrong_language_only_when_that_is_clear():
     assert is_written_in("Thank you.", "")
 
 
-PASSAGE = "Items marked “final sale” can’t be returned.\nOthers:  within 14\ndays. 运费（１２元）由我们承担。"
+PASSAGE = (
+    "Items marked “final sale” can’t be returned.\n"
+    "Others:  within 14\ndays. 运费（１２元）由我们承担。"
+)
 
 
 @pytest.mark.parametrize(

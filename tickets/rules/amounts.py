@@ -29,10 +29,13 @@ _MEANINGS = {
 }
 _ANY = "|".join(sorted(_MEANINGS, key=len, reverse=True)).replace("$", r"\$").replace(".", r"\.")
 _AMOUNT = pattern(
-    rf"(?:(?<![a-z])|(?=[$€£¥₹]))(?![元块圆蚊]|dollar|pound|euro|cents|bucks)(?P<sign>{_ANY}) ?(?P<signed>{NUMBER}|(?<=\.)\d{{1,9}})"
+    rf"(?:(?<![a-z])|(?=[$€£¥₹]))(?![元块圆蚊]|dollar|pound|euro|cents|bucks)(?P<sign>{_ANY}) ?"
+    rf"(?P<signed>{NUMBER}|(?<=\.)\d{{1,9}})"
     rf"(?: ?(?P<code>{_CODES.lower().replace(' ', '|')}|美元|元)(?![a-z]))?"
-    rf"|(?<![a-z#])(?!一块(?!钱)|一元化)(?P<number>{NUMBER})[ -]?(?:us )?(?P<name>{_ANY})(?![a-z]|(?<=[$€£¥₹]) ?\d|(?<=块)[电屏板布玻])"
-    rf"(?: and (?P<cents>{NUMBER}) cents|(?P<jiao>[一二两三四五六七八九\d])(?:[角毛](?:(?P<fen>[一二三四五六七八九\d])分?)?|(?<=块.)(?![\w一-鿿])))?"
+    rf"|(?<![a-z#])(?!一块(?!钱)|一元化)(?P<number>{NUMBER})[ -]?(?:us )?(?P<name>{_ANY})(?![a-z]"
+    r"|(?<=[$€£¥₹]) ?\d|(?<=块)[电屏板布玻])"
+    rf"(?: and (?P<cents>{NUMBER}) cents|(?P<jiao>[一二两三四五六七八九\d])(?:[角毛]"
+    r"(?:(?P<fen>[一二三四五六七八九\d])分?)?|(?<=块.)(?![\w一-鿿])))?"
 )
 
 

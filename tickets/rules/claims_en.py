@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tickets.rules.reading import Span, pattern
 from tickets.rules.words import deeds_en as words
+from tickets.rules.words import grammar_en as grammar
 
 Found = tuple[str, int, int]  # The kinds of deed, space-separated, and the span in the sentence.
 
@@ -29,112 +30,23 @@ _INFINITIVES = {
     for form in (stem, stem + "e", re.sub(r"(.)\1$", r"\1", stem))
 }
 _PLAIN_THINGS = [(kinds, pattern(rf"\b{thing}\b")) for kinds, thing in words.PLAIN_THINGS.items()]
+# An order that is on its way is no deed; a refund or a replacement is.
 _MOVABLE = [thing for thing in _THINGS if not thing[1].search("order item account size fee")]
 
-_FILL = rf"(?:,? {words.FILLER},?){{0,4}}"
-_WORD = pattern(r"[a-z]+(?:-[a-z]+)?")
-_BREAK = pattern(
-    r"[,:(—](?!\d)|(?:^| )-+ |[^ -~€£¥₹]|\b(?:but|however|although|though|because|while|whereas"
-    r"|so(?! that|-|\d)|now that|and(?= (?:i|we)\b))\b"
-)
-_WE_DID = pattern(
-    rf"\b{words.US}{_FILL}(?:'ve|'s| have| has| had)?{_FILL} $"
-    rf"|^ ?(?:have|ive|weve){_FILL} $"
-)
-_WE_ARE = pattern(
-    rf"\b(?:{words.US}{_FILL}(?:'m|'re|'s| am| are| is)|im){_FILL} $"
-    rf"|\b{words.US}(?:'ve| have)?{_FILL} (?:started|begun|finished|taken the liberty of) $"
-)
-_MANAGED = rf"\b{words.US}(?:'ve| have)?{_FILL} (?:(?:was|were|been){_FILL} able to|managed to|did){_FILL} "
-_WE_MANAGED = pattern(rf"{_MANAGED}(?P<verb>[a-z-]+)")
-_WE_HAD_IT = pattern(
-    rf"(?:\b{words.US}(?:'ve| have)?{_FILL} (?:had|got|gotten) |{_MANAGED}(?:get|have) |\bconsider )(?:\S+ ){{1,4}}$"
-)
-_WE_AND = pattern(
-    rf"\b{words.US}(?:'ve|'m|'re| have| has| am| are|{_FILL} \w+ed)\b"
-    r"(?:(?!\b(?:will|would|can|could|should|be|not|never|you (?:have|had|\w+ed)|that|if|once|was|were|is)\b|n't|'ll).)*"
-    rf"(?:,| and| then){_FILL}(?: have| am)?{_FILL} $"
-)
-_IT_WAS = pattern(
-    rf"{_FILL}(?:(?:'s|'ve| has| have| had){_FILL} been| was| were| got|(?:'s|'re| is| are){_FILL} being"
-    rf"|(?P<present>'s|'re| is| are| (?:shows?|showing|appears?|marked|listed) as|(?<= now) shows| stands))"
-    rf"(?:{_FILL} \w+ed(?:,| and))?{_FILL} \"?$"
-)
-_HEADLINE = pattern(
-    r"[\W\d]{0,4}(?:(?:just|already|successfully|all|ok|yes|done|and) ){0,2}(?P<subject>(?:\S+ ){0,5}?)(?:(?:successfully|now|already|all) )?"
-)
-_HAS_A_VERB = pattern(
-    r"\b(?:is|are|was|were|be|been|being|has|have|had|do|does|did|will|would|can|could|may|might|must"
-    r"|should|not|never|no|you|i|we|to|get|want|need|like|for(?! order)|with|about|regarding|on|in|any|an?"
-    r"|as|please|see|\w+ing(?<!shipping)(?<!billing))\b|n't|'ll|'d"
-)
-_HEADLINE_ENDS = pattern(
-    r" ?(?:$|[^\w\s]|(?:and|as|for|to|in full|on|today|\w+fully|back|out|off|per|this|just)\b)"
-)
-_AN_OBJECT = pattern(r" (?:(?:the|your|an?|it|that|this|them|you|both|out|order)\b|[$€£¥₹#\d])")
-
-_UNSTATED = pattern(
-    rf"(?:\b|(?=n't|'ll))(?:{words.UNSTATED}|{words.REPORTED})\b(?! (?:\w+(?<!th)(?<!shipp)(?<!bill)ing|(?:an? )?(?:careful |further |thorough )?review)\b)"
-)
-_CONDITION = pattern(
-    r"\b(?:if|once|when|whenever|after|unless|as soon as|in case|provided|otherwise)\b"
-)
-_SYMPATHY = pattern(rf"\b{words.SYMPATHY}\b(?! for| to (?:say|inform|tell))")
-_HABIT = pattern(rf"\b{words.HABIT}\b")
-_NOW = pattern(r"\b(?:now|already|hereby|successfully)\b")
-_PARTICULAR = pattern(r"\b(?:your|the|that|this|these|those|it|both|everything|you)\b|\d")
-_NOTHING = pattern(
-    r"\b(?:no(?! (?:worries|problem|need|longer|extra|additional|cost|charge))|nothing|neither|none|nor|any)\b"
-)
-_NOT_OURS = pattern(
-    r" (?:no|nothing|neither|none)\b| by (?:you\b|mistake on your)| (?:\S+ ){0,6}?(?:for (?:\w+ )?(?:review|approval|consideration)|to approve"
-    r"|(?:to|with) (?:our|the|a|my) (?:\w+ ){0,2}(?:team|department|supervisor|manager|specialist|notes?|ticket|case|cart)\b)"
-)
+_PHRASES = [
+    (kinds, pattern(rf"(?:\b|(?='s)){phrase}\b")) for kinds, phrase in words.PHRASES.items()
+]
 _TALK = pattern(
     rf"(?:'s)? (?:(?:request|process|order|confirmation|code|card) )?{words.ONLY_TALK}\b"
 )
 _NOT_GOODS = pattern(rf" (?:\w+ )?(?:{words.NOT_GOODS}|{words.ONLY_TALK})\b")
-_LINK = r"(?:about|regarding|concerning|on|in|of|for|to|with|from|at|by|that|which|and|as|into|if|when|you're|is|are|was|will)"
-_BEFORE_OBJECT = pattern(
-    rf"(?! (?:a )?note\b)(?: (?:for|with|in|on|you with|you up with|care of|to \w+))?(?:(?: \S+){{0,3}} (?:request|process|order|arrangements?|processing|amount) (?:for|of|to \w+))?"
-    rf"(?: (?!{_LINK}\b)\S+){{0,6}} "
-)
-_NEXT_OBJECT = pattern(
-    rf"(?: \S+){{0,4}},? (?:and|plus|as well as|along with)(?: (?!{_LINK}\b|\w+ed\b)\S+){{0,4}} "
-)
-_OWN_VERB = pattern(r" (?:\w+ )?(?:will|is|are|should|can|may|would|has|was)\b")
-_AFTER_SUBJECT = pattern(
-    r"(?: (?!(?:the|your|an?|it|we|this|is|was|has|will)\b)\S+){0,3}"
-    r"(?:,? (?:of|for|on|in|to|from|and|with|you|we|i|that|which|worth|associated)\b.{0,90}| ?\(.{0,40}\))?"
-)
+# "An email about your refund was sent" is about the email.
 _MERE_TOPIC = pattern(
-    rf"\b(?:(?:about|regarding|concerning)|(?:{words.ONLY_TALK}|confirmation|payment|decision|item|product)s? (?:of|for|on|in|with|from))(?: \S+){{0,2}} $"
+    r"\b(?:about|regarding|concerning"
+    rf"|(?:{words.ONLY_TALK}|confirmation|payment|decision|item|product)s?"
+    r" (?:of|for|on|in|with|from))(?: \S+){0,2} $"
 )
-_NEW_SUBJECT = pattern(
-    r"\b(?:is|was|were|are|been|will|should)\b.*\b(?:and|that|as|since)\b|(?<!\S)(?:see|confirm|shows?|indicates?|note|you|know|appears|seems) that\b"
-)
-_PRONOUN = pattern(
-    r" (?:it|them)\b|"
-    r" (?:it|that|this|them|one|both)(?= ?$|[.!,]| (?:for|to|now|today|out|off|back|through|and|right|this|on|from)\b)"
-)
-_PRONOUN_SUBJECT = pattern(r"(?:^| )(?:it|that|this|they|which|both|(?:your|the) request)$")
-_RELATIVE = pattern(r"\w (?:that|which|who)$")
-_STATE = pattern(
-    rf"(?:(?:'s|'re| is| are){_FILL} {words.UNDER_WAY}|(?:'s| has| have|(?<! be)(?<!been)(?<!being)(?<! is)(?<! are)(?<!get)(?<!once)){_FILL} {words.HAS_MOVED}"
-    r"|(?<!is)(?<!be)(?<!'s) (?:on (?:its|the) way|complete|successful|in progress|en route)(?= ?$|[.!,]| to you))\b"
-)
-_STATE_CUE = pattern(rf"\b(?:{words.UNDER_WAY}|{words.HAS_MOVED})\b")
-_PHRASES = [
-    (kinds, pattern(rf"(?:\b|(?='s)){phrase}\b")) for kinds, phrase in words.PHRASES.items()
-]
-_ASIDE = pattern(
-    r", (?:which|including|as|totall?ing|worth|along with)\b[^,]{1,80},(?= (?:has|have|was|were|is|are) )"
-)
-_MODAL = pattern(r"(?:\b(?:may|might|could|would|should|must|will|to|not)|n't|'ll|'d)$")
-_BY_RULE = pattern(
-    r"(?: \w+ly)? (?:at|by|via|through|from|using|for (?!you|order)|to the|in the|as an?)\b"
-)
-_MOVING = pattern(r"way|route|ing\b|in (?:the|progress|process|transit)|courier|carrier")
+_WORD = pattern(r"[a-z]+(?:-[a-z]+)?")
 _REACH = 160
 
 
@@ -156,24 +68,24 @@ class _Place(NamedTuple):
 def claims_in(sentence: Span, earlier: str) -> Iterator[Found]:
     """`earlier` is the text just before the sentence, where "it" may find its meaning."""
     # An aside is read as part of its subject: "The refund, which was late, has been paid."
-    text = _ASIDE.sub(lambda aside: " for ".ljust(len(aside[0]), "_"), sentence.text)
+    text = grammar.ASIDE.sub(lambda aside: " for ".ljust(len(aside[0]), "_"), sentence.text)
     for word in _WORD.finditer(text):
         stem = _VERBS.get(word[0], word[0] if word[0].endswith("ed") else "")
         if stem and (place := _place(text, earlier, *word.span())):
             yield from _from_verb(place, stem)
-    for managed in _WE_MANAGED.finditer(text):
+    for managed in grammar.WE_MANAGED.finditer(text):
         place = _place(text, earlier, *managed.span("verb"))
         stem = _INFINITIVES.get(managed["verb"], "")
         if place and stem not in ("", "confirm", "gett") and _is_stated(place, managed.start()):
             yield from _from_object(place, stem, managed.start())
-    for state in _STATE.finditer(text) if _STATE_CUE.search(text) else ():
+    for state in grammar.STATE.finditer(text) if grammar.ANY_STATE.search(text) else ():
         place = _place(text, earlier, *state.span())
         if place and _is_stated(place, place.start) and not _is_policy(place, state[0]):
             yield from _from_subject(place, place.start, _MOVABLE)
     for kinds, phrase in _PHRASES:
         for match in phrase.finditer(text):
             place = _place(text, earlier, *match.span())
-            if place and _is_stated(place, place.start) and not _CONDITION.search(text):
+            if place and _is_stated(place, place.start) and not grammar.CONDITION.search(text):
                 yield kinds, place.start, place.closes
 
 
@@ -181,71 +93,90 @@ def _place(text: str, earlier: str, start: int, end: int) -> _Place | None:
     """None inside a question."""
     reach = max(0, start - _REACH)
     opens = max(
-        (mark.end() for mark in _BREAK.finditer(text, reach, start + 3) if mark.end() <= start),
+        (
+            mark.end()
+            for mark in grammar.CLAUSE_BREAK.finditer(text, reach, start + 3)
+            if mark.end() <= start
+        ),
         default=reach,
     )
-    mark = _BREAK.search(text, end, end + _REACH)
+    mark = grammar.CLAUSE_BREAK.search(text, end, end + _REACH)
     closes = mark.start() if mark else min(len(text), end + _REACH)
-    if text[:closes].endswith("?") or text[closes:].startswith((", right?", ", correct?")):
+    is_asked = text.endswith("?", 0, closes) or text.startswith((", right?", ", correct?"), closes)
+    if is_asked and not grammar.RHETORICAL.search(text, opens, start):
         return None
     return _Place(text, earlier, opens, start, end, closes)
 
 
 def _from_verb(place: _Place, stem: str) -> Iterator[Found]:
     text, start = place.text, place.start
-    near = max(0, start - 80)
-    if _NOT_OURS.match(place.after) and not (stem in _ALONE and " team" in place.after):
+    if grammar.NOT_CARRIED_OUT.match(place.after) or grammar.HANDED_ON.match(
+        text, start, place.closes
+    ):
         return
-    ongoing = text[start : place.end].endswith("ing")
-    active = (_WE_ARE if ongoing else _WE_DID).search(text, near, start)
-    if not active and not ongoing and (passive := _IT_WAS.search(text, near, start)):
+    near = max(0, start - 80)
+    ongoing = text.endswith("ing", 0, place.end)
+    active = (grammar.WE_ARE if ongoing else grammar.WE_DID).search(text, near, start)
+    if not active and not ongoing and (passive := grammar.IT_WAS.search(text, near, start)):
         place = _place(text, place.earlier, passive.start(), place.end) or place
-        if _is_stated(place, passive.start()) and not (
-            passive["present"] and _is_policy(place, passive[0])
-        ):
+        is_policy = passive["present"] and _is_policy(place, passive[0])
+        if _is_stated(place, place.start) and not is_policy:
             yield from _from_passive(place, stem, passive.start())
-    elif subject := active or _WE_AND.search(text, max(0, start - _REACH), start):
+    elif subject := active or grammar.WE_AND.search(text, max(0, start - _REACH), start):
         lead = _place(text, place.earlier, subject.start(), subject.start()) or place
         if _is_stated(lead, subject.start()):
             yield from _from_object(place, stem, active.start() if active else start)
-    elif not ongoing and (caused := _WE_HAD_IT.search(text, near, start)):
+    elif not ongoing and (caused := grammar.WE_HAD_IT.search(text, near, start)):
         if _is_stated(place, caused.start()):
             yield from _from_passive(place, stem, start - 1)
-    elif headline := _HEADLINE.fullmatch(text[place.opens : start]):
-        topic = headline["subject"]
-        if _HAS_A_VERB.search(topic) or _CONDITION.search(text, 0, start):
-            return
-        if ongoing:
-            if not topic and _NOW.search(place.after) and not _OWN_VERB.search(place.after):
-                yield from _from_object(place, stem, start)
-        elif not topic and _AN_OBJECT.match(place.after):
+    else:
+        yield from _from_headline(place, stem, ongoing=ongoing)
+
+
+def _from_headline(place: _Place, stem: str, *, ongoing: bool) -> Iterator[Found]:
+    text, start, after = place.text, place.start, place.after
+    headline = grammar.HEADLINE.fullmatch(text[place.opens : start])
+    if not headline or grammar.CONDITION.search(text, 0, start):
+        return
+    topic = headline["topic"]
+    if ongoing:  # Refunding you now.
+        if not topic and grammar.NOW.search(after) and not grammar.OWN_VERB.search(after):
             yield from _from_object(place, stem, start)
-        elif _HEADLINE_ENDS.match(place.after) and not _OWN_VERB.match(place.after):
-            yield from _from_passive(place, stem, max(place.opens, start - 1))
+    elif not topic and grammar.AN_OBJECT.match(after):  # Fixed the address.
+        yield from _from_object(place, stem, start)
+    elif grammar.HEADLINE_ENDS.match(after) and not (
+        grammar.OWN_VERB.match(after) or grammar.NOT_A_HEADLINE.search(topic)
+    ):  # Replacement ordered.
+        yield from _from_passive(place, stem, max(place.opens, start - 1))
 
 
 def _is_stated(place: _Place, position: int) -> bool:
     lead = place.text[place.opens : position]
-    echoes_the_customer = _SYMPATHY.search(lead) and not re.search(
+    echoes_the_customer = grammar.SYMPATHY.search(lead) and not re.search(
         "refund|been", place.text[place.opens : place.end]
     )
-    return not (_UNSTATED.search(lead) or echoes_the_customer)
+    return not (grammar.UNSTATED.search(lead) or echoes_the_customer)
 
 
 def _is_policy(place: _Place, verbs: str) -> bool:
     """The plain present tense states a rule unless it is about one particular thing."""
-    if _NOW.search(verbs) or not verbs.lstrip().startswith(("is", "are", "'", "show", "appear")):
+    if grammar.NOW.search(verbs) or not verbs.lstrip().startswith(
+        ("is", "are", "'", "show", "appear")
+    ):
         return False
-    if _MOVING.search(verbs):
-        return bool(_CONDITION.search(place.text, 0, place.start))
+    if grammar.MOVING.search(verbs):
+        return bool(grammar.CONDITION.search(place.text, 0, place.start))
     return bool(
-        _CONDITION.search(place.text)
-        or _HABIT.search(place.text, place.opens, place.closes)
+        grammar.CONDITION.search(place.text)
+        or grammar.HABIT.search(place.text, place.opens, place.closes)
         or (
             " your " not in f" {place.text[place.opens : place.start]}"
-            and _BY_RULE.match(place.after)
+            and grammar.BY_RULE.match(place.after)
         )
-        or not (verbs.startswith("'s") or _PARTICULAR.search(place.text, place.opens, place.start))
+        or not (
+            verbs.startswith("'s")
+            or grammar.PARTICULAR.search(place.text, place.opens, place.start)
+        )
     )
 
 
@@ -254,15 +185,18 @@ def _from_object(place: _Place, stem: str, start: int) -> Iterator[Found]:
     found = sorted(_things(things, place.text, place.end, place.closes), key=lambda thing: thing[1])
     last = None
     for kinds, opens, closes in found:
-        if last is None and _BEFORE_OBJECT.fullmatch(place.text, place.end, opens):
+        if last is None and grammar.BEFORE_OBJECT.fullmatch(place.text, place.end, opens):
             last = closes
             yield kinds, start, place.closes
-        elif last and _NEXT_OBJECT.fullmatch(place.text, last, opens):
-            if not _OWN_VERB.match(place.text, closes):
-                yield kinds, opens, place.closes
+        elif (
+            last
+            and grammar.NEXT_THING.fullmatch(place.text, last, opens)
+            and not grammar.OWN_VERB.match(place.text, closes)
+        ):
+            yield kinds, opens, place.closes
     if last is None:
         kinds = _named_by_verb(place, stem)
-        if not kinds and _PRONOUN.match(place.after):
+        if not kinds and grammar.PRONOUN_OBJECT.match(place.after):
             kinds = _antecedent(place, things)
         if kinds:
             yield kinds, start, place.closes
@@ -278,10 +212,10 @@ def _things_done(stem: str) -> list[tuple[str, re.Pattern[str]]]:
 
 def _from_passive(place: _Place, stem: str, verbs_start: int) -> Iterator[Found]:
     subject = place.text[place.opens : verbs_start]
-    if _NOTHING.search(subject) or _MODAL.search(subject):
+    if grammar.NOTHING.search(subject) or grammar.MODAL.search(subject):
         return
     things = _things_done(stem)
-    if _RELATIVE.search(subject) and not re.search(r"(?:the|your) (?:refund|replacement)", subject):
+    if grammar.DESCRIPTION.match(subject):
         return
     if kinds := _named_by_verb(place, stem):
         yield kinds, place.opens, place.closes
@@ -293,19 +227,19 @@ def _from_subject(
     place: _Place, end: int, things: list[tuple[str, re.Pattern[str]]]
 ) -> Iterator[Found]:
     text, opens = place.text, place.opens
-    if later := _NEW_SUBJECT.search(text, opens, end):
+    if later := grammar.NEW_SUBJECT.search(text, opens, end):
         opens = later.end()
-    if _NOTHING.search(text, opens, end) or _MODAL.search(text, opens, end):
+    if grammar.NOTHING.search(text, opens, end) or grammar.MODAL.search(text, opens, end):
         return
-    if _PRONOUN_SUBJECT.search(text[opens:end]) and (kinds := _antecedent(place, things)):
+    if grammar.PRONOUN_SUBJECT.search(text[opens:end]) and (kinds := _antecedent(place, things)):
         yield kinds, opens, place.closes
         return
     last = None
     for kinds, start, stop in sorted(_things(things, text, opens, end), key=lambda thing: thing[1]):
-        is_head = _AFTER_SUBJECT.fullmatch(text, stop, end) and not _MERE_TOPIC.search(
+        is_head = grammar.AFTER_SUBJECT.fullmatch(text, stop, end) and not _MERE_TOPIC.search(
             text, opens, start
         )
-        if is_head and (last is None or _NEXT_OBJECT.fullmatch(text, last, start)):
+        if is_head and (last is None or grammar.NEXT_THING.fullmatch(text, last, start)):
             yield kinds, opens if last is None else start, place.closes
             last = stop
 

@@ -91,8 +91,10 @@ _ENDINGS = (
 )
 _PATH = r"[!#-&*-;=?-Z_a-z~]{0,2000}"
 _LINK = pattern(
-    rf"(?:https?|ftp)://{_PATH}|(?<![\w.@+-])(?:[\w.+-]{{1,64}}@(?:[a-z\d-]{{1,63}}\.){{1,6}}[a-z]{{2,24}}"
-    rf"|www\.{_PATH}|(?:[a-z\d-]{{1,63}}\.){{1,6}}(?:[a-z]{{2,24}}/{_PATH}|(?:{_ENDINGS})\b(?:\?{_PATH})?))"
+    rf"(?:https?|ftp)://{_PATH}|(?<![\w.@+-])(?:[\w.+-]{{1,64}}@"
+    r"(?:[a-z\d-]{1,63}\.){1,6}[a-z]{2,24}"
+    rf"|www\.{_PATH}|(?:[a-z\d-]{{1,63}}\.){{1,6}}(?:[a-z]{{2,24}}/{_PATH}|(?:{_ENDINGS})\b"
+    rf"(?:\?{_PATH})?))"
 )
 _SCHEME = pattern(r"(?i)^(?:\w+://)?(?:www\.)?")
 
@@ -139,7 +141,8 @@ def _percentages(text: str) -> Iterator[Figure]:
 
 
 _HOTLINE = pattern(
-    r"(?:\b(?:call|dial|hotline)|拨打?|致电|热线|专线|电话)(?: us)?(?: at| on| is|是|为)?[ :]{0,2}(\d{5,12})\b(?!-)"
+    r"(?:\b(?:call|dial|hotline)|拨打?|致电|热线|专线|电话)(?: us)?(?: at| on| is|是"
+    r"|为)?[ :]{0,2}(\d{5,12})\b(?!-)"
 )
 
 

@@ -21,7 +21,8 @@ _SIGNALS_ZH = {
 }
 # A denial reaches a few words, or along a list: "no smoke, sparks or smell".
 _SET_ASIDE_EN = pattern(
-    rf"(?:\b|(?=n't)){en.DENIED}(?: (?!(?:{en.NOT_A_DENIAL}|and|but|it|so|because|when|then|now|before|after|i|or i)\b)[\w']+){{0,4}}"
+    rf"(?:\b|(?=n't)){en.DENIED}(?: (?!(?:{en.NOT_A_DENIAL}|and|but|it|so|because|when|then|now"
+    r"|before|after|i|or i)\b)[\w']+){0,4}"
     rf"(?:(?:, \w+){{0,2}},? n?or(?: \w+)?)? $|\b{en.WONDERING} $"
 )
 _THREAT_EN = pattern(r"\b(?:if|unless|otherwise|or else)\b")
@@ -29,7 +30,7 @@ _SET_ASIDE_ZH = pattern(
     rf"(?:(?!{zh.NOT_A_DENIAL}){zh.DENIED}|{zh.WONDERING})[^,~ 但却就而还]{{0,5}}$"
 )
 _NOT_A_DENIAL_ZH = pattern(zh.NOT_A_DENIAL)
-_ASKS_IF_ZH = pattern(r"会.{0,8}[吗么]\W?$")
+_ASKS_IF_ZH = pattern(r"会.{0,8}[吗么]\??$")
 
 
 def find_hazards(text: str) -> list[Finding]:

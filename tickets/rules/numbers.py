@@ -24,7 +24,11 @@ _SCALES = {
 _WORD = "|".join(sorted(_ENGLISH, key=len, reverse=True))
 _SCALE = "hundred|thousand|million"
 _HAN = "".join(_CHINESE) + "十拾百佰千仟万"
-DIGITS = r"(?:\d{1,3}(?:,\d{2,3}){0,4},\d{3}(?:\.\d{1,4})?|\d{1,3}(?:\.\d{3}){1,3},\d\d|\d{1,15}(?:\.\d{1,4}|,\d\d)?)(?!\d)"
+DIGITS = (
+    r"(?:\d{1,3}(?:,\d{2,3}){0,4},\d{3}(?:\.\d{1,4})?"  # 1,200.50 and 1,20,000
+    r"|\d{1,3}(?:\.\d{3}){1,3},\d\d"  # 1.200,50
+    r"|\d{1,15}(?:\.\d{1,4}|,\d\d)?)(?!\d)"
+)
 NUMBER = (
     rf"(?:(?<![\d.]){DIGITS}(?:[万千]| (?:{_SCALE})\b)?"
     rf"|\b(?:{_WORD}|a(?= (?:{_SCALE})))\b(?:(?:[ -]|(?<=[d]) and )(?:{_WORD}|{_SCALE})\b){{0,8}}"

@@ -18,7 +18,8 @@ _SPARE_SPACE = re.compile(
 _EMPHASIS = re.compile(r"(?<!\S)_{1,2}(?=\w)|(?<=\w)_{1,2}(?=[\s.,!]|$)")
 _WRAPPED_LINE = re.compile(r"(?<=[A-Za-z,])(?:\n|\r\n)(?=[a-z])")
 _SENTENCE = re.compile(
-    r"(?:[^.!?;。\n…]|\.(?=[a-z\d])|(?<=\d)\.(?=[^ -~\n])|(?<=\bno)\.(?= ?\d)|(?<=\b[ei]\.[ge])\.)+[.!?;。…]*",
+    r"(?:[^.!?;。\n…]|\.(?=[a-z\d])|(?<=\d)\.(?=[^ -~\n])|(?<=\bno)\.(?= ?\d)"
+    r"|(?<=\b[ei]\.[ge])\.)+[.!?;。…]*",
     re.ASCII,
 )
 _HAS_HAN = re.compile(f"[{HAN}]")

@@ -16,14 +16,17 @@ from tickets.rules.reading import Reading, pattern
 _PAYMENTS = {"refund", "compensate"}
 _REACH = 200
 _LABELLED_ORDER = pattern(
-    r"(?:\borders?(?: (?:number|no\.?|id))?|订单(?:编?号)?)[ :#]{0,3}((?=[a-z-]{0,8}\d)[a-z\d][a-z\d-]{2,38}[a-z\d])\b(?! ?[元块]|\.\d)"
+    r"(?:\borders?(?: (?:number|no\.?|id))?|订单"
+    r"(?:编?号)?)[ :#]{0,3}((?=[a-z-]{0,8}\d)[a-z\d][a-z\d-]{2,38}[a-z\d])\b(?! ?[元块]|\.\d)"
 )
 _SENTENCE_END = pattern(r"[.!?](?=\s|$)|[。\n]")
 _ABOUT_THE_PAYMENT = pattern(
-    r"\b(?:arrive|appear|reflect|see|show|back|amount|total|reach|receive|expect)|到[账帐]|金额|共|合计|查收"
+    r"\b(?:arrive|appear|reflect|see|show|back|amount|total|reach|receive|expect)|到[账帐]|金额|共"
+    r"|合计|查收"
 )
 _NOT_THE_SUM = pattern(
-    r"(?:\b(?:(?:of|on|from) (?:the|your)|out of|minus|less|deducting|you paid|balance(?: is| of)?(?: now)?|over|above|remaining)"
+    r"(?:\b(?:(?:of|on|from) (?:the|your)|out of|minus|less|deducting|you paid|balance(?: is| of)?"
+    r"(?: now)?|over|above|remaining)"
     r"|原价|实付|支付的?|扣除|余额为?|剩余|满) ?$"
 )
 # "$20 for the $50 lamp" names a price, but "a refund for the $5 fee" names the sum.
@@ -135,7 +138,7 @@ def _covers(deeds: list[Deed], orders: Collection[str], ticket_order: str) -> bo
 
 
 def _amounts_of(claim: Claim, own_end: int, limit: int, text: str) -> list[Amount]:
-    """The sums in the claim, else in the rest of its sentence, else in a next one on the payment."""
+    """The sums in the claim, else later in its sentence, else in a next one on the payment."""
     if _PAYMENTS.isdisjoint(claim.kinds):
         return []
     closes = _sentence_end(text, own_end, limit)

@@ -26,10 +26,14 @@ _DATES = [
     pattern(source)
     for source in [
         rf"(?<![\w-]){_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?![\d-])",
-        r"(?<![\w./-])(?P<month>\d\d?)[-/.](?P<day>\d\d?)[-/.](?P<year>20\d\d|(?<=/)\d\d)\b(?P<swap>)",
-        r"(?:(?<=\bon )|(?<=\bby )|(?<=until )|(?<=before )|(?<=[于在]))(?!24/7)(?P<month>\d\d?)/(?P<day>\d\d?)(?![\d/])(?P<swap>)",
-        rf"(?:(?P<year>\d{{4}}|[〇零一二三四五六七八九]{{4}}) ?年 ?)?(?<!\d)(?P<month>{_HAN}) ?月 ?(?P<day>{_HAN}) ?[日号]",
-        rf"(?<![\w.$-]){_DAY} (?:of )?{_MONTH}(?! (?:be|have|take|not|need|arrive|apply)\b)(?:,? {_YEAR}\b)?",
+        r"(?<![\w./-])(?P<month>\d\d?)[-/.](?P<day>\d\d?)[-/.](?P<year>20\d\d|(?<=/)\d\d)\b"
+        r"(?P<swap>)",
+        r"(?:(?<=\bon )|(?<=\bby )|(?<=until )|(?<=before )|(?<=[于在]))(?!24/7)(?P<month>\d\d?)/"
+        r"(?P<day>\d\d?)(?![\d/])(?P<swap>)",
+        r"(?:(?P<year>\d{4}|[〇零一二三四五六七八九]{4}) ?年 ?)?(?<!\d)"
+        rf"(?P<month>{_HAN}) ?月 ?(?P<day>{_HAN}) ?[日号]",
+        rf"(?<![\w.$-]){_DAY} (?:of )?{_MONTH}(?! (?:be|have|take|not|need|arrive|apply)\b)"
+        rf"(?:,? {_YEAR}\b)?",
         rf"{_MONTH} (?:the )?{_DAY}(?![.:]\d)(?:,? {_YEAR}\b)?",
         rf"{_MONTH},? {_YEAR}\b",
         rf"{_YEAR} ?年 ?(?P<month>{_HAN}) ?月",
@@ -72,8 +76,10 @@ _UNITS = [
 _UNIT = "|".join(f"(?P<unit{index}>{names})" for index, (names, _, _) in enumerate(_UNITS))
 _DURATION = pattern(
     rf"(?<![a-z#第每这那哪同前上下周期])(?!(?:19|20)\d\d ?年|(?<=的)一天|one day(?:,| you| we))"
-    rf"(?:(?:(?P<low>{NUMBER}) ?(?:(?<![a-z])[-~—]{{1,2}}|to|or|(?<=\d )and|到|至|或) ?)?(?P<high>{NUMBER})(?: ?\(\d{{1,3}}\)|\))?"
-    r"|(?P<half>half an?|半)|(?:(?<=in )|(?<=for )|(?<=to )|(?<=about )|(?<=take )|(?<=takes )|(?<=after )|(?<=have ))an?(?= (?!min)))"
+    rf"(?:(?:(?P<low>{NUMBER}) ?(?:(?<![a-z])[-~—]{{1,2}}|to|or|(?<=\d )and|到|至|或) ?)?"
+    rf"(?P<high>{NUMBER})(?: ?\(\d{{1,3}}\)|\))?"
+    r"|(?P<half>half an?|半)|(?:(?<=in )|(?<=for )|(?<=to )|(?<=about )|(?<=take )|(?<=takes )"
+    r"|(?<=after )|(?<=have ))an?(?= (?!min)))"
     r"(?P<and_a_half> and a half|个半)?[ -]?(?:(?:full|more|extra|additional|whole) )?个? ?"
     rf"(?:{_UNIT})(?![a-z])(?P<then_half>半)?"
 )

@@ -29,7 +29,10 @@ CARRY_OUT = (
     " sett putt push mak do sort handl organis organiz generat open logg fil lodg regist register"
     " tak queu effect reissu re-issu reprocess re-process reinitiat re-initiat proceed"
 )
-SEND = "popp putt organis organiz send resend shipp dispatch despatch post mail courier order pack gett releas expedit rush"
+SEND = (
+    "send resend shipp dispatch despatch post mail courier order pack gett releas expedit rush"
+    " popp putt organis organiz"
+)
 PAY = "send pay transferr wir deposit releas return post appli apply giv provid remitt disburs"
 GIVE = "add apply giv send email e-mail provid load putt attach activat extend includ throw award"
 CHANGE = (
@@ -38,7 +41,10 @@ CHANGE = (
 )
 STOP = "stopp end terminat clos void deactivat disabl discontinu paus suspend halt withdraw shutt"
 
-_MONEY = r"[$€£¥₹] ?\d[\d,.]{0,12}, (?:usd|inr|rs\.?|eur|gbp) ?\d[\d,.]{0,12}, \d[\d,.]{0,12} (?:dollars|euros|pounds|usd|eur|gbp|yuan|rupees)"
+_MONEY = either(r"""
+    (?:[$€£¥₹]|usd|inr|rs\.?|eur|gbp) ?\d[\d,.]{0,12},
+    \d[\d,.]{0,12} (?:dollars|euros|pounds|usd|eur|gbp|yuan|rupees)
+""")
 
 # The kinds of deed that would bear a claim out, the verbs, and the things they are done to.
 DEEDS = [
@@ -49,10 +55,11 @@ DEEDS = [
     ),
     (
         "refund compensate",
-        "send pay transferr wir deposit return remitt disburs releas issu putt giv add revers restor knock tak process initiat",
-        either(
-            f"money, funds, amount, (?:price )?difference, overcharge, overpayment, deposit, {_MONEY}"
-        ),
+        "send pay transferr wir deposit return remitt disburs releas issu putt giv add"
+        " revers restor knock tak process initiat",
+        either(f"""
+            money, funds, amount, (?:price )?difference, overcharge, overpayment, deposit, {_MONEY}
+        """),
     ),
     (
         "refund compensate",
@@ -62,14 +69,16 @@ DEEDS = [
     (
         "reship",
         f"{CARRY_OUT} {SEND} prepar",
-        either("replacements?, re-?shipment, re-?delivery, re-?order, substitute"),
+        either("replacements?, re-?shipment, re-?delivery, re-?attempt, re-?order, substitute"),
     ),
     (
         "reship",
         f"{SEND} arrang plac creat process initiat",
-        either(r"""(?:brand[- ])?new(?= \w), another(?= \w), fresh(?= \w), spare(?= \w),
-            missing(?= \w), (?:correct|right) (?:items?|size|one|colou?r|product|model|parts?),
-            second (?:one|unit|parcel|package)"""),
+        either(r"""
+            (?:brand[- ])?new(?= \w), another(?= \w), fresh(?= \w), spare(?= \w), missing(?= \w),
+            (?:correct|right) (?:items?|size|one|colou?r|product|model|parts?),
+            second (?:one|unit|parcel|package)
+        """),
     ),
     (
         "reship",
@@ -79,11 +88,16 @@ DEEDS = [
     (
         "compensate",
         f"{CARRY_OUT} {GIVE} pay deposit restor reinstat topp",
-        either(r"""compensation, credits?(?! card), vouchers?, coupons?, discounts?,
-            (?:gift|promotional) (?:card|certificate|balance)s?, extension, (?:promo|promotional) code, points, cash ?back, rebate,
-            goodwill \w+, (?:free|complimentary|extra|bonus) (?:\w+ )?(?:months?|gift|shipping|delivery|year),
-            months? (?:\w+ ){0,2}free, \d{1,3}% off, price (?:adjustment|match), waiver"""),
+        either(r"""
+            compensation, credits?(?! card), vouchers?, coupons?, discounts?,
+            (?:gift|promotional) (?:card|certificate|balance)s?, extension,
+            (?:promo|promotional) code, points, cash ?back, rebate, goodwill \w+,
+            (?:free|complimentary|extra|bonus) (?:\w+ )?(?:months?|gift|shipping|delivery|year),
+            months? (?:\w+ ){0,2}free, \d{1,3}% off, price (?:adjustment|match), waiver
+        """),
     ),
+    ("refund compensate", "adjust honor honour match reduc apply", either("price, discount")),
+    ("change_order", "expedit", either("shipping(?! process)")),
     ("refund", "releas", either("payment")),
     ("reship", "reinitiat re-initiat rebook", either("shipment, shipping, delivery")),
     ("compensate change_account", "extend", either("warranty, membership, subscription, trial")),
@@ -94,8 +108,10 @@ DEEDS = [
     (
         "cancel",
         f"{STOP} intercept recall pull scrapp delet",
-        either("""orders?, subscription, membership, auto-?renew(?:al)?, renewal, plan, booking,
-            shipment, recurring \\w+, billing, auto-?pay, pre-?order, reservation"""),
+        either("""
+            orders?, subscription, membership, auto-?renew(?:al)?, renewal, plan, booking, shipment,
+            recurring \\w+, billing, auto-?pay, pre-?order, reservation
+        """),
     ),
     (
         "return",
@@ -111,9 +127,11 @@ DEEDS = [
     (
         "change_account",
         f"{CHANGE} resett remov add link unlink",
-        either("""e-?mail address(?:es)?, (?:login|account|contact|registered) e-?mail,
-            (?<=your )e-?mail, e-?mail(?= on), billing address, password, user ?name, account, profile,
-            subscription, membership, plan, preferences, settings, billing (?:date|cycle)"""),
+        either("""
+            e-?mail address(?:es)?, (?:login|account|contact|registered) e-?mail, (?<=your )e-?mail,
+            e-?mail(?= on), billing address, password, user ?name, account, profile, subscription,
+            membership, plan, preferences, settings, billing (?:date|cycle)
+        """),
     ),
     (
         "change_account",
@@ -128,9 +146,10 @@ DEEDS = [
     (
         "change_address",
         f"{CHANGE} redirect",
-        either(
-            "(?<!mail )(?<!billing )address(?:es)?, destination, (?:zip|post|postal|pin) ?code, (?:apartment|flat|house|unit|street) (?:number|name)"
-        ),
+        either("""
+            (?<!mail )(?<!billing )address(?:es)?, destination, (?:zip|post|postal|pin) ?code,
+            (?:apartment|flat|house|unit|street) (?:number|name)
+        """),
     ),
     ("change_address", "redirect divert", either("order, parcel, package, shipment, delivery")),
     (
@@ -141,42 +160,70 @@ DEEDS = [
     (
         "change_order change_account change_address",
         CHANGE,
-        either(r"""(?:phone|mobile|contact) number, (?<=your )(?:details|information|info), name,
-            (?:contact|payment|billing|bank|card|account|shipping|delivery) (?:details|information|info),
-            payment method, card on file, recipient"""),
+        either(r"""
+            (?:phone|mobile|contact) number, (?<=your )(?:details|information|info), name,
+            (?:contact|payment|billing|bank|card|account|shipping|delivery|address) (?:details
+                |information|info),
+            payment method, card on file, recipient
+        """),
     ),
     (
         "change_order",
         f"{CHANGE} reschedul rebook postpon split combin merg",
-        either("""orders?, (?<!estimated )(?<!expected )(?:delivery|shipping)(?: instructions)?(?! address), shipment, size, colou?r, quantity,
-            items?, booking, reservation, (?:time )?slot, appointment, invoice, flight"""),
+        either("""
+            orders?,
+            (?<!estimated )(?<!expected )(?:delivery|shipping)(?: instructions)?(?! address),
+            shipment, size, colou?r, quantity, items?, booking, reservation,
+            (?<!estimated )(?<!expected )delivery (?:date|time|day|window|preferences?),
+            (?:time )?slot, appointment, invoice, flight
+        """),
     ),
     (
         "change_order change_account change_address",
         "process mak apply complet sav confirm submitt",
-        either(
-            "changes?, modifications?, amendment, upgrade, downgrade, reinstatement, correction"
-        ),
+        either("""
+            changes?, modifications?, amendment, upgrade, downgrade, reinstatement, correction
+        """),
     ),
 ]
 # "The jacket was removed from your order": here the deed is named after the verb.
 NAMED_AFTER = [
     ("change_address", f"{CHANGE} redirect", r"to (?:the|your) (?:\w+ ){1,2}address"),
     ("cancel", "call", "off"),
+    ("refund", "submitt rais plac initiat", "request to refund"),
+    (
+        "change_address",
+        "submitt rais plac initiat",
+        r"request to (?:change|update) (?:\w+ ){1,2}address",
+    ),
+    ("cancel", "updat chang sett", r"to \"?cancell?ed"),
     ("return", "arrang schedul book", r"to (?:be (?:picked up|collected|returned)|collect)"),
     ("reship", "arrang schedul", r"to be (?:re-?sent|re-?shipped|replaced|sent again)"),
     ("refund", "arrang", r"to be refunded"),
     ("cancel", "arrang request", r"to be cancell?ed"),
-    ("change_order", "add remov tak dropp swapp modify chang", r"(?:to|from|off|in|on) (?:your|the|this) order"),
-    ("change_account", "upgrad downgrad mov switch", r"to (?:the |our |an? )?(?:\w+ ){1,2}(?:plan|tier|membership)"),
+    (
+        "change_order",
+        "add remov tak dropp swapp modify chang",
+        r"(?:to|from|off|in|on) (?:your|the|this) order",
+    ),
+    (
+        "change_account",
+        "upgrad downgrad mov switch",
+        r"to (?:the |our |an? )?(?:\w+ ){1,2}(?:plan|tier|membership)",
+    ),
     ("change_account", "remov tak", r"(?:from|off) (?:our|the) (?:\w+ )?list"),
-    ("refund compensate", "putt send pay transferr return", r"(?:back )?(?:on|to|onto|into) your (?:\w+ ){0,2}(?:card|wallet|bank|paypal|payment method|balance)"),
-    ("reship", "send shipp dispatch post", r"(?:out )?again"),
+    (
+        "refund compensate",
+        "putt send pay transferr return",
+        r"(?:back )?(?:on|to|onto|into) your (?:\w+ ){0,2}"
+        r"(?:card|wallet|bank|paypal|payment method|balance)",
+    ),
+    ("reship", "send shipp dispatch post plac", r"(?:it|out|order|them|item|parcel|package) again"),
     ("reship", "replac", r"(?:free of charge|for you|at no|under warranty)"),
     ("return", "mark", r"(?:as|for) \"?(?:a )?return"),
     ("refund", "mark", r"(?:as|for) \"?(?:a )?refund"),
     ("cancel", "mark", r"(?:as|for) \"?cancel"),
-]  # fmt: skip
+]
 
 # Whatever else was done to one of these was carried out ("I've lined up your refund")...
 PLAIN_THINGS = {
@@ -189,74 +236,68 @@ PLAIN_THINGS = {
 # ...unless the verb is one of looking, talking, wanting or failing.
 NOT_DOING = pattern(
     "(?:re-?|double-)?"
-    + either("""check, review, not, receiv, locat, escalat, forward, pass, ask, discuss, mention, offer,
-    explain, describ, outlin, detail, list, consider, look, investigat, examin, inspect, verif,
-    track, trac, monitor, follow, chas, flagg, mark, record, document, report, rout, referr, assign,
-    prioriti[sz], highlight, identif, notic, spott, search, recommend, suggest, propos, promis, advis,
-    inform, notif, contact, call, e-?mail, messag, want, need, expect, wait, await, hop, wish, prefer+,
-    tri, attempt, plann, intend, fail, declin, den, reject, refus, delay, block, paus, suspend, stopp,
-    miss, expir, us, redeem, revok, remov, void, calculat, estimat, assess, evaluat, acknowledg,
-    updat, shar, select, requir, limit, restrict, exclud, cover, entitl, qualif, damag, return,
-    deliver, arriv, interrupt, affect, caus, relat, associat, link, bas, clarif, address, stall,
-    cancell?, chang, sav, fix, switch, mov, revers, tak, mak, gett, do, disput, overlook, postpon, apologi[sz], communicat, relay, convey, charg, deduct, enter, clos""")
+    + either("""
+        check, review, not, receiv, locat, escalat, forward, pass, ask, discuss, mention, offer,
+        explain, describ, outlin, detail, list, consider, look, investigat, examin, inspect, verif,
+        track, trac, monitor, follow, chas, flagg, mark, record, document, report, rout, referr,
+        assign, prioriti[sz], highlight, identif, notic, spott, search, recommend, suggest, propos,
+        promis, advis, inform, notif, contact, call, e-?mail, messag, want, need, expect, wait,
+        await, hop, wish, prefer+, tri, attempt, plann, intend, fail, declin, den, reject, refus,
+        delay, block, paus, suspend, stopp, miss, expir, us, redeem, revok, remov, void, calculat,
+        estimat, assess, evaluat, acknowledg, updat, shar, select, requir, limit, restrict, exclud,
+        cover, entitl, qualif, damag, return, deliver, arriv, interrupt, affect, caus, relat,
+        associat, link, bas, clarif, address, stall, cancell?, chang, sav, fix, switch, mov, revers,
+        tak, mak, gett, do, disput, overlook, postpon, apologi[sz], communicat, relay, convey,
+        charg, deduct, enter, clos
+    """)
     + "i?ed"
 )
 
 # After a thing, these make it talk about a deed and not the deed: "the refund policy".
-ONLY_TALK = either("""polic(?:y|ies), status, teams?, department, desk, specialists?, partners?,
-    agents?, associates?, drivers?, person(?:nel)?, executive, company, carrier, provider, manager,
-    instructions, steps, guide(?:lines)?, forms?, links?, page, portal, options?, rules, terms,
-    window, period, deadline, timeline, times?(?! slot), timeframe, estimate, eligibility, history, notes?, records?, logs?,
+ONLY_TALK = either("""
+    polic(?:y|ies), status, teams?, department, desk, specialists?, partners?, agents?, associates?,
+    drivers?, person(?:nel)?, executive, company, carrier, provider, manager, instructions, steps,
+    guide(?:lines)?, forms?, links?, page, portal, options?, rules, terms, window, period, deadline,
+    timeline, times?(?! slot), timeframe, estimate, eligibility, history, notes?, records?, logs?,
     details, information, info, e-?mails?, messages?, sms, texts?, notifications?, notice, reminder,
     updates?, tickets?, case, complaint, enquiry, inquiry, query, question, issue, problem, concern,
-    investigation, review, check, trace, search, call, callback, chart, otp, attempt, reason, photos?,
-    (?:verification|security|reset|login|one-time|tracking|error) \\w+, tracking, escalation,
-    fees?, charges?, costs?, method(?! (?:for|on|has|is)), centre, center, point, location, copy, feedback, report, dispute, delay""")
+    investigation, review, check, trace, search, call, callback, chart, otp, attempt, reason,
+    photos?, (?:verification|security|reset|login|one-time|tracking|error) \\w+, tracking,
+    escalation, fees?, charges?, costs?, method(?! (?:for|on|has|is)), centre, center, point,
+    location, copy, feedback, report, dispute, delay
+""")
 # Nor is a thing "new" in the sense of a replacement if it is one of these.
-NOT_GOODS = either(
-    "code, password, invoice, receipt, account, order(?= (?:has|is|was) ), request, address, label, look, date"
-)
+NOT_GOODS = either("""
+    code, password, invoice, receipt, account, order(?= (?:has|is|was) ), request, address, label,
+    look, date
+""")
 
-US = either(r"""i, we, (?:our|the|my|a) (?:\w+ ){0,2}(?:team|warehouse|department|colleague|supervisor|manager|system|seller|staff|side),
-    finance, billing, accounts, accounting, they""")
-FILLER = either(r"""already, just, now, also, since, indeed, both, all, today, therefore, then, hereby,
-    in fact, of course, still, (?!(?:usual|normal|typical|general|on|hard|rare|like|most)ly)\w{3,14}ly,
-    (?:gone|went|going) ahead (?:and|with), taken the liberty of, in the process of""")
-
-# What follows one of these is supposed, awaited or doubted, not stated.
-UNSTATED = either(r"""if, once, when(?:ever)?, after, before, until, till, unless, whether, in case,
-    as soon as, as long as, (?:last|next|every|each|any) time, the moment, provided, providing, assuming, suppos(?:e|ing), in the event, where,
-    (?:ensur|mak)(?:e|ing)(?: sure| certain)?(?<!make)(?<!making), so that, see to it,
-    (?<!just )(?<=[a-z] )to (?:confirm|verify|check|see|show)(?<!happy to confirm)(?<!glad to confirm)(?<!pleased to confirm)(?<!like to confirm)(?<!wanted to confirm)(?<!writing to confirm),
-    (?:please|you|will|'ll|me|and) (?:\w+ly )?(?:confirm|verify|check), hope, wish, why, how,
-    (?:not|n't|cannot|never|unable to) (?:\w+ ){0,2}(?:say|see|confirm|show|mean|think|believe|sure|find|tell|guarantee|promise|indicate|appear|seem|true|claim|look),
-    no (?:record|sign|evidence|indication|confirmation|proof), possib(?:le|ly), perhaps, maybe, (?:may|might|could) be""")
-# What follows one of these is somebody else's word.
-REPORTED = either(r"""you(?:'ve| have)? (?:said|say|mention(?:ed)?|wrote|told|state[ds]?|report(?:ed)?|believe|think|were told|been told),
-    (?:e-?mail|message|text|call|caller|sms|notification|anyone|someone)s? (?:\w+ ){0,2}(?:say(?:s|ing)|claim(?:s|ing)|confirming|stating|telling you),
-    (?:will|'ll) (?:\w+ ){0,3}(?:know|notif\w+|inform\w*|tell you|show|say), means""")
-SYMPATHY = either("understand, sorry, apologi[sz]e, regret, frustrating, realise, realize")
-HABIT = either("""usually, normally, typically, generally, always, often, automatically, only, within,
-    in \\d, upon, on receipt, by default, per our, according to our polic, each, every, sometimes""")
-
-UNDER_WAY = either(r"""on (?:its|it's|the|their) way, under ?way, in (?:progress|process|transit|motion|the (?:mail|post|works|pipeline)),
-    en route, \w+ing (?:its|their) way, head(?:ed|ing) (?:back|to|your|out|over), coming (?:back|your way|to you), out for delivery,
-    with the (?:courier|carrier), complete, successful, processing, final, effective, live, all set,
-    taken care of, good to go, back (?:on|in|with), (?:in|on) your (?:\w+ )?(?:account|inbox|wallet|card|balance),
-    (?<=now )(?:active|available|showing|visible|off|in place)""")
-HAS_MOVED = either(r"""(?:gone|went) (?:through|out|back), shipped, left (?:our|the|us), landed, cleared, posted,
-    reached your, hit your, taken effect, took effect, succeeded""")
 # Whole statements that no verb and thing describe.
 PHRASES = {
-    "change_address": either(r"""(?:is|'s|are|will) now (?:be )?(?:going|go|heading|shipping|ship|shipped|sent|delivered|set to (?:go|ship)) to,
-        now (?:ships|goes) to, address (?:\w+ ){0,4}(?:is now|now reads|now shows), new address (?:is )?on (?:the|your) order"""),
-    "cancel": either(r"""(?:is|'s) (?:now )?in "?cancell?ed"? status, (?:subscription|membership|plan|order) (?:is no longer active|has ended|is now (?:void|inactive)),
-        (?:won't|will not|will no longer) (?:be (?:billed|charged) (?:again|any ?more|going forward)|renew)"""),
+    "change_address": either(r"""
+        (?:is|'s|are|will) now (?:be )?(?:going|go|heading|shipping|ship|shipped|sent|delivered
+            |set to (?:go|ship)) to,
+        now (?:ships|goes) to, address (?:\w+ ){0,4}(?:is now|now reads|now shows),
+        new address (?:is )?on (?:the|your) order
+    """),
+    "cancel": either(r"""
+        (?:is|'s) (?:now )?in "?cancell?ed"? status,
+        (?:subscription|membership|plan|order) (?:is no longer active|has ended|is now (?:void
+            |inactive)),
+        (?:won't|will not|will no longer) (?:be (?:billed|charged) (?:again|any ?more
+            |going forward)|renew)
+    """),
     "return": either(r"status (?:\S+ ){0,4}(?:now|to) \"?(?:return|exchange) requested"),
     "change_account": either(r"you(?:'re| are) now on (?:the|our) (?:\w+ ){1,2}(?:plan|tier)"),
-    "compensate": either(r"""(?:you|your account) now ha(?:ve|s) (?:\S+ ){1,4}(?:credit|points|voucher|coupon),
-        (?:there's|there is|you'll find|you will find) (?:\S+ ){1,4}(?:credit|voucher|coupon) (?:waiting )?(?:on|in) your"""),
-    "refund": either(r"""refund (?:status )?(?:is |(?:now )?shows |is showing )?(?:as |: ?)"?(?:completed?|processed|issued|sent|paid),
+    "compensate": either(r"""
+        (?:you|your account) now ha(?:ve|s) (?:\S+ ){1,4}(?:credit|points|voucher|coupon),
+        (?:there's|there is|you'll find|you will find) (?:\S+ ){1,4}(?:credit|voucher
+            |coupon) (?:waiting )?(?:on|in) your
+    """),
+    "refund": either(r"""
+        refund (?:status )?(?:is |(?:now )?shows |is showing )?(?:as |: ?)"?(?:completed?
+            |processed|issued|sent|paid),
         (?:refund|money) (?:\S+ ){0,3}should (?:now|already) (?:be|show|appear|have),
-        should (?:now|already) (?:see|have) (?:the|your) (?:refund|money)"""),
+        should (?:now|already) (?:see|have) (?:the|your) (?:refund|money)
+    """),
 }  # fmt: skip
