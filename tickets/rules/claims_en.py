@@ -165,7 +165,7 @@ def _is_policy(place: _Place, verbs: str) -> bool:
     ):
         return False
     if grammar.MOVING.search(verbs):
-        return bool(grammar.CONDITION.search(place.text, 0, place.start))
+        return bool(grammar.SEQUENCE.search(place.text, 0, place.start))
     return bool(
         grammar.CONDITION.search(place.text)
         or grammar.HABIT.search(place.text, place.opens, place.closes)

@@ -170,6 +170,7 @@ BY_RULE = pattern(
 )
 NOW = pattern(r"\b(?:now|already|hereby|successfully)\b")
 PARTICULAR = pattern(r"\b(?:your|the|that|this|these|those|it|both|everything|you)\b|\d")
+SEQUENCE = pattern(r"\b(?:once|when|whenever|as soon as)\b")
 MOVING = pattern(r"way|route|ing\b|in (?:the|progress|process|transit)|courier|carrier")
 
 # What may stand between a verb and its thing.

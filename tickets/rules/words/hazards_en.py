@@ -144,7 +144,7 @@ _STRANGER = either("""
 """)
 TAKEOVER = either(rf"""
     hack(?:ed|ing|ers?|s), hack (?:into|my), hijack\w*, compromised, phished, identity theft,
-    account take-?over, sim[- ]swap\w*,
+    who changed my (?:password|e-?mail), account take-?over, sim[- ]swap\w*,
     {_ACCOUNT} (?:\w+ ){{0,3}}(?:stolen|taken over|breached|broken into|accessed by
         |used by some\w+|cloned),
     (?:stole|stolen|stealing|took over|taken over|broke into|broken into) (?:my|our|his
