@@ -27,7 +27,6 @@ class Refused(Exception):
 class Calls:
     def __init__(self, provider: Provider, seconds: float | None = None) -> None:
         self.provider = provider
-        self.model = provider.model
         self.deadline = time.monotonic() + (seconds or settings.MODEL_DEADLINE_SECONDS)
         self.attempts: list[Json] = []
 
@@ -44,13 +43,13 @@ class Calls:
             answer = self.provider.complete(Request(system, user, shape, self.deadline))
         finally:
             usage["latency_ms"] = round((time.monotonic() - started) * 1000)
-        self.model = visible(answer.model)[:100] or self.model
         attempt["output"] = visible(answer.text[:MAX_KEPT_CHARS])
         usage |= {
             "input_tokens": answer.input_tokens,
             "output_tokens": answer.output_tokens,
             "cost": str(answer.cost),
             "stop": answer.stop,
+            "answered_by": visible(answer.model)[:200],
         }
         if answer.stop == "refused":
             raise Refused
@@ -75,7 +74,7 @@ class Calls:
         return replace(
             outcome,
             attempts=self.attempts,
-            model=self.model,
+            model=self.provider.model,
             parameters=dict(self.provider.parameters),
             input_tokens=sum(usage["input_tokens"] for usage in usages),
             output_tokens=sum(usage["output_tokens"] for usage in usages),

@@ -8,6 +8,7 @@ from django.db.models import F
 from accounts.access import system_user
 from ai_runs.assistant.models import Conversation
 from ai_runs.intake import receive_message
+from ai_runs.runs import request_run
 from knowledge.documents import disable_document
 from tests.assistant.desk import REFUND, SHORT, stage, use
 from tests.fakes.model_server import Failure
@@ -212,4 +213,14 @@ def test_a_preview_is_staged_only_for_the_agent_who_saw_it(desk, api, supervisor
 
     assert desk.state()["turns"] == []
     assert desk.say("confirm send")["kind"] == "preview"
+    assert desk.approved() == []
+
+
+def test_assent_counts_only_for_the_preview_that_it_follows(desk, agent):
+    desk.revise()
+    request_run(actor=agent, ticket_id=desk.ticket.pk)
+    desk.work()
+    desk.look()
+
+    assert desk.say("ok", "SUBMIT")["kind"] == "preview"
     assert desk.approved() == []

@@ -154,7 +154,8 @@ def test_an_action_that_has_started_cannot_be_amended(desk, approved_refund):
 
     assert desk.say("confirm 49.00 A1023")["code"] == "TOO_LATE"
 
-    assert amend(desk, reply)["code"] == "INVALID_PROPOSAL"
+    reworded = desk.revise(use("list_actions"), stage(amends=str(reply.pk)))
+    assert reworded["code"] == "INVALID_PROPOSAL"
     assert desk.approved() == [("refund", 2000), ("reply", None)]
 
 

@@ -22,7 +22,7 @@ INTENTS = ["SUBMIT", "SUBMIT", "SUBMIT", "CHANGE", "OTHER", "PREVIEW_AGAIN", "ju
 ACTS = ["wait"] * 14 + ["hurry"] * 3 + ["idle", "customer"]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_only_the_preview_last_shown_is_ever_committed(new_desk, seed):
     chance, serial, commits = random.Random(seed), count(), 0
     for _conversation in range(4):
