@@ -4,6 +4,7 @@ from accounts.models import Membership, Team, User
 from accounts.roles import Perm, Role
 from audit.trail import denied
 from core.errors import Forbidden, Invalid
+from core.inputs import clean_line
 from core.money import to_minor
 
 __all__ = [
@@ -48,6 +49,7 @@ def require_admin(user: User) -> None:
 def access_team(user: User, perm: str, slug: str = "") -> Team:
     """The named team, or else the oldest in which the user holds `perm`."""
     require_anywhere(user, perm)
+    slug = clean_line(slug, field="team", limit=50, required=False)
     teams = Team.objects.filter(pk__in=teams_with(user, perm)).order_by("pk")
     team = (teams.filter(slug=slug) if slug else teams).first()
     if team is None:

@@ -191,7 +191,7 @@ def _evidence(run: AIRun, outcome: Outcome, case: Case | None) -> dict[str, Any]
         "model": run.model or outcome.model[:200],
         "parameters": outcome.parameters | {"answered_by": outcome.model},
         "rule_version": case.risk.rule_version if case else "",
-        "snapshot": outcome.snapshot,
+        "snapshot": outcome.snapshot | _still_needed(outcome),
         "attempts": outcome.attempts,
         "findings": [finding.to_json() for finding in outcome.findings],
         "checks_fired": sorted({f["code"] for each in outcome.attempts for f in each["findings"]}),
@@ -201,6 +201,11 @@ def _evidence(run: AIRun, outcome: Outcome, case: Case | None) -> dict[str, Any]
         "cost": run.cost + outcome.cost,
         "latency_ms": outcome.latency_ms,
     }
+
+
+def _still_needed(outcome: Outcome) -> dict[str, Any]:
+    asked = outcome.missing_information
+    return {"missing_information": list(asked)} if asked else {}
 
 
 def _conclude(run: AIRun, outcome: Outcome, evidence: dict[str, Any]) -> None:

@@ -22,6 +22,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("ai_runs.impact")),
     path("", include("tickets.order_upload")),
     path("", include("accounts.urls")),
+    path("", include("privacy.urls")),
     path("", include("oversight.urls")),
     path("", include("evals.urls")),
 ]

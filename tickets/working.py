@@ -139,6 +139,7 @@ def set_facts(actor: User, ticket: Ticket, *, order: str, product: str, region: 
 
 def set_team(actor: User, ticket: Ticket, slug: str) -> None:
     """Any team may receive a ticket, also one whose tickets the actor cannot see."""
+    slug = clean_line(slug, field="team", limit=50)
     team = Team.objects.filter(slug=slug).exclude(pk=ticket.team_id).first()
     if team is None:
         raise Invalid("UNKNOWN_TEAM", _("Choose another team that exists."), field="team")

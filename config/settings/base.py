@@ -14,6 +14,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 INSTALLED_APPS = [
     "config.management.LauncherConfig",
     "operations",
+    "privacy",
     "workbench",
     "oversight",
     "evals",
@@ -102,6 +103,9 @@ UNDO_SECONDS = _env.int("SIGNOFF_UNDO_SECONDS", 10)
 DAILY_MODEL_BUDGET_USD = _env.float("SIGNOFF_DAILY_MODEL_BUDGET_USD", 100)
 # How long past the model's deadline a run's worker has before it counts as dead.
 LEASE_MARGIN_SECONDS = _env.float("SIGNOFF_LEASE_MARGIN_SECONDS", 30)
+# 0 keeps everything.
+CONTENT_RETENTION_DAYS = _env.int("SIGNOFF_CONTENT_RETENTION_DAYS", 0)
+AUDIT_RETENTION_DAYS = _env.int("SIGNOFF_AUDIT_RETENTION_DAYS", 0)
 AUTO_SEND_CONFIRMATIONS = _env.int("SIGNOFF_AUTO_SEND_CONFIRMATIONS", 100)
 AUTO_SEND_DAYS = _env.int("SIGNOFF_AUTO_SEND_DAYS", 14)
 AUTO_SEND_EDITED_PERCENT = _env.float("SIGNOFF_AUTO_SEND_EDITED_PERCENT", 2)

@@ -1,0 +1,114 @@
+"""Removing a customer's text from every app, while ids, amounts, decisions and seals stay."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.access import require_admin
+from accounts.models import User
+from ai_runs.assistant.conversation import erase_turns
+from ai_runs.models import AIRun, Confirmation
+from ai_runs.models.runs import LIVE
+from ai_runs.runs import supersede
+from audit.trail import record, service
+from core.errors import Conflict
+from core.inputs import clean_email
+from delivery.erasure import erase_mail
+from evals.learning import erase_cases
+from knowledge.gaps import erase_gaps
+from tickets import lifecycle
+from tickets.models import Action, Attachment, Coupon, Message, Note, Order, Ticket, TicketTerms
+from tickets.models.tickets import DONE
+from tickets.states import UNSETTLED, ActionStatus, Status
+from workbench.erasure import erase_tickets as erase_typed_text
+
+ERASED = "[erased]"
+KEPT_OF_A_PAYLOAD = ("order", "amount", "currency", "overridden")
+EXPIRED_AT_ONCE = 200
+
+
+@dataclass(frozen=True)
+class Erased:
+    tickets: int
+    orders: int
+    mails: int
+    cancelled_actions: int
+
+
+@service
+def erase_customer(*, actor: User, email: str) -> Erased:
+    require_admin(actor)
+    address = clean_email(email, field="email")
+    tickets = _locked(Ticket.objects.filter(customer_email=address))
+    ids = [ticket.pk for ticket in tickets]
+    in_doubt = [ActionStatus.RUNNING, ActionStatus.UNKNOWN]
+    if action := Action.objects.filter(ticket_id__in=ids, status__in=in_doubt).first():
+        detail = _("Ticket %s has an action under way or unknown. Settle that, then erase again.")
+        raise Conflict("ACTION_UNSETTLED", detail % action.ticket)
+    pending = Action.objects.filter(ticket_id__in=ids, status=ActionStatus.PENDING)
+    cancelled = [lifecycle.cancel(action, "ERASED", actor=actor) for action in pending]
+    mails = erase_mail(ticket_ids=ids, address=address)
+    Coupon.objects.filter(customer_email=address).delete()
+    blank = dict.fromkeys(["customer_email", "items", "tracking", "payment_reference"], "")
+    orders = Order.objects.filter(customer_email=address).update(**blank)
+    _erase(tickets, actor)
+    erased = Erased(len(ids), orders, mails, len(cancelled))
+    record("customer.erased", actor=actor, **vars(erased))
+    return erased
+
+
+@service
+def erase_expired(before: datetime) -> int:
+    """Erase one batch of the tickets that were completed before a time."""
+    old = Ticket.objects.filter(DONE, since__lt=before, erased_at=None)
+    tickets = _locked(old.exclude(actions__status__in=UNSETTLED), most=EXPIRED_AT_ONCE)
+    erase_mail(ticket_ids=[ticket.pk for ticket in tickets])
+    _erase(tickets, None)
+    return len(tickets)
+
+
+def _locked(tickets: QuerySet[Ticket], most: int | None = None) -> list[Ticket]:
+    return list(tickets.select_for_update(no_key=True).order_by("pk")[:most])
+
+
+def _erase(tickets: Collection[Ticket], actor: User | None) -> None:
+    ids = [ticket.pk for ticket in tickets]
+    for run in AIRun.objects.filter(ticket_id__in=ids, status__in=LIVE):
+        supersede(run, "TICKET_CHANGED")
+    personal = ("customer_email", "customer_name", "external_id", "product", "region")
+    for ticket in tickets:
+        fields = {"subject": ERASED, "active_run_id": None, "erased_at": timezone.now()}
+        blank = dict.fromkeys(personal, "")
+        lifecycle.change(ticket, Status.COMPLETED, actor=actor, cause="ERASED", **fields, **blank)
+        record("ticket.erased", actor=actor, target=ticket)
+    for erase in (erase_turns, erase_gaps, erase_cases, erase_typed_text, _erase_text):
+        erase(ids)
+
+
+def _erase_text(ids: list[UUID]) -> None:
+    for model in (Message, Note):
+        model.objects.filter(ticket_id__in=ids).update(body=ERASED)
+    TicketTerms.objects.filter(ticket_id__in=ids).delete()
+    AIRun.objects.filter(ticket_id__in=ids).update(
+        suggestion=None, snapshot={}, attempts=[], findings=[], detail=""
+    )
+    Confirmation.objects.filter(ticket_id__in=ids).update(ai_draft="", final_reply="", reason="")
+
+    actions = list(Action.objects.filter(ticket_id__in=ids))
+    for action in actions:
+        kept = {name: action.payload[name] for name in KEPT_OF_A_PAYLOAD if name in action.payload}
+        action.payload = kept | ({"body": ERASED} if "body" in action.payload else {})
+        if action.reference and action.connector in (Action.PERSON, Action.ELSEWHERE):
+            action.reference = ERASED  # Typed by a person, so it may say anything.
+    Action.objects.bulk_update(actions, ["payload", "reference"], batch_size=500)
+
+    # Files go before the commit: after a crash it is better to erase twice than to leave one.
+    attachments = Attachment.objects.filter(ticket_id__in=ids)
+    for attachment in attachments:
+        attachment.file.delete(save=False)
+    attachments.delete()

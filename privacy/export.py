@@ -1,0 +1,51 @@
+"""All that is held about one customer, as a ZIP of JSON, files and mail."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.utils.text import get_valid_filename
+
+from accounts.access import require_admin
+from accounts.models import User
+from ai_runs.api.answers import TraceSerializer
+from ai_runs.assistant.models import Turn
+from ai_runs.trace import trace_ticket
+from audit.trail import record
+from core.inputs import clean_email
+from delivery.erasure import export_mail
+from tickets.models import Attachment, Coupon, Order, Ticket
+from tickets.serializers import CouponSerializer, OrderSerializer
+
+
+def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:
+    """Returns the number of tickets."""
+    require_admin(actor)
+    address = clean_email(email, field="email")
+    ids = list(Ticket.objects.filter(customer_email=address).values_list("pk", flat=True))
+    record("customer.exported", actor=actor, tickets=len(ids))
+    with ZipFile(into, "w", ZIP_DEFLATED) as archive:
+
+        def write(name: str, data: Sequence[Any] | dict[str, Any]) -> None:
+            text = json.dumps(data, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
+            archive.writestr(name, text)
+
+        orders = Order.objects.filter(customer_email=address)
+        coupons = Coupon.objects.filter(customer_email=address)
+        write("orders.json", list(OrderSerializer(orders, many=True).data))
+        write("coupons.json", list(CouponSerializer(coupons, many=True).data))
+        for ticket_id in ids:
+            trace = TraceSerializer(trace_ticket(actor=actor, ticket_id=ticket_id)).data
+            turns = Turn.objects.filter(conversation__ticket_id=ticket_id).order_by("pk")
+            assistant = list(turns.values("text", "reply", "preview"))
+            write(f"tickets/{ticket_id}.json", {**trace, "assistant": assistant})
+        for attachment in Attachment.objects.filter(ticket_id__in=ids):
+            name = get_valid_filename(f"{attachment.pk}-{attachment.name[-60:]}")
+            with attachment.file.open("rb") as file, archive.open(f"files/{name}", "w") as copy:
+                shutil.copyfileobj(file, copy)
+        for name, raw in export_mail(ticket_ids=ids, address=address):
+            archive.writestr(f"mail/{name}", raw)
+    return len(ids)
