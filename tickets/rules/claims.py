@@ -38,7 +38,7 @@ def find_claims(text: str) -> list[Claim]:
                 continue
             reached[kinds] = end
             words = sentence.text[start:end]
-            start += len(words) - len(words.lstrip(" -"))
+            start += len(words) - len(words.lstrip(" -").removeprefix("and "))
             end -= len(words) - len(words.rstrip(" .!;。"))
             start, end = reading.locate(sentence.start + start, sentence.start + end)
             claims.append(Claim(tuple(kinds.split()), start, end, text[start:end]))

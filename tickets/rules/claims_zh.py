@@ -9,10 +9,10 @@ from tickets.rules.reading import Span, pattern
 from tickets.rules.words import deeds_zh as words
 
 # Chat has little punctuation: a final particle or a space between characters ends a clause.
-_CLAUSE = pattern(
-    rf"(?:[^,:~()\[\]【】— ]|(?<=\d),(?=\d{{3}})|(?<![{HAN}]) | (?![{HAN}]))+?"
-    r"(?:(?:[啦哦哈呢哟呀喔]+|了(?=请|预计|稍后|麻烦|您(?!一)|后续))[?!.。]*|(?=[,:~()\[\]【】—]"
-    rf"(?!\d{{3}}\b)|(?<=[{HAN}]) [{HAN}]|$))"
+_CLAUSE_BREAK = pattern(
+    rf"[:~()\[\]【】—]|(?<!\d),|,(?!\d{{3}}\b)|(?<=[{HAN}]) (?=[{HAN}])|$"
+    r"|(?<=[啦哦哈呢哟呀喔])(?![啦哦哈呢哟呀喔?!.。])"
+    r"|(?<=了)(?=请|预计|稍后|麻烦|您(?!一)|后续|还有|如果|如有)|(?<=..)(?=(?:请您?)?耐心|注意查收)"
 )
 _DEEDS = [(kinds, pattern(names)) for kinds, names in words.DEEDS]
 _MARK = rf"[^\w{HAN}]"
@@ -48,18 +48,21 @@ _NOT_THE_DEED = pattern(rf"(?:[了的]|申请|请求){{0,2}}(?:货|款)?{words.N
 _UNSTATED = pattern(words.UNSTATED)
 _CONDITION = pattern(words.CONDITION)
 _BY_THE_CUSTOMER = pattern(
-    r"(?<![给帮为替跟同与向])[您你](?:自己|这边|那边|之前|是|都|也|刚才|刚){0,3}(?:已|申请|提交"
+    r"(?<![给帮为替跟同与向])[您你](?:自己|这边|那边|之前|是|都|也|刚才|刚){0,3}(?:已(?!经?(?:退款"
+    r"|到[账帐]|获))|申请|提交"
     r"|取消|把|将)|自[己行]|^亲已"
 )
 _SUPPOSED = pattern(
-    r"[^了]{0,8}?了?(?:的话|[之以]?(?<![售最稍随然])后(?!台|续)|(?<![小及暂同届])时(?![间段效])"
+    r"(?:(?!等待|查收)[^了]){0,6}?了?(?:的话|[之以]?(?<![售最稍随然])后(?!台|续)"
+    r"|(?<![小及暂同届])时(?![间段效])"
     r"|之前|与否|就(?:可以|行|好|会|能)|即可|才[能可会])"
 )
 _ASKED = pattern(rf"(?:[吗么嘛吧]|没有?|对不对|是不是|还是没.{{0,3}}|[^?]\?){_TAIL}{{0,3}}$")
 _TAG_QUESTION = pattern(rf"{_MARK}{{0,2}}(?:是吗|对吗|对吧|是吧|是么|对么|可以吗|好吗|行吗)")
 # "已退款的订单", "已取消订单无法恢复" and "已退款的，请…" describe a class of cases.
 _DESCRIBES = pattern(
-    rf"(?:成功|完成|过|了)?的(?![呢哦哈呀啊哟亲啦了噢喔您请状路途])[{HAN}]|(?:订单|商品|者)(?:不"
+    rf"(?:成功|完成|过|了)?的(?![呢哦哈呀啊哟亲啦了噢喔您请状路途])[{HAN}]|(?:订单"
+    r"|商品|者)(?:不"
     r"|无法"
     r"|可|会|将|需|请)"
 )
@@ -80,22 +83,28 @@ _ANY_DEED = "refund compensate reship return cancel change_order"
 def claims_in(sentence: Span, nearby: str) -> Iterator[Found]:
     """`nearby` is the text around the sentence, which may say what "已经申请了" was for."""
     text = sentence.text
-    for clause in _CLAUSE.finditer(text):
-        if not _ANY_ASPECT.search(clause[0]) or _ASKED.search(clause[0]):
+    opens, previous = 0, ""
+    for mark in _CLAUSE_BREAK.finditer(text):
+        start, end, opens = opens, mark.start(), mark.end()
+        clause = text[start:end]
+        if not clause:
             continue
-        if _TAG_QUESTION.match(text, clause.end()):
+        supposing, previous = bool(_CONDITION.search(previous)), clause
+        if (
+            not _ANY_ASPECT.search(clause)
+            or _ASKED.search(clause)
+            or _TAG_QUESTION.match(text, end)
+        ):
             continue
-        supposing = bool(_CONDITION.search(text, max(0, clause.start() - 30), clause.start()))
-        following = text[clause.end() : clause.end() + 6]
         claimed = [
             kinds
-            for kinds, start, end in _deeds(clause[0])
-            if _is_claimed(clause[0] + following, start, end, len(clause[0]), supposing=supposing)
+            for kinds, first, last in _deeds(clause)
+            if _is_claimed(text[start : end + 6], first, last, len(clause), supposing=supposing)
         ]
         if not claimed and not supposing:
-            claimed = [*filter(None, [_bare_claim(clause[0], nearby) or _done_for_you(clause[0])])]
+            claimed = [*filter(None, [_bare_claim(clause, nearby) or _done_for_you(clause)])]
         for kinds in claimed:
-            yield kinds, *clause.span()
+            yield kinds, start, end
 
 
 def _deeds(clause: str) -> Iterator[Found]:
@@ -138,7 +147,9 @@ def _follows_already(lead: str, rest: str, *, deed_length: int) -> bool:
     """已经为您退款, but not 已收到您的退款申请."""
     between = re.split("并|且", _ALREADY.split(lead)[-1])[-1]
     is_handed_on = re.search("[将把]", between) and _TALK.search(rest[:8])
-    describes = _DESCRIBED.match(between[:-deed_length]) or _DESCRIBES.match(rest)
+    describes = not _FOR_YOU.search(between) and (
+        _DESCRIBED.match(between[:-deed_length]) or _DESCRIBES.match(rest)
+    )
     return not (_TALK.search(between) or is_handed_on or describes) and _is_stated(lead, rest)
 
 
@@ -167,14 +178,14 @@ def _is_stated(lead: str, rest: str) -> bool:
 
 def _bare_claim(clause: str, nearby: str) -> str:
     match = _BARE.search(clause)
-    if not match or _TALK.search(match["gap"] or ""):
+    if not match or _TALK.search(match["gap"] or "") or _THEN.match(clause, match.end()):
         return ""
     if not _is_stated(clause[: match.end()], clause[match.end() :]):
         return ""
     if _MONEY_NEARBY.search(nearby):
         return "refund compensate"
     named = min(_deeds(nearby), key=lambda deed: deed[1], default=None)
-    return named[0] if named else _ANY_DEED if re.search("成功|[您你]申请", clause) else ""
+    return named[0] if named else _ANY_DEED if re.search("成功|好了|[您你]申请", clause) else ""
 
 
 def _done_for_you(clause: str) -> str:

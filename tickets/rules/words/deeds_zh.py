@@ -122,7 +122,8 @@ NO_PROGRESS = either("""
 """)
 # With no deed named beside them, these still claim one if the text speaks of it nearby.
 BARE = either("""
-    申请, 提交, 办理, 办好, 办妥, 操作, 处理好, 处理完, 退[回还], 返还, 到[账帐], 审核通过, 通过审核
+    申请, 提交, 办理, 办好, 办妥, 操作, 处理好, 处理完, 处理(?=了), 退[回还], 返还, 到[账帐],
+    审核通过, 通过审核
 """)
 
 ALREADY = either("已经?, 经已, 刚刚?, 刚才, 正在, 正(?=[为帮给替])")

@@ -193,7 +193,7 @@ AFTER_SUBJECT = pattern(
     r"|,? (?:of|for|on|in|to|from|and|with|you|we|i|that|which|worth|associated)\b.{0,90})?"
 )
 NEW_SUBJECT = pattern(
-    r"\b(?:is|was|were|are|been|will|should)\b.*\b(?:and|that|as|since)\b"
+    r"\b(?:is|was|were|are|been|will|should|ve)\b.*\b(?:and|that|as|since)\b"
     r"|(?<!\S)(?:see|confirm|shows?|indicates?|note|you|know|appears|seems) that\b"
 )
 PRONOUN_OBJECT = pattern(
