@@ -28,6 +28,7 @@ class Transport(pgmq.Transport):
             min_size=1,
             max_size=2,
             timeout=5,
+            max_idle=30,
             reconnect_timeout=2,
             open=True,
         )

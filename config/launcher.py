@@ -24,6 +24,11 @@ ROLES = ("web", *WORKER_ROLES)
 LONGEST_RESTART_DELAY = 30
 
 
+def python_command(module: str, *arguments: str) -> list[str]:
+    # -P keeps a stray config.py in the working folder from being imported.
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
 def environment_for(role: str) -> dict[str, str]:
     kept = dict(os.environ)
     if role != "delivery" and (private_key := kept.pop("SIGNOFF_DELIVERY_KEY", "")):
@@ -35,8 +40,7 @@ def environment_for(role: str) -> dict[str, str]:
 class Child:
     def __init__(self, role: str, host: str, port: int) -> None:
         self.role = role
-        # -P keeps a stray config.py in the working folder from being imported.
-        self.command = [sys.executable, "-P", "-m", "config.roles", role, host, str(port)]
+        self.command = python_command("config.roles", role, host, str(port))
         self.delay = 0.0
         self.restart_at: float | None = None
         self._start()

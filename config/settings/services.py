@@ -27,6 +27,8 @@ DEMO = _env.bool("SIGNOFF_DEMO", False)
 # A wheel carries the fixtures inside this package; a checkout has them beside it.
 FIXTURES_DIR = (_package if (_package / "fixtures").is_dir() else _package.parent) / "fixtures"
 
+AI_THREADS = _env.int("SIGNOFF_AI_THREADS", 32)
+
 EMBEDDED_DATABASE = not _env.str("DATABASE_URL", "")
 DATABASE_URL = _env.str("DATABASE_URL", "") or EmbeddedPostgres(SIGNOFF_HOME).url()
 _address: dict[str, Any] = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
@@ -50,9 +52,9 @@ DATABASES = {
             # Giving up early restarts the back-off, which would otherwise outlast an outage.
             "pool": {
                 "min_size": 1,
-                "max_size": 64,
+                "max_size": AI_THREADS + 16,
                 "timeout": 10,
-                "max_idle": 60,
+                "max_idle": 5,
                 "reconnect_timeout": 2,
             },
         },
@@ -80,7 +82,6 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 
-AI_THREADS = _env.int("SIGNOFF_AI_THREADS", 32)
 WEB_WORKERS = _env.int("SIGNOFF_WEB_WORKERS", 2)
 WEB_THREADS = _env.int("SIGNOFF_WEB_THREADS", 4)
 SHUTDOWN_SECONDS = _env.int("SIGNOFF_SHUTDOWN_SECONDS", 25)
@@ -122,7 +123,7 @@ LOGGING = {
         **{
             package: {"level": _level}
             for package in (
-                *("config", "workbench", "operations", "evals", "delivery", "ai_runs"),
+                *("config", "privacy", "workbench", "operations", "evals", "delivery", "ai_runs"),
                 *("tickets", "knowledge", "accounts", "audit", "core"),
             )
         },

@@ -1,6 +1,10 @@
+import subprocess
+
 from django.core.management import CommandParser, call_command
 
+from config.launcher import environment_for, python_command
 from config.management.commands import serve
+from evals.demo import is_demo_database
 
 
 class Command(serve.Command):
@@ -10,5 +14,11 @@ class Command(serve.Command):
         parser.add_argument("--port", type=serve.port_number, default=8000)
 
     def prepare(self, host: str) -> None:
-        call_command("seed_demo")
+        if is_demo_database():
+            call_command("seed_demo")
+        else:
+            # Apart, since the first time loads the models, which this process would then keep.
+            seeding = python_command("config", "seed_demo")
+            if status := subprocess.run(seeding, env=environment_for("seed")).returncode:
+                raise SystemExit(status)
         super().prepare(host)
