@@ -40,6 +40,8 @@ SETTINGS = {
     # Failed statements and their details would put customer text in the log.
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
+    # A recycled log segment would keep text that was erased.
+    "wal_recycle": "off",
     "log_checkpoints": "off",
 }
 THROWAWAY_SETTINGS = {"fsync": "off", "full_page_writes": "off", "shared_buffers": "64MB"}

@@ -108,6 +108,10 @@ if _bucket := _env.str("SIGNOFF_S3_BUCKET", ""):
 WHITENOISE_USE_FINDERS = True
 
 _level = _env.str("SIGNOFF_LOG_LEVEL", "WARNING" if sys.stderr.isatty() else "INFO").upper()
+_own_packages = [
+    *("config", "privacy", "workbench", "oversight", "operations", "evals", "delivery"),
+    *("ai_runs", "tickets", "knowledge", "accounts", "audit", "core"),
+]
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -120,12 +124,6 @@ LOGGING = {
         # Its warnings would repeat the request log, with raw paths.
         "django.request": {"level": "ERROR"},
         "psycopg.pool": {"level": "ERROR"},
-        **{
-            package: {"level": _level}
-            for package in (
-                *("config", "privacy", "workbench", "operations", "evals", "delivery", "ai_runs"),
-                *("tickets", "knowledge", "accounts", "audit", "core"),
-            )
-        },
+        **{package: {"level": _level} for package in _own_packages},
     },
 }

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import threading
+import tomllib
 
 import psycopg
 import pytest
@@ -138,3 +139,11 @@ def test_every_wake_names_a_task_that_exists():
     woken = {name for path in sources for name in WAKE.findall(path.read_text())}
     assert "ai_runs.process_run" in woken
     assert woken - set(tasks.all_tasks()) == set()
+
+
+def test_every_package_is_shipped_typed_and_layered():
+    packages = {path.parent.name for path in ROOT.glob("*/__init__.py")} - {"tests", "benchmarks"}
+    tools = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]
+    assert set(tools["hatch"]["build"]["targets"]["wheel"]["packages"]) == packages
+    assert set(tools["mypy"]["files"]) >= packages
+    assert set(tools["importlinter"]["root_packages"]) == packages
