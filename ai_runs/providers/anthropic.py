@@ -36,7 +36,7 @@ class AnthropicProvider:
             base_url=base_url or "https://api.anthropic.com",
             max_retries=0,
             open_telemetry=False,
-            http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
+            http_client=anthropic.DefaultHttpxClient(follow_redirects=False, verify=http.tls()),
         )
 
     def complete(self, request: Request) -> Answer:

@@ -1,10 +1,12 @@
 """What the hosted providers share: the deadline, and what each failure means."""
 
 import socket
+import ssl
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 
 import httpx2
 from django.utils.http import parse_http_date_safe
@@ -14,6 +16,12 @@ from ai_runs.providers.base import ProviderError
 
 CONNECT_SECONDS = 10
 MAX_RETRY_AFTER_SECONDS = 3600
+
+
+@cache
+def tls() -> ssl.SSLContext:
+    """Loading the trusted certificates is slow, so every client shares them."""
+    return httpx2.create_ssl_context()
 
 
 def timeout_until(deadline: float) -> httpx2.Timeout:

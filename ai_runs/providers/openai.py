@@ -29,6 +29,7 @@ class OpenAIProvider:
         self.client = httpx2.Client(
             base_url=url.join("/v1") if url.path == "/" else url,
             headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
+            verify=http.tls(),
         )
 
     def complete(self, request: Request) -> Answer:

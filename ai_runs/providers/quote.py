@@ -13,6 +13,7 @@ import numpy as np
 import yaml
 
 from ai_runs.providers.base import Answer, Request
+from ai_runs.providers.plain_text import plain_text
 from core.encoders import Encoder, Floats, encoder
 from core.text import fold
 from knowledge.questions import essence
@@ -69,7 +70,7 @@ class QuoteProvider:
             "action": "reply",
             "proposal": None,
             "sources": sources,
-            "draft_reply": frame.format(sources[0]["quote"]) if sources else "",
+            "draft_reply": frame.format(plain_text(sources[0]["quote"])) if sources else "",
             "risk_level": "low",
             "risks": [],
             "requires_human_confirmation": True,

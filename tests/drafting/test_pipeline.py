@@ -284,3 +284,19 @@ def test_no_database_connection_is_held_while_the_model_works(model_server, run)
     model_server.script(lambda call: held.append(own.connection) or suggestion(call.input))
     run(shop.case())
     assert held == [None]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "plain"),
+    [
+        ("| 项目 | 价格 |\n|---|---|\n| 换屏 | 199 元 |", "- 换屏：价格 199 元"),
+        ("| Way | Cost | Time |\n|-|-|-|\n| Air | $9 | 2 days |", "- Air: Cost $9; Time 2 days"),
+        (
+            "## Help\nSee **our** [form](https://shop.test/a).",
+            "Help\nSee our form (https://shop.test/a).",
+        ),
+    ],
+)
+def test_quote_leaves_no_markdown_in_the_reply(run, markdown, plain):
+    outcome = run(shop.case(), [replace(shop.passages()[0], text=markdown)], QUOTE)
+    assert f"\n\n{plain}\n\n" in outcome.suggestion["draft_reply"]
