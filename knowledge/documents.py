@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple, TypedDict, Unpack
@@ -17,11 +18,13 @@ from core.errors import Conflict, Invalid, NotFound
 from core.inputs import clean_line, clean_text
 from core.tasks import wake
 from knowledge.access import access_document, may_edit
+from knowledge.chunking import split_passages
 from knowledge.lifecycle import RETIRE_STALE_WORK, end_version, lock_versions, put_in_place
 from knowledge.models import CONTENT, Document, Ending, Status, Version
 
 MAX_TEXT_LENGTH = 2_000_000
-MAX_SECTIONS = 20_000
+MAX_PASSAGES = 20_000
+MAX_LINES_ALIGNED = 2000
 MAX_SCOPE_NAMES = 20
 
 _SLUG = re.compile(r"[^/\\\s]*\w[^/\\\s]*")
@@ -79,6 +82,7 @@ def publish_version(
         return Published(same, created=False)
 
     _check_dates(content["starts_at"], content["ends_at"])
+    _check_passages(content["text"])
     version = document.versions.create(
         number=newest.number + 1 if newest else 1,
         source_name=clean_line(source_name[-300:], field="file", limit=300, required=False),
@@ -98,7 +102,7 @@ def roll_back(*, actor: User, slug: str, number: int) -> Published:
     old = _numbered(access_document(actor, slug, edit=True, lock=True), number)
     ends_at = old.ends_at if old.ends_at and old.ends_at > timezone.now() else None
     content = _content_of(old) | {"starts_at": None, "ends_at": ends_at}
-    published = publish_version(actor=actor, slug=slug, source_name=old.source_name, **content)
+    published = publish_version(actor=actor, slug=slug, **content)
     record("version.restored", actor=actor, target=published.version, from_version_id=old.pk)
     return published
 
@@ -156,7 +160,12 @@ def access_version(user: User, slug: str, number: int) -> Version:
 
 def diff_versions(old: Version, new: Version) -> list[tuple[str, str]]:
     """Changed lines with their context, each marked "+", "-", " ", or "@" for a skipped stretch."""
-    lines = difflib.unified_diff(old.text.splitlines(), new.text.splitlines(), lineterm="", n=2)
+    before, after = old.text.splitlines(), new.text.splitlines()
+    if len(before) + len(after) > 2 * MAX_LINES_ALIGNED:
+        # Aligning lines can take cubic time, so long texts only list what went and what came.
+        gone, come = Counter(before) - Counter(after), Counter(after) - Counter(before)
+        return [("-", line) for line in gone.elements()] + [("+", line) for line in come.elements()]
+    lines = difflib.unified_diff(before, after, lineterm="", n=2)
     return [(line[0], "" if line[0] == "@" else line[1:]) for line in list(lines)[2:]]
 
 
@@ -209,9 +218,6 @@ def _content_of(version: Version) -> dict[str, Any]:
 
 def _cleaned(content: dict[str, Any]) -> dict[str, Any]:
     text = content["text"]
-    if sum(map(text.count, ("\n#", "\f", "\n---", "\n==="))) > MAX_SECTIONS:
-        detail = _("text has more than %d headings and pages. Split it.") % MAX_SECTIONS
-        raise Invalid("TOO_LONG", detail, field="text")
     # Blank first pages still count, or every page number after them would be wrong.
     blank_pages = "\f" * text[: len(text) - len(text.lstrip())].count("\f")
     return content | {
@@ -228,6 +234,12 @@ def _names(names: Sequence[str], field: str) -> list[str]:
         values = {"field": field, "limit": MAX_SCOPE_NAMES}
         raise Invalid("INVALID_SCOPE", detail % values, field=field)
     return sorted({clean_line(name, field=field, limit=120) for name in names if name.strip()})
+
+
+def _check_passages(text: str) -> None:
+    if len(text) > MAX_PASSAGES and len(split_passages(text)) > MAX_PASSAGES:
+        detail = _("text makes more than %d passages. Split it.") % MAX_PASSAGES
+        raise Invalid("TOO_LONG", detail, field="text")
 
 
 def _check_dates(starts_at: datetime | None, ends_at: datetime | None) -> None:

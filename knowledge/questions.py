@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.terms import is_code, search_terms
-from core.text import fold, language_of
+from core.text import HAN, fold
 from knowledge.topics import topics_of
 
 # Of a very long message, only this much of each end is read.
@@ -27,6 +27,7 @@ _VAGUE = frozenset(
     search_terms("long take much cost news update soon still yet now next else help 多久 多少 少钱")
 )
 _REFERENCE = re.compile(r"\b(?:it|that|this|them|they|those|(?:what|how) about)\b|[它这那呢]")
+_HAN = re.compile(f"[{HAN}]")
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\w))+[.!?。！？]*")
 _WRAPPED_LINE = re.compile(r"(?<=[a-z])\n(?=[a-z])")
 _GREETING = re.compile(
@@ -74,14 +75,18 @@ class Question:
         return {t for t in self.terms if is_code(t) and (t[0].isalpha() or len(t) > 4)}
 
     @property
-    def is_chinese(self) -> bool:
-        return language_of(self.text).startswith("zh")
-
-    @property
     def may_refer_back(self) -> bool:
         """A statement may only add detail, and so may a question about "it"."""
         text = fold(self.text)
         return "?" not in text or bool(_REFERENCE.search(text))
+
+    def without(self, title: str) -> "Question":
+        """The question less the words of a title."""
+        words = re.findall(rf"(?=([{HAN}]{{2}}))|([a-z0-9]+)", fold(title))
+        patterns = [pair or rf"(?<![a-z0-9]){word}s?(?![a-z0-9])" for pair, word in words]
+        pattern = re.compile("|".join(patterns) or "$^", re.IGNORECASE)
+        parts = (self.text, self.background, self.subject)
+        return Question(*(" ".join(pattern.sub("", part).split()) for part in parts))
 
     def with_background(self) -> "Question":
         return Question(f"{self.background} {self.text}".strip())
@@ -96,6 +101,11 @@ def read_question(message: str, context: Sequence[str] = ()) -> Question:
     telling = question.terms - _VAGUE
     leans = question.may_refer_back and len(telling) < FEW_WORDS and not topics_of(text)
     return question.with_background() if leans or not telling else question
+
+
+def is_chinese(text: str) -> bool:
+    """A Chinese character says about as much as four letters."""
+    return len(_HAN.findall(text)) * 5 > len(text)
 
 
 def essence(message: str) -> str:

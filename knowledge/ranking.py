@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from statistics import fmean
 
 import numpy as np
@@ -15,7 +16,7 @@ from core.encoders import Floats, reranker, unit
 from knowledge.baseline import Baseline
 from knowledge.chunking import with_headings
 from knowledge.neighbours import Neighbour
-from knowledge.questions import Question
+from knowledge.questions import Question, is_chinese
 from knowledge.topics import coverage, topics_of
 
 WEIGHTS = {
@@ -23,6 +24,7 @@ WEIGHTS = {
     "bm25": 0.5,
     "entity": 0.05,
     "rare_topic": 0.14,
+    "translation": -0.08,
     "crowding": -0.3,
     "reranker": 0.015,
 }
@@ -54,11 +56,20 @@ class Ranking:
     def evidence(self) -> float:
         return _weighted(self.signs, EVIDENCE_WEIGHTS)
 
+    @property
+    def is_off_topic(self) -> bool:
+        """The best passage lacks the question's topic, though another has it."""
+        return bool(self.hits) and self.hits[0].scores["topic"] == 0 < self.signs["topic"]
+
 
 def rank(
-    question: Question, vector: Floats, neighbours: Sequence[Neighbour], usual: Baseline
+    question: Question,
+    vector: Floats,
+    neighbours: Sequence[Neighbour],
+    usual: Baseline,
+    logits: dict[str, float],
 ) -> Ranking:
-    """The passages that the reranker has read, best first."""
+    """The passages that the reranker has read, best first. `logits` remembers what it said."""
     # Policies about nothing give even a knowledge base of one passage something to stand out from.
     vectors = np.vstack([*(each.vector for each in neighbours), usual.policies])
     crowding = np.sort(vectors @ vectors.T, axis=1)[:, -CROWD - 1 : -1].mean(axis=1)
@@ -69,7 +80,7 @@ def rank(
     ]
     by_words = _word_scores(question, neighbours)
     hits = [Hit(each, by_vector[i] | by_words[i]) for i, each in enumerate(neighbours)]
-    read = _read(question, _best(hits))
+    read = _read(question, _best(hits), logits)
 
     blanks = [scores | {"reranker": UNRELATED_LOGIT} for scores in by_vector[len(neighbours) :]]
     rivals = [hit.score for hit in read[1:]] + [_weighted(blank, WEIGHTS) for blank in blanks]
@@ -83,11 +94,13 @@ def rank(
     return Ranking(read, signs)
 
 
-def _read(question: Question, hits: list[Hit]) -> list[Hit]:
+def _read(question: Question, hits: list[Hit], logits: dict[str, float]) -> list[Hit]:
     texts = [with_headings(h.passage.title, h.passage.section, h.passage.text) for h in hits]
-    logits = reranker().score([(question.text, text) for text in texts])
-    for hit, logit in zip(hits, logits, strict=True):
-        hit.scores["reranker"] = float(logit)
+    unread = [text for text in dict.fromkeys(texts) if text not in logits]
+    scores = reranker().score([(question.text, text) for text in unread])
+    logits.update(zip(unread, scores.tolist(), strict=True))
+    for hit, text in zip(hits, texts, strict=True):
+        hit.scores["reranker"] = logits[text]
     return _best(hits)
 
 
@@ -104,14 +117,17 @@ def _word_scores(question: Question, neighbours: Sequence[Neighbour]) -> list[di
     # A topic that most passages mention shows that there is an answer, but not which it is.
     rare = marks * (1 - marks.sum(axis=0) / (len(marks) + PASSAGES_READ)) ** 2
     bm25 = _bm25(terms, matches, [len(each.terms) for each in neighbours])
+    own_language = [is_chinese(each.text) == is_chinese(question.text) for each in neighbours]
+    in_own_language = {each.slug for each in compress(neighbours, own_language)}
     return [
         {
+            "translation": float(not own_language[index] and each.slug in in_own_language),
             "bm25": bm25[index],
             "entity": len(entities & matches[index].keys()) / max(len(entities), 1),
             "topic": float(marks[index].max() + marks[index].mean()) / 2,
             "rare_topic": float(rare[index].max() + rare[index].mean()) / 2,
         }
-        for index in range(len(neighbours))
+        for index, each in enumerate(neighbours)
     ]
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from django.conf import settings
 from django.db.models import QuerySet
 
-from core.encoders import Floats, encoder, reranker, unit
+from core.encoders import encoder, reranker, unit
 from knowledge.baseline import baseline
 from knowledge.models import Space, Version
 from knowledge.neighbours import find_neighbours
-from knowledge.questions import Question, read_question
+from knowledge.questions import Question, is_chinese, read_question
 from knowledge.ranking import Hit, Ranking, rank
 from knowledge.scope import Scope, Shelf
 
@@ -21,6 +21,7 @@ MAX_PASSAGES = 3
 BACKGROUND_WEIGHT = 0.25
 # A document's second passage must beat another document's first by this much.
 REPEAT_PENALTY = 0.1
+FAR_BETTER = 0.15
 
 
 @dataclass(frozen=True)
@@ -65,22 +66,60 @@ class Retrieval:
         }
 
 
+class _Search:
+    """One question, put to one set of versions after another."""
+
+    def __init__(self, question: Question, space: Space) -> None:
+        self.question = question
+        self._space = space
+        self._logits: dict[str, float] = {}
+        texts = [question.text, *filter(None, [question.background])]
+        vectors = encoder(space.model).encode(texts)
+        self._vector = unit(vectors[0] + BACKGROUND_WEIGHT * vectors[1:].sum(axis=0))
+
+    def among(self, versions: QuerySet[Version]) -> Ranking:
+        ranking = self._ranked(versions)
+        if not ranking.is_off_topic:
+            return ranking
+        # Customers name their product, and its help page then outranks the policy they ask about.
+        plainer = self.question.without(ranking.hits[0].passage.title)
+        if plainer.terms == self.question.terms:
+            return ranking
+        second = _Search(plainer, self._space)._ranked(versions)
+        if second.is_off_topic or not _answers(second):
+            return ranking
+        best = second.hits[0]
+        others = [hit for hit in ranking.hits if hit.passage.text != best.passage.text]
+        return Ranking([best, *others], second.signs)
+
+    def _ranked(self, versions: QuerySet[Version]) -> Ranking:
+        question = self.question
+        if question.text and (
+            near := find_neighbours(question, self._vector, versions, self._space)
+        ):
+            usual = baseline(self._space.model, is_chinese(question.text))
+            return rank(question, self._vector, near, usual, self._logits)
+        return Ranking([], {})
+
+
 def retrieve(question: str, *, scope: Scope, context: Sequence[str] = ()) -> Retrieval:
     """`question` is the newest message; `context` is the subject and earlier ones, oldest first."""
     asked = read_question(question, context)
     space = Space.current()
     shelf = Shelf(scope, asked.with_background().text)
-    ranking = _search(asked, shelf.applicable(), space)
+    search = _Search(asked, space)
+    ranking = search.among(shelf.applicable())
     if not _answers(ranking) and asked.background and asked.may_refer_back:
-        asked = asked.with_background()
-        ranking = _search(asked, shelf.applicable(), space)
+        search = _Search(asked.with_background(), space)
+        ranking = search.among(shelf.applicable())
+    missing = _missing(search, shelf, ranking)
     best = tuple(map(_passage, _choose(ranking.hits)))
-    reliable = _answers(ranking)
+    reliable = _answers(ranking) and not missing
     return Retrieval(
-        query=asked.text,
+        query=search.question.text,
         passages=best if reliable else (),
         reliable=reliable,
-        missing=() if reliable else _missing(asked, shelf, space),
+        missing=missing,
         near_misses=() if reliable else best,
         evidence=_rounded({**ranking.signs, "total": ranking.evidence}) if best else {},
         embedder=space.model,
@@ -94,21 +133,6 @@ def warm_up() -> None:
         baseline(Space.current().model, chinese)
 
 
-def _search(question: Question, versions: QuerySet[Version], space: Space) -> Ranking:
-    if not question.text:
-        return Ranking([], {})
-    vector = _vector(question, space.model)
-    neighbours = find_neighbours(question, vector, versions, space)
-    if not neighbours:
-        return Ranking([], {})
-    return rank(question, vector, neighbours, baseline(space.model, question.is_chinese))
-
-
-def _vector(question: Question, embedder: str) -> Floats:
-    vectors = encoder(embedder).encode([t for t in (question.text, question.background) if t])
-    return unit(vectors[0] + BACKGROUND_WEIGHT * vectors[1:].sum(axis=0))
-
-
 def _answers(ranking: Ranking) -> bool:
     return bool(ranking.hits) and ranking.evidence >= settings.RETRIEVAL_STRICTNESS
 
@@ -118,17 +142,21 @@ def _choose(hits: Sequence[Hit]) -> list[Hit]:
         repeats = sum(hit.passage.slug == hits[index].passage.slug for hit in hits[:index])
         return REPEAT_PENALTY * repeats - hits[index].score
 
-    return [hits[index] for index in sorted(sorted(range(len(hits)), key=standing)[:MAX_PASSAGES])]
+    runners_up = sorted(range(1, len(hits)), key=standing)[: MAX_PASSAGES - 1]
+    return [*hits[:1], *(hits[index] for index in sorted(runners_up))]
 
 
-def _missing(question: Question, shelf: Shelf, space: Space) -> list[str]:
+def _missing(search: _Search, shelf: Shelf, found: Ranking) -> list[str]:
+    """The unknown facts that hold back an answer, or a far better one than was found."""
     if not shelf.unknown:
         return []
-    ranking = _search(question, shelf.if_facts_were_known(), space)
-    if not _answers(ranking):
+    wider = search.among(shelf.if_facts_were_known())
+    if not _answers(wider):
         return []
-    best = ranking.hits[0].passage
-    depends_on = {"product": best.products, "region": best.regions}
+    best = wider.hits[0]
+    if _answers(found) and best.score < found.hits[0].score + FAR_BETTER:
+        return []
+    depends_on = {"product": best.passage.products, "region": best.passage.regions}
     return [fact for fact in shelf.unknown if depends_on[fact]]
 
 

@@ -155,6 +155,9 @@ def test_the_diff_marks_changed_lines():
     changes = [("@", ""), (" ", "Keep"), ("-", "-- 30 days"), ("+", "14 days")]
     assert documents.diff_versions(old, new) == changes
 
+    old.text, new.text = ("Keep\n" * 9000 + version.text for version in (old, new))
+    assert documents.diff_versions(old, new) == changes[2:]
+
 
 @pytest.mark.parametrize(
     ("field", "value"),

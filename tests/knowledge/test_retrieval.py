@@ -122,3 +122,29 @@ def test_search_knowledge_answers_a_line_for_a_line(shop, tmp_path):
     queries.write_text('{"id": 1}')
     with pytest.raises(CommandError, match="(?i)line 1"):
         call_command("search_knowledge", queries=str(queries))
+
+
+def test_a_product_s_name_does_not_outweigh_the_question(shop):
+    publish("help", "Breeze 3 air purifier", "Hold the button on the Breeze 3 to reset its timer.")
+    assert found("The Breeze 3 air purifier is too loud, I'd send it back.")[0] == "returns v1"
+    assert found("My Breeze 3 stopped working. How do I reset the timer?")[0] == "help v1"
+
+
+def test_a_policy_in_both_languages_answers_in_the_customer_s():
+    chinese = "未使用的商品可在签收后30天内退货退款。"
+    publish("returns", "Returns 退货", f"## Window\n{RETURNS.format(30)}\n## 期限\n{chinese}")
+    for question, sections in ((QUESTION, ["Window", "期限"]), ("能退货吗？", ["期限", "Window"])):
+        passages = retrieve(question, scope=Scope(None)).passages
+        assert [each.section for each in passages] == sections
+        assert [each.scores["translation"] for each in passages] == [0, 1]
+
+
+def test_a_general_policy_does_not_stand_in_for_a_far_better_one_that_is_held_back(shop):
+    publish(
+        "buds", "Earbuds", "If one earbud stops working, reset both in the case.", products=["B2"]
+    )
+    question = "One earbud stopped working. How do I reset it?"
+    assert retrieve(question, scope=Scope(None)).missing == ["product"]
+    assert found(question) == []
+    assert found(question, product="B2")[0] == "buds v1"
+    assert found(question, product="Kettle")[0] == "warranty v1"
