@@ -16,6 +16,8 @@ CONFIG = """
 "path.ticket_id" = "{ticket}"
 "path.slug" = "returns"
 "path.team" = "{team}"
+"body.customer_email" = "ann@example.com"
+"body.team" = "{team}"
 """
 
 
@@ -39,8 +41,8 @@ def test_no_input_gives_a_server_error_or_a_hang(installation, tmp_path, short, 
                 *("--checks", "not_a_server_error", "--request-timeout", "30", "--seed", "7"),
                 *("--phases", "fuzzing" if short else "coverage,fuzzing"),
                 *("--max-examples", "10" if short else "100", "--no-color"),
-                # It could revoke the very token that it is using.
-                *("--exclude-path-regex", "/tokens/.+"),
+                # Schemathesis cannot write a mail. test_limits.py sends damaged ones.
+                *("--exclude-path-regex", "/inbound-mail/", "--warnings", "off"),
             ],
             cwd=tmp_path,
             capture_output=True,

@@ -79,7 +79,7 @@ def large_mail(admin, size):
 
 
 def mail_of_parts(admin, parts):
-    body = "--b\n\nHello\n" * (parts - 1)
+    body = "--b\n\nHello\n" * parts
     return mail(admin, f"Content-Type: multipart/mixed; boundary=b\n\n{body}--b--\n")
 
 
