@@ -209,7 +209,8 @@ def parse(kind: type[T], data: Any, *, origin: object) -> T:
         return TypeAdapter(kind).validate_python(data)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        raise malformed(origin, ".".join(map(str, first["loc"])), first["msg"]) from None
+        problem = first["msg"].partition(" or instance of ")[0]
+        raise malformed(origin, ".".join(map(str, first["loc"])), problem) from None
 
 
 def read_cases(path: Path) -> Iterator[tuple[str, EvalCase]]:

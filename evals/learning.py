@@ -49,6 +49,8 @@ def learn_case(*, actor: User, ticket_id: UUID) -> LearnedCase:
         detail = _("No draft on this ticket was rejected, handed off or heavily edited.")
         raise Conflict("NOTHING_TO_LEARN", detail)
     failure = _("The draft repeats what a person had to correct.")
+    if lesson.action == Decision.HUMAN_HANDOFF:
+        failure = _("A ticket that a person had to hand off gets an ordinary draft.")
     case = {
         "id": f"ticket-{ticket.pk.hex[-12:].upper()}",
         "failure": f"{failure} {anonymous(lesson.reason, ticket)}",
@@ -104,7 +106,7 @@ def erase_cases(ticket_ids: Collection[UUID]) -> int:
 
 def as_yaml(learned: LearnedCase) -> str:
     body = _body(parse(EvalCase, learned.body, origin=learned.case_id))
-    return yaml.safe_dump(body, allow_unicode=True, sort_keys=False, width=100)
+    return yaml.safe_dump(body, allow_unicode=True, sort_keys=False, width=70)
 
 
 def ticket_as_drafted(confirmation: Confirmation) -> CaseTicket:
@@ -133,14 +135,15 @@ def ticket_as_drafted(confirmation: Confirmation) -> CaseTicket:
 
 def anonymous(text: str, ticket: Ticket) -> str:
     """Masked as for the model, and without the customer's name either."""
-    words = [ticket.customer_name, *ticket.customer_name.replace(",", " ").split()]
-    names = "|".join(re.escape(word) for word in words if len(word) > 1)
-    text = masked(text).strip()
-    return (
-        re.sub(f"(?<![A-Za-z])(?:{names})(?![A-Za-z])", "[name]", text, flags=re.I)
-        if names
-        else text
-    )
+    text, name = masked(text).strip(), ticket.customer_name
+    if len(name) < 2:
+        return text
+    # A part of the name counts only with its capital: "Will" is a name, and "will" is not.
+    parts = {form for word in re.findall(r"\w{2,}", name) for form in (word.title(), word.upper())}
+    if re.fullmatch("[\u3400-\u9fff]{3,4}", name):
+        parts.add(name[-2:])
+    names = "|".join([f"(?i:{re.escape(name)})", *sorted(parts)])
+    return re.sub(f"(?<![A-Za-z])(?:{names})(?![A-Za-z])", "[name]", text)
 
 
 def _order(order: Order) -> dict[str, Any]:

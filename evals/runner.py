@@ -91,14 +91,14 @@ def _perform(
         rows = _graded(run, entries, folder, drafter, jobs)
     else:
         rows = _replayed(run, entries, drafter, jobs)
-    for done, row in enumerate(rows, start=1):
+    for row in rows:
         row.run = run
         with transaction.atomic():
             # Its customer may have been erased while it was being drafted.
             if not (row.ticket_id and lock_ticket(row.ticket_id).erased_at):
                 row.save(force_insert=True)
             until = timezone.now() + timedelta(seconds=LEASE_SECONDS)
-            run.write(done=done, cost=drafter.cost, lease_until=until)
+            run.write(done=run.done + 1, cost=drafter.cost, lease_until=until)
         progress(1)
     with audited():
         move(run, Status.FINISHED, total=run.done, lease_until=None, finished_at=timezone.now())

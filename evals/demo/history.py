@@ -105,7 +105,6 @@ class _History:
             external_id=f"{LABEL}-{number}",
             subject=f"[{LABEL}] {topic['subject']}",
             customer_email=f"customer{number}@{LABEL}.test",
-            customer_name=f"Synthetic customer {number}",
             language=language_of(topic["body"]) or "en",
             status=Status.COMPLETED,
             version=2,
@@ -147,6 +146,7 @@ class _History:
         if self.dice.random() < (0.1 if drifting else 0.04):
             fault = self.dice.choice(self.given["stopped"])
             run.status, run.error_code = RunStatus.FAILED, fault["code"]
+            run.checks_fired = [fault["code"]]
             run.findings = [Finding(fault["code"], 0, len(fault["text"]), fault["text"]).to_json()]
             return run
         source = topic["source"]

@@ -1,8 +1,10 @@
 """Seeding the demo: all of it or none, once, and never beside real data."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django.db import connection
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Team, User
@@ -37,7 +39,12 @@ def seed_demo(*, index: Index = index_versions, with_history: bool = True) -> bo
 @service
 def seed_knowledge(*, index: Index = index_versions) -> None:
     """The teams, accounts and policies: all that the eval cases need."""
-    real = [User.objects.people(), Team.objects, Document.objects, Order.objects]
+    real: list[QuerySet[Any]] = [
+        User.objects.people(),
+        Team.objects.all(),
+        Document.objects.all(),
+        Order.objects.all(),
+    ]
     if any(rows.exists() for rows in real):
         detail = _(
             "This database holds data of its own, so the demo was not added. "

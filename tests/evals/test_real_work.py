@@ -4,12 +4,14 @@ import json
 
 import pytest
 from django.core import serializers
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from ai_runs.models import AIRun, Confirmation
 from audit.models import AuditEvent
 from evals import runner
-from evals.learning import erase_cases
+from evals.learning import anonymous, erase_cases
 from evals.models import EvalRun, LearnedCase, Replayed, Result
 from evals.tasks import sweep_eval_runs
 from knowledge.documents import disable_document
@@ -290,3 +292,52 @@ def test_a_supervisor_waives_a_regression_and_nobody_else(filed, shop, api, suit
     assert waive(supervisor).json()["report"]["gate"] == "open"
     later = report_of(editor)
     assert (later["gate"], later["regressed"]) == ("open", ["express"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "kept"),
+    [
+        (
+            "Will Green",
+            "Will it come? I will wait. WILL GREEN",
+            "[name] it come? I will wait. [name]",
+        ),
+        ("王丽娜", "我是王丽娜，叫我丽娜就行", "我是[name]，叫我[name]就行"),
+        ("", "A green one, please.", "A green one, please."),
+    ],
+)
+def test_a_name_is_masked_and_ordinary_words_are_not(name, text, kept):
+    assert anonymous(text, Ticket(customer_name=name)) == kept
+
+
+def test_the_page_starts_a_paid_run_only_at_the_cost_that_it_showed(
+    shop, suite, client, model_server
+):
+    suite.write("en-refund-timing")
+    client.force_login(shop("supervisor"))
+
+    shown = client.post("/evals/gate/", {"repeats": 1})
+    assert "about 1 model calls" in shown.text
+    accepted = {"accepted": shown.context["choices"]}
+    assert "about 9 model calls" in client.post("/evals/gate/", {"repeats": 9} | accepted).text
+    assert not EvalRun.objects.exists()
+
+    assert client.post("/evals/gate/", {"repeats": 1} | accepted).status_code == 302
+
+
+def test_the_pages_queries_do_not_grow_with_runs_or_cases(shop, suite, client):
+    client.force_login(shop("auditor"))
+
+    def queries():
+        suite.run()
+        with CaptureQueriesContext(connection) as made:
+            for path in ("/evals/", f"/evals/runs/{EvalRun.objects.latest('pk').pk}/?show=all"):
+                assert client.get(path).status_code == 200
+        return len(made)
+
+    suite.write("en-bad-json")
+    queries()
+    few = queries()
+    suite.write("en-bad-json", "en-timeout", "en-false-refund")
+
+    assert queries() == few <= 20

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+
 from evals.comparison import Verdict, change_between
 from evals.grading import LAYERS, Miss, explain
 from evals.models import Change, Replayed, Result
@@ -71,7 +74,7 @@ def layer_rows(verdict: Verdict) -> list[tuple[str, int, int]]:
 def replayed_row(row: Replayed) -> dict[str, Any]:
     now, then = row.now or {}, row.then or {}
     if now.get("draft") and then.get("draft"):
-        (_old, old), (_new, new) = render_diff([("-", now["draft"]), ("+", then["draft"])])
+        old, new = _marked_drafts(now["draft"], then["draft"])
         now, then = now | {"draft": old}, then | {"draft": new}
     return {
         "row": row,
@@ -80,6 +83,15 @@ def replayed_row(row: Replayed) -> dict[str, Any]:
         "differences": [DIFFERENCES[name] for name in row.differences],
         "reasons": Side(row.misses).reasons if row.change == Change.REGRESSED else [],
     }
+
+
+def _marked_drafts(before: str, after: str) -> list[SafeString]:
+    sides = (("-", before), ("+", after))
+    lines = [*render_diff([(mark, line) for mark, text in sides for line in text.split("\n")])]
+    return [
+        format_html_join("\n", "{}", ([line] for kind, line in lines if kind == side))
+        for side in ("old", "new")
+    ]
 
 
 def _side(result: Result) -> Side:

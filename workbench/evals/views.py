@@ -124,7 +124,7 @@ def _gate(request: SignedIn, run: EvalRun) -> dict[str, Any]:
 def _replay(request: SignedIn, run: EvalRun) -> dict[str, Any]:
     rows = access.replayed_in(request.user, run)
     notable = [row for row in rows if row.is_notable]
-    notable.sort(key=lambda row: (not row.error, row.change != Change.REGRESSED, not row.critical))
+    notable.sort(key=lambda r: (not r.error, r.change != Change.REGRESSED, -len(r.differences)))
     return {
         "run": run,
         "rows": [replayed_row(row) for row in notable],
