@@ -30,11 +30,16 @@ def _topic(named: str, told: str) -> Topic:
 TOPICS = {
     "return": _topic(
         r"return|退货|退换|无理由",
-        r"(?:send|sent|sending|post|posted|ship|give|take|bring) (?:\w+ ){0,3}back\b"
-        r"|changed? (?:my|our|of) mind|(?:don't|do not) (?:like|want|need) (?:it|them|this|the)"
-        r"|(?:doesn't|don't|not) fit|too (?:big|small|tight|large)|不想要|不喜欢|不合适|[能以想要]退|退掉|寄回",
+        r"(?:send|sent|sending|post|posted|ship|give|take|bring|accept) (?:\w+ ){0,3}back\b"
+        r"|changed? (?:my|our|of) mind|(?:don't|do not) (?:like|love|want|need) (?:it|th)"
+        rf"|{_NOT} (?:fit|suit|my style|for me|what i expected)|too (?:big|small|tight|large|loose)"
+        r"|unwanted|不想要|不喜欢|不合[适身脚]|不满意|[能以想要]退|退掉|寄回",
     ),
-    "exchange": _topic(r"exchang|换货|退换|调换", r"swap|换[一个成]"),
+    "exchange": _topic(
+        r"exchang|换货|退换|调换",
+        r"swap|(?:different|another|bigger|larger|smaller) (?:size|colou?r)|size (?:up|down)"
+        r"|(?:small|medium|large) instead|换[一个成大小码]|[能以想]换",
+    ),
     "refund": _topic(
         r"refund|reimburs|退款",
         r"money back|my money|the money|退钱|到账|钱.{0,8}退",
@@ -42,7 +47,8 @@ TOPICS = {
     "warranty": _topic(
         r"warrant(?:y|ies)|guarantee|repair|faulty|defect|保修|质保|维修|三包|质量问题",
         rf"(?:stopped|quit) (?:work|charg|turn|heat)|{_NOT} (?:\w+ )?(?:turn on|switch on|power|charging)"
-        r"|won't (?:start|charge|work)|broke\b|died|dead\b|malfunction|fell apart|fall(?:ing|en) apart"
+        r"|won't (?:start|charge|work)|broke\b|died|dead\b|malfunction|snapped|peeling"
+        r"|(?:fell|fall(?:ing|en)|came|com(?:e|ing)) (?:apart|off|loose)|开线|开胶|掉色|断了"
         r"|坏了|坏掉|开不了机|无法开机|充不[上进了]电|没声音|不能用了|失灵|修一下|能修",
     ),
     "damage": _topic(
@@ -57,6 +63,7 @@ TOPICS = {
     "shipping": _topic(
         r"shipping|deliver(?:y|ies)|dispatch|postage|配送|发货|运费|物流|包邮",
         r"(?:ship|deliver|post) (?:to|abroad|overseas|international)|will (?:\w+ ){1,3}(?:arrive|ship)"
+        r"|(?:get|be|have|arrive) (?:\w+ ){0,3}(?:tomorrow|in time|by \w+day)|next.day"
         r"|(?:get|be) (?:here|there) (?:by|before)|几天.{0,2}到|多久.{0,2}[送收]到|[寄送]到|邮费|快递",
     ),
     "lost parcel": _topic(
@@ -83,6 +90,11 @@ TOPICS = {
         r"payment|billing|支付|付款|扣款",
         r"charged (?:me )?(?:twice|two)|double charge|pay (?:with|by|in)|declined|扣了",
     ),
+    "stock": _topic(
+        r"(?:out of|in) stock|restock|pre-?order|back-?order|缺货|补货|预售",
+        r"sold out|没货|有货|卖完|售罄",
+    ),
+    "gift card": _topic(r"gift (?:card|certificate)|礼品卡", r"store credit|购物卡"),
     "loyalty": _topic(r"loyalty|reward points|积分", r"my points"),
     "privacy": _topic(
         r"privacy|personal (?:data|information)|gdpr|隐私|个人[信数]",
