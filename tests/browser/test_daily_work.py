@@ -146,7 +146,7 @@ def test_triaging_sharing_closing_reopening_and_moving(visit, axe, agent, outsid
 
 
 def test_script_tags_in_every_customer_field_stay_text(visit, agent, team, drafted, work):
-    make_order("A1<i>", items=SCRIPT, status=SCRIPT[:40], tracking=SCRIPT)
+    make_order("A1<I>", items=SCRIPT, status=SCRIPT[:40], tracking=SCRIPT)
     echoed = drafted(SCRIPT, QUESTION, draft_reply=f"Hello {SCRIPT}", risks=[SCRIPT])
     fields = dict.fromkeys(["subject", "customer_name", "product", "region"], SCRIPT)
     file = (SCRIPT, "text/html", SCRIPT.encode())

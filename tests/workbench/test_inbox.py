@@ -32,7 +32,7 @@ def test_nothing_of_another_team_shows(outsider, agent, ticket):
     assert subjects(page) == subjects(client.get("/tickets/list/?q=question")) == []
     for fragment in ("filters", "assignees"):
         assert b"Agent" not in client.get(f"/tickets/{fragment}/").content
-    refused = client.post("/tickets/assign/", {"tickets": ticket.pk, "assignee": "me"})
+    refused = client.post("/tickets/assign/", {"tickets": ticket.pk, "assign_to": "me"})
     assert refused.status_code == 404
 
 

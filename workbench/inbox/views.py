@@ -72,7 +72,7 @@ def inbox_assignees(request: SignedIn) -> HttpResponse:
 @require_POST
 def assign_selected(request: SignedIn) -> HttpResponse:
     ticket_ids = [read_id(value, field="tickets") for value in request.POST.getlist("tickets")]
-    assignee = chosen_assignee(request.user, request.POST.get("assignee", ""))
+    assignee = chosen_assignee(request.user, request.POST.get("assign_to", ""))
     count = assign_tickets(actor=request.user, ticket_ids=ticket_ids, assignee=assignee)
     messages.success(request, ngettext("%d ticket updated.", "%d tickets updated.", count) % count)
     return go_to(request, Selection.of(request.POST).url)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -54,21 +53,11 @@ class Seen:
             raise Invalid("INVALID_TIME", _("seen_at is not a time."), field="seen_at") from None
 
 
-def stamp(ticket: Ticket) -> str:
-    """Differs whenever the screen would, since every change leaves an event."""
-    return f"{ticket.version}-{ticket.status}-{_events(ticket).count()}"
-
-
 def changes_since(seen: Seen, ticket: Ticket) -> list[str]:
     if seen.version == ticket.version:
         return []
-    recent = _events(ticket).filter(at__gte=seen.at, name__in=SENTENCES).order_by("at")
-    events = list(recent.values_list("name", "actor_id"))
+    recent = AuditEvent.objects.filter(ticket_id=ticket.pk, at__gte=seen.at, name__in=SENTENCES)
+    events = list(recent.order_by("at").values_list("name", "actor_id"))
     people = User.objects.in_bulk({actor_id for _name, actor_id in events if actor_id})
     lines = [SENTENCES[name] % {"who": people.get(actor, "Signoff")} for name, actor in events]
     return list(dict.fromkeys(lines)) or [str(_("The ticket was updated."))]
-
-
-def _events(ticket: Ticket) -> QuerySet[AuditEvent]:
-    happened = AuditEvent.objects.filter(ticket_id=ticket.pk, allowed=True)
-    return happened.exclude(name__endswith=".read")

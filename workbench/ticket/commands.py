@@ -169,7 +169,7 @@ def complete(call: Call) -> None:
         **call.on_ticket,
         action_id=call.id("action_id"),
         reference=call.field("reference"),
-        hold_sources=lambda ids: hold_versions(ids, team_id=call.ticket.team_id),
+        hold_sources=hold_versions,
     )
 
 

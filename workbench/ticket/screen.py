@@ -9,7 +9,7 @@ from accounts.models import User
 from ai_runs.confirmations import mark_opened
 from ai_runs.drafting.verdict import CONFIDENT
 from ai_runs.models import AIRun, RunStatus
-from ai_runs.runs import runs_of
+from ai_runs.runs import latest_run
 from ai_runs.trace import as_seen_by
 from evals.learning import lesson_of
 from tickets.access import visible_tickets
@@ -20,6 +20,7 @@ from tickets.states import COMMITTED, ActionStatus, Status
 from workbench import badges
 from workbench.links import ticket_url
 from workbench.ticket import changes
+from workbench.ticket.census import census_of
 from workbench.ticket.changes import Seen
 from workbench.ticket.composer import Composer
 from workbench.ticket.explanations import explain_run
@@ -39,9 +40,9 @@ def active_run(ticket: Ticket, latest: AIRun | None) -> AIRun | None:
 
 
 def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[str, Any]:
-    stamp = changes.stamp(ticket)  # First, so that nothing can change unnoticed while we read.
-    runs = [as_seen_by(user, each) for each in runs_of(ticket)[:2]]
-    latest = runs[0] if runs else None
+    census = census_of(ticket)  # First, so that nothing can change unnoticed while we read.
+    latest = latest_run(ticket)
+    latest = latest and as_seen_by(user, latest)
     run = active_run(ticket, latest)
     draft = run if run and run.status == RunStatus.WAIT_CONFIRM and run.suggestion else None
     works, language = may_work_on(user, ticket), get_language()
@@ -49,9 +50,8 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         mark_opened(actor=user, run=draft)
     orders = _orders(user, ticket)
     numbers = [order.number for order in orders]
-    files = list(ticket.attachments.select_related("action"))
-    decided = any(each is not run for each in runs)
-    entries = timeline(ticket, files, numbers, decided=decided)
+    files = list(ticket.attachments.select_related("action")) if census.has_files else []
+    entries = timeline(ticket, census, files, numbers)
     if not composer.edited:
         composer = composer.starting_from(run if run and (draft or run.notice) else None)
     # The sources of a draft that was sent, or undone, still explain the reply.
@@ -62,12 +62,12 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
     return {
         "ticket": ticket,
         "url": ticket_url(ticket.pk),
-        "stamp": stamp,
+        "census": census,
         "seen": seen,
         "changes": changes.changes_since(seen, ticket),
         "works": works,
         "supervises": supervises,
-        "teaches": supervises and decided and lesson_of(ticket) is not None,
+        "teaches": supervises and census.has_decisions and lesson_of(ticket) is not None,
         "done": ticket.status == Status.COMPLETED,
         "escalated": ticket.status == Status.ESCALATED,
         "reserved": ticket.needs_supervisor and not supervises,
@@ -82,7 +82,7 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         "sources": _sources(cited),
         "explanation": run and explain_run(run),
         "orders": orders,
-        "earlier": _earlier(user, ticket),
+        "earlier": _earlier(user, ticket) if census.has_other_tickets else [],
         "categories": badges.options(Category, ticket.category, language),
         "priorities": badges.options(Priority, ticket.priority, language),
         "composer": composer,

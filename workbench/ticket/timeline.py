@@ -12,6 +12,7 @@ from core.money import format_money
 from tickets.choices import ActionKind
 from tickets.models import Action, Attachment, Message, Note, Ticket
 from workbench.ticket import explanations
+from workbench.ticket.census import Census
 from workbench.ticket.marking import figures_in, marked
 from workbench.ticket.review import describe
 
@@ -29,7 +30,9 @@ class Delivery:
         return cls(
             action,
             explanations.delivery_label(action),
-            "violet" if explanations.in_sandbox(action) else explanations.ACTION_TONES[action.status],
+            "violet"
+            if explanations.in_sandbox(action)
+            else explanations.ACTION_TONES[action.status],
             explanations.explain_action(action),
             explanations.is_task(action),
         )
@@ -48,18 +51,16 @@ class Entry:
 
 
 def timeline(
-    ticket: Ticket, files: Sequence[Attachment], order_numbers: Collection[str], *, decided: bool
+    ticket: Ticket, census: Census, files: Sequence[Attachment], order_numbers: Collection[str]
 ) -> list[Entry]:
-    actions = list(ticket.actions.select_related("approved_by"))
+    actions = ticket.actions.select_related("approved_by") if census.has_actions else ()
+    notes = ticket.notes.select_related("author") if census.has_notes else ()
     messages = ticket.messages.filter(action=None).annotate(mail_id=F("mail__id"))
     entries = [
-        *(
-            _message(ticket, message, files, order_numbers)
-            for message in messages
-        ),
+        *(_message(ticket, message, files, order_numbers) for message in messages),
         *(_action(action, files, order_numbers) for action in actions),
-        *map(_note, ticket.notes.select_related("author")),
-        *(_rejections(ticket) if decided else ()),
+        *map(_note, notes),
+        *(_rejections(ticket) if census.has_decisions else ()),
     ]
     # A reply comes after the deed that it waits for, which was approved in the same moment.
     return sorted(entries, key=lambda entry: (entry.at, entry.kind == "reply"))

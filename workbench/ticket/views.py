@@ -23,7 +23,8 @@ from workbench import presence
 from workbench.inbox.selection import Selection
 from workbench.links import ticket_url
 from workbench.pages import SignedIn, go_to
-from workbench.ticket import changes, typed
+from workbench.ticket import typed
+from workbench.ticket.census import census_of
 from workbench.ticket.changes import Seen
 from workbench.ticket.commands import Call, Command
 from workbench.ticket.composer import Composer
@@ -98,7 +99,7 @@ def pulse(request: SignedIn, ticket_id: UUID) -> HttpResponse:
         presence.arrive(request.user, ticket, writing=request.POST.get("writing") == "true")
     others = presence.others(request.user).filter(ticket=ticket).select_related("user")
     response = render(request, "ticket/presence.html", {"others": others.order_by("user_id")})
-    if request.POST.get("stamp") != changes.stamp(ticket):
+    if request.POST.get("stamp") != census_of(ticket).stamp:
         response["HX-Trigger"] = "ticket-changed"
     return response
 

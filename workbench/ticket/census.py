@@ -1,0 +1,45 @@
+"""One query that says what a ticket has, so that the screen asks only for what exists."""
+
+from typing import NamedTuple
+
+from django.db import connection
+
+from tickets.models import Ticket
+
+# Plain SQL, because building these subqueries costs the ORM more than running them costs.
+_CENSUS = """
+SELECT (SELECT count(*) FROM audit_auditevent
+        WHERE ticket_id = %(id)s AND allowed AND name NOT LIKE '%%.read'),
+       EXISTS (SELECT FROM tickets_action WHERE ticket_id = %(id)s),
+       EXISTS (SELECT FROM tickets_note WHERE ticket_id = %(id)s),
+       EXISTS (SELECT FROM tickets_attachment WHERE ticket_id = %(id)s),
+       EXISTS (SELECT FROM ai_runs_confirmation WHERE ticket_id = %(id)s),
+       EXISTS (SELECT FROM tickets_ticket WHERE customer_email = %(email)s AND id <> %(id)s),
+       (SELECT name FROM accounts_team WHERE id = %(team)s),
+       (SELECT coalesce(nullif(name, ''), email) FROM accounts_user WHERE id = %(assignee)s)
+"""
+
+
+class Census(NamedTuple):
+    # Differs whenever the screen would, since every change leaves an audit event.
+    stamp: str
+    has_actions: bool
+    has_notes: bool
+    has_files: bool
+    has_decisions: bool
+    has_other_tickets: bool
+    team: str
+    assignee: str | None
+
+
+def census_of(ticket: Ticket) -> Census:
+    params = {
+        "id": ticket.pk,
+        "email": ticket.customer_email,
+        "team": ticket.team_id,
+        "assignee": ticket.assignee_id,
+    }
+    with connection.cursor() as cursor:
+        cursor.execute(_CENSUS, params)
+        events, *rest = cursor.fetchone()
+    return Census(f"{ticket.version}-{ticket.status}-{events}", *rest)
