@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from ai_runs.confirmations import decide
 from ai_runs.models import Decision
+from audit.trail import denied
 from core.errors import Invalid
 from tickets.approval import approve_reply
 from tickets.choices import ActionKind
@@ -52,9 +53,11 @@ def _second_look(call: Call) -> HttpResponse | None:
     if composer.action == ActionKind.REPLY or call.seen.version < ticket.version:
         return None
     review = review_of(call.request.user, ticket, replace(composer, offered=""), None)
-    proposal = review.proposal
-    if proposal is None or review.obstacle:
-        raise Invalid("NOT_APPROVABLE", review.obstacle)
+    proposal, obstacle = review.proposal, review.obstacle
+    if review.blocked and not call.field("override_reason"):
+        obstacle = obstacle or review.findings[0].detail
+    if proposal is None or obstacle:
+        raise denied(Invalid("NOT_APPROVABLE", obstacle), actor=call.request.user, target=ticket)
     token = hashlib.sha256(repr(proposal).encode()).hexdigest()[:16]
     if call.field("looked_at") == token:
         return None

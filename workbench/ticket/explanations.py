@@ -86,7 +86,8 @@ def explain_run(run: AIRun) -> Explanation | None:
         details.append(gettext(run.detail))
     missing: list[object] = []
     if run.error_code == "NO_RELIABLE_SOURCE":
-        missing = [FACTS.get(fact, fact) for fact in run.snapshot.get("missing", [])]
+        named = [*run.snapshot.get("missing", []), *run.snapshot.get("missing_information", [])]
+        missing = [FACTS.get(fact, fact) for fact in dict.fromkeys(named)]
     return Explanation(run.error_code, happened, advice, details, missing)
 
 

@@ -53,7 +53,7 @@ desk.addEventListener("compositionstart", () => (composing = true));
 desk.addEventListener("compositionend", () => (composing = false));
 
 addEventListener("pagehide", () => {
-  if (edits > savedEdits && !leaving) beacon("check/", composerValues());
+  if (edits > savedEdits) beacon("check/", composerValues());
   beacon("pulse/", [["leaving", "true"]]);
 });
 
@@ -70,6 +70,12 @@ document.addEventListener("htmx:configRequest", ({ target, detail }) => {
   }
 });
 
+// Once a command has sent us to another page, a second press of its key must do nothing.
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
+  leaving ||= detail.xhr.getResponseHeader("HX-Redirect") !== null;
+});
+document.addEventListener("htmx:beforeRequest", (event) => leaving && event.preventDefault());
+
 const sent = new WeakMap();
 
 document.addEventListener("htmx:beforeSend", ({ detail }) => {
@@ -79,7 +85,6 @@ document.addEventListener("htmx:beforeSend", ({ detail }) => {
   const request = { edits, commands, background: requestConfig.elt.id === "refresher" };
   sent.set(xhr, request);
   xhr.addEventListener("loadend", () => {
-    leaving ||= xhr.getResponseHeader("HX-Redirect") !== null;
     if (xhr.getResponseHeader("X-Text-Saved")) savedEdits = Math.max(savedEdits, request.edits);
     if (edits > savedEdits) return saveSoon(xhr.status === 200 ? SAVE_AFTER_MS : PULSE_MS.idle);
     sessionStorage.removeItem(backupKey);
