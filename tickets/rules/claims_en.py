@@ -142,11 +142,11 @@ def _from_headline(place: _Place, stem: str, *, ongoing: bool) -> Iterator[Found
     if ongoing:  # Refunding you now.
         if not topic and grammar.NOW.search(after) and not grammar.OWN_VERB.search(after):
             yield from _from_object(place, stem, start)
-    elif not topic and grammar.AN_OBJECT.match(after):  # Fixed the address.
+    elif not topic and grammar.AN_OBJECT.match(after):  # Changed the size.
         yield from _from_object(place, stem, start)
     elif grammar.HEADLINE_ENDS.match(after) and not (
         grammar.OWN_VERB.match(after) or grammar.NOT_A_HEADLINE.search(topic)
-    ):  # Replacement ordered.
+    ):  # Refund sent.
         yield from _from_passive(place, stem, max(place.opens, start - 1))
 
 

@@ -60,7 +60,7 @@ IT_WAS = pattern(
     rf"|(?:'s|'re| is| are){_FILL} being|(?P<present>'s|'re| is| are| stands|(?<= now) shows"
     rf"| (?:shows?|showing|appears?|marked|listed) as))(?:{_FILL} \w+ed(?:,| and))?{_FILL} \"?$"
 )
-# "Refund sent!" and "Fixed the address" have no other verb.
+# "Refund sent!" and "Changed the size" have no other verb.
 HEADLINE = pattern(
     r"[\W\d]{0,4}(?:(?:just|already|successfully|all|ok|yes|done|and) ){0,2}"
     r"(?P<topic>(?:\S+ ){0,5}?)(?:(?:successfully|now|already|all) )?"
