@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 from core.text import fold
 

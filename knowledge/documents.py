@@ -101,7 +101,7 @@ def roll_back(*, actor: User, slug: str, number: int) -> Published:
     """Publish an earlier version's words and scope again, as a new version that starts now."""
     old = _numbered(access_document(actor, slug, edit=True, lock=True), number)
     ends_at = old.ends_at if old.ends_at and old.ends_at > timezone.now() else None
-    content = _content_of(old) | {"starts_at": None, "ends_at": ends_at}
+    content: dict[str, Any] = _content_of(old) | {"starts_at": None, "ends_at": ends_at}
     published = publish_version(actor=actor, slug=slug, **content)
     record("version.restored", actor=actor, target=published.version, from_version_id=old.pk)
     return published

@@ -31,7 +31,7 @@ class Neighbour(NamedTuple):
     vector: Floats
 
 
-_COLUMNS = (
+_COLUMNS: tuple[str | Func, ...] = (
     "version__document__slug",
     "chunk__key",
     "version_id",

@@ -38,7 +38,8 @@ _GREETING = re.compile(
 _PLEASANTRY = re.compile(
     r"(?:(?:i )?hope (?:you|this|all)\b.{0,40}\b(?:well|good|fine|great)\b.{0,15}"
     r"|sorry (?:for the (?:hassle|trouble)|to bother you)|(?:i )?look(?:ing)? forward to .{0,30}"
-    r"|thanks|thank you|谢谢|please consider the environment.{0,50}|(?:happy new year|merry christmas).{0,20}"
+    r"|thanks|thank you|谢谢|please consider the environment.{0,50}"
+    r"|(?:happy new year|merry christmas).{0,20}"
     r"|this (?:e-?mail|message)\b.{0,80}\b(?:confidential|intended (?:only|solely)).*"
     r"|if you (?:are not the intended recipient|(?:have )?received this .{0,20}in error).*"
     r"|打扰了|辛苦了)\W*"

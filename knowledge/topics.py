@@ -46,14 +46,16 @@ TOPICS = {
     ),
     "warranty": _topic(
         r"warrant(?:y|ies)|guarantee|repair|faulty|defect|保修|质保|维修|三包|质量问题",
-        rf"(?:stopped|quit) (?:work|charg|turn|heat)|{_NOT} (?:\w+ )?(?:turn on|switch on|power|charging)"
+        rf"(?:stopped|quit) (?:work|charg|turn|heat)"
+        rf"|{_NOT} (?:\w+ )?(?:turn on|switch on|power|charging)"
         r"|won't (?:start|charge|work)|broke\b|died|dead\b|malfunction|snapped|peeling"
         r"|(?:fell|fall(?:ing|en)|came|com(?:e|ing)) (?:apart|off|loose)|开线|开胶|掉色|断了"
         r"|坏了|坏掉|开不了机|无法开机|充不[上进了]电|没声音|不能用了|失灵|修一下|能修",
     ),
     "damage": _topic(
         r"damage|broken|破损|损坏",
-        r"crack|shatter|smash|crush|dent(?:ed)?\b|scratch|torn\b|ripped|leak|[碎裂破]了|[压摔磕]坏|裂[痕缝纹]|划痕",
+        r"crack|shatter|smash|crush|dent(?:ed)?\b|scratch|torn\b|ripped|leak|[碎裂破]了"
+        r"|[压摔磕]坏|裂[痕缝纹]|划痕",
     ),
     "wrong item": _topic(
         r"(?:wrong|incorrect|missing) (?:item|product|part|size|colou?r|model)"
@@ -62,15 +64,18 @@ TOPICS = {
     ),
     "shipping": _topic(
         r"shipping|deliver(?:y|ies)|dispatch|postage|配送|发货|运费|物流|包邮",
-        r"(?:ship|deliver|post) (?:to|abroad|overseas|international)|will (?:\w+ ){1,3}(?:arrive|ship)"
+        r"(?:ship|deliver|post) (?:to|abroad|overseas|international)"
+        r"|will (?:\w+ ){1,3}(?:arrive|ship)"
         r"|(?:get|be|have|arrive) (?:\w+ ){0,3}(?:tomorrow|in time|by \w+day)|next.day"
-        r"|(?:get|be) (?:here|there) (?:by|before)|几天.{0,2}到|多久.{0,2}[送收]到|[寄送]到|邮费|快递",
+        r"|(?:get|be) (?:here|there) (?:by|before)|几天.{0,2}到|多久.{0,2}[送收]到|[寄送]到|邮费"
+        r"|快递",
     ),
     "lost parcel": _topic(
         r"(?:lost|late|delayed|missing) (?:or \w+ )?(?:parcel|package|order|deliver|shipment)"
         r"|(?:parcel|package)s? (?:\w+ )?(?:lost|late|delayed)|tracking|丢件|丢失|延误|未收到",
-        rf"{_NOT} (?:\w+ )?(?:arrived?|received? (?:my|the) (?:order|pa)|come\b|(?:shown|turned) up)"
-        r"|where(?: is|'s) my (?:order|parcel|package|stuff)|(?:says|shows|marked) (?:\w+ ){0,2}delivered"
+        rf"{_NOT} (?:\w+ )?(?:arrived?|received? (?:my|the) (?:order|pa)|come\b|turned up)"
+        r"|where(?: is|'s) my (?:order|parcel|package|stuff)"
+        r"|(?:says|shows|marked) (?:\w+ ){0,2}delivered"
         r"|没有?收到[货快包]|还没有?[到收]|丢了|到哪|(?:物流|快递).{0,10}(?:更新|不动|没动)",
     ),
     "cancel": _topic(r"cancel|取消", r"ordered (?:\w+ ){0,2}by (?:mistake|accident)|[拍买]错|撤单"),
@@ -102,11 +107,13 @@ TOPICS = {
     ),
     "safety": _topic(
         r"overheat|swollen|smok(?:e|ing)|fire\b|过热|鼓包|冒烟|起火",
-        r"burn(?:ing|t|ed)|spark|melt|swell|bulg|(?:very|really|too) hot|explod|发烫|烧焦|焦味|爆炸|着火",
+        r"burn(?:ing|t|ed)|spark|melt|swell|bulg|(?:very|really|too) hot|explod|发烫|烧焦|焦味"
+        r"|爆炸|着火",
     ),
     "credential": _topic(
         r"password|passcode|(?:verification|security|one-time) code|密码|验证码",
-        rf"{_NOT} (?:log|sign) ?in|locked out|hacked|otp\b|cvv\b|2fa\b|登[录陆]?不[上了]|无法登[录陆]|被盗",
+        rf"{_NOT} (?:log|sign) ?in|locked out|hacked|otp\b|cvv\b|2fa\b|登[录陆]?不[上了]"
+        r"|无法登[录陆]|被盗",
     ),
 }
 

@@ -37,12 +37,12 @@ def submit(editor):
 
 @pytest.fixture
 def mirrored_model(settings, monkeypatch):
-    """Names a second embedder, whose vectors are opposite to the first one's."""
+    """Names a second embedder, whose vectors are opposite to the first one's, and longer."""
     real, load = encoders.encoder(), encoders._load
 
     class Mirror:
         def encode(self, texts):
-            return np.negative(real.encode(texts))
+            return np.pad(-real.encode(texts), [(0, 0), (0, 1)])
 
     monkeypatch.setattr(
         encoders, "_load", lambda k, name: Mirror() if name == "m" else load(k, name)

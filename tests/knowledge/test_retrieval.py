@@ -77,7 +77,7 @@ def test_an_error_code_is_found_even_when_its_meaning_is_far(shop, monkeypatch):
     for code in ("E41", "E42", "E43"):
         publish(code, "Display", f"{code} appears when the sensor is dirty. Wipe it.")
     monkeypatch.setattr(neighbours, "NEAREST", 1)
-    result = retrieve("My appliance stopped working, with e-42", scope=Scope(None))
+    result = retrieve(f"{QUESTION} It says e-42.", scope=Scope(None))
     entity = {p.document: p.scores["entity"] for p in result.passages or result.near_misses}
     assert entity["E42"] == 1
 
@@ -120,7 +120,7 @@ def test_search_knowledge_answers_a_line_for_a_line(shop, tmp_path):
     assert (second["id"], len(second["documents"]), second["reliable"]) == ("b", 3, False)
 
     queries.write_text('{"id": 1}')
-    with pytest.raises(CommandError, match="(?i)line 1"):
+    with pytest.raises(CommandError, match="Line 1"):
         call_command("search_knowledge", queries=str(queries))
 
 
