@@ -82,7 +82,9 @@ def test_an_edited_refund_gets_a_second_look_then_runs(visit, axe, agent, drafte
     expect(page.locator("#ticket-status")).to_have_text("Done")
     expect(page.locator("#delivery")).to_contain_text("Not sent yet")
     execute()
-    expect(page.locator("#delivery .badge")).to_have_text(["Refund · In the sandbox", "Reply · In the sandbox"])
+    expect(page.locator("#delivery .badge")).to_have_text(
+        ["Refund · In the sandbox", "Reply · In the sandbox"]
+    )
     assert ticket.actions.get(kind="refund").amount == 2000
 
 

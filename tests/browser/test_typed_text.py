@@ -9,6 +9,8 @@ from tests.conftest import make_user
 from tests.support.desk import QUESTION
 from tests.workbench.shop import answer, url_of
 from tickets.filing import Incoming
+from tickets.working import add_note
+from workbench.models import TypedText
 
 pytestmark = pytest.mark.browser
 
@@ -75,6 +77,31 @@ def test_text_survives_a_new_message_and_a_new_draft(visit, agent, drafted, mode
     page.keyboard.press("Control+Enter")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert ticket.actions.get().payload["body"] == "The second draft."
+
+
+def test_text_typed_while_the_server_fails_is_saved_afterwards(visit, agent, drafted):
+    ticket = drafted()
+    page = visit(agent, url_of(ticket))
+    page.route("**/check/", lambda route: route.fulfill(status=429), times=1)
+    reply_box(page).fill("Typed in a bad moment")
+    expect(page.locator(".toast")).to_contain_text("did not work")
+
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert TypedText.objects.get().values["body"] == "Typed in a bad moment"
+
+
+def test_the_assistant_keeps_its_text_through_a_live_update(visit, agent, supervisor, drafted):
+    ticket = drafted()
+    page = visit(agent, url_of(ticket))
+    page.get_by_role("tab", name="Assistant").click()
+    page.get_by_label("Message to the assistant").fill("confirm ")
+    add_note(actor=supervisor, ticket_id=ticket.pk, body="Looks fine.")
+    expect(page.locator("#thread")).to_contain_text("Looks fine.")
+
+    page.keyboard.type("send")
+    page.keyboard.press("Enter")
+
+    expect(page.locator("#ticket-status")).to_have_text("Done")
 
 
 def test_a_reason_survives_a_conflict(visit, agent, team, drafted):

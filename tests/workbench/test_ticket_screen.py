@@ -23,7 +23,7 @@ def test_the_queries_do_not_grow_with_the_thread(agent, drafted, django_assert_n
     for number in range(5):
         add_note(actor=agent, ticket_id=ticket.pk, body="Hello")
         make_order(f"B{number}")
-    with django_assert_num_queries(18):
+    with django_assert_num_queries(15):
         assert client.get(url_of(ticket)).status_code == 200
 
 
@@ -83,6 +83,19 @@ def test_a_second_look_holds_only_for_the_proposal_that_was_shown(agent, drafted
     assert ticket.actions.get(kind="refund").amount == 1000
 
 
+def test_a_false_claim_is_refused_before_the_second_look(agent, drafted):
+    screen = Screen(agent, drafted(**REFUND))
+    assert screen.post("confirm", amount="10", body=REFUNDED).status_code == 400
+    assert "another amount" in screen.text("#refusal")
+
+
+def test_a_reader_from_another_team_sees_no_policy_text(agent, outsider, drafted):
+    ticket = drafted()
+    share_ticket(actor=agent, ticket_id=ticket.pk, email=outsider.email)
+    assert "full refund" in Screen(agent, ticket).text(".source")
+    assert "full refund" not in Screen(outsider, ticket).text("#screen")
+
+
 def test_picking_a_refund_fills_in_the_order_and_what_is_left(agent, ticket):
     make_order()
     screen = Screen(agent, ticket)
@@ -114,7 +127,7 @@ def test_typed_text_is_private_and_goes_when_sent_or_erased(agent, supervisor, d
     assert not TypedText.objects.exists()
 
 
-def test_text_from_a_withdrawn_draft_is_not_sent_unawares(agent, editor, drafted, work, admin):
+def test_text_from_a_withdrawn_draft_is_not_sent_unawares(agent, admin, drafted, work):
     ticket = drafted()
     screen = Screen(agent, ticket)
     screen.post("check", body=f"Hello. {DRAFT}")

@@ -1,6 +1,6 @@
 """One query that says what a ticket has, so that the screen asks only for what exists."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection
 
@@ -33,7 +33,7 @@ class Census(NamedTuple):
 
 
 def census_of(ticket: Ticket) -> Census:
-    params = {
+    params: dict[str, Any] = {
         "id": ticket.pk,
         "email": ticket.customer_email,
         "team": ticket.team_id,

@@ -105,8 +105,8 @@ def triage(call: Call) -> None:
 
 
 def facts(call: Call) -> None:
-    given = {name: call.field(f"fact_{name}") for name in ("order", "product", "region")}
-    intake.change_facts(**call.as_seen, **given)
+    order, product, region = map(call.field, ["fact_order", "fact_product", "fact_region"])
+    intake.change_facts(**call.as_seen, order=order, product=product, region=region)
 
 
 def move(call: Call) -> HttpResponse:
