@@ -54,17 +54,18 @@ class OpenAIProvider:
             raise http.broken_off(request.deadline) from None
 
     def _body(self, request: Request, parameters: dict[str, Any]) -> dict[str, Any]:
-        schema = request.schema.model_json_schema()
+        schema = json.dumps(request.schema.model_json_schema())
         response_format = {"type": parameters["response_format"]}
         if parameters["response_format"] == "json_schema":
-            response_format["json_schema"] = {"name": "answer", "strict": True, "schema": schema}
+            grammar = json.loads(schema, object_hook=_without_lengths)
+            response_format["json_schema"] = {"name": "answer", "strict": True, "schema": grammar}
         # Servers use the schema to constrain sampling at most; the model must also read it.
         system = f"{request.system}\n\nAnswer with one JSON object of this schema:\n"
         return {
             **parameters,
             "model": self.model,
             "messages": [
-                {"role": "system", "content": system + json.dumps(schema)},
+                {"role": "system", "content": system + schema},
                 {"role": "user", "content": request.user},
             ],
             "response_format": response_format,
@@ -97,6 +98,11 @@ class OpenAIProvider:
         tokens = int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
         stop = "refused" if refusal else STOPS.get(reason, "truncated")
         return Answer(text, stop, str(model), *tokens, cost_of(self.model, *tokens))
+
+
+def _without_lengths(part: dict[str, Any]) -> dict[str, Any]:
+    """llama.cpp cannot compile a long bound, and then samples with no grammar at all."""
+    return {name: value for name, value in part.items() if name != "maxLength"}
 
 
 def _concede(parameters: dict[str, Any], response: httpx2.Response) -> dict[str, Any]:

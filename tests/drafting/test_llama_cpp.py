@@ -58,7 +58,7 @@ def test_a_ticket_is_drafted_and_checked_on_a_real_model(llama, settings, api, a
 
     run = agent.memberships.get().team.tickets.get(pk=created.json()["id"]).runs.get()
     print(run.status, run.error_code, run.latency_ms, *(each["output"] for each in run.attempts))
-    assert run.error_code != "MODEL_UNAVAILABLE", run.detail
+    assert run.status != "QUEUED" and run.error_code != "MODEL_UNAVAILABLE", run.detail
     assert min(run.input_tokens, run.output_tokens, run.latency_ms) > 0
     assert run.parameters["response_format"] == "json_schema"
     for attempt in run.attempts:

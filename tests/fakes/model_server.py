@@ -9,6 +9,7 @@ script, every call gets `draft()`: a sound answer that quotes the first passage.
 """
 
 import json
+import re
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -160,6 +161,8 @@ def objection(call):
         schema = json.dumps(body.get("output_config", {}))
         if any(f'"{word}":' in schema for word in ("maxLength", "maxItems", "minimum", "maximum")):
             return Failure(400, "output_config.format.schema: unsupported constraint")
+    elif re.search(r'"maxLength": \d{4}', json.dumps(body.get("response_format"))):
+        return Failure(500, "Failed to parse input")  # llama.cpp, whose grammar did not compile
     return None
 
 
