@@ -2,17 +2,20 @@ from csp.decorators import csp_update
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, URLResolver, include, path, re_path
+from django.views.decorators.cache import cache_page
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from core.middleware import not_found
 
 gone = login_not_required(not_found)
+# Public, and slow to generate.
+api_schema = cache_page(3600, cache="local")(SpectacularAPIView.as_view())
 api_docs = csp_update({"style-src": ["'self'", "'unsafe-inline'"]})(
     SpectacularSwaggerSplitView.as_view(url_name="api-schema")
 )
 
 api: list[URLPattern | URLResolver] = [
-    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("schema/", api_schema, name="api-schema"),
     path("docs/", api_docs, name="api-docs"),
     path("", include("ai_runs.urls")),
     path("", include("ai_runs.assistant.urls")),

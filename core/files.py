@@ -33,12 +33,15 @@ def read_limited(file: IO[bytes]) -> bytes:
     return data
 
 
-def uploaded_files(request: HttpRequest | Any) -> list[Any]:
-    """The parts named `file` of a multipart request."""
+def check_upload_length(request: HttpRequest) -> None:
     length = str(request.META.get("CONTENT_LENGTH"))
     if length.isdecimal() and int(length) > MAX_UPLOAD_BYTES:
         detail = _("One upload may hold %(limit)d MB. Send fewer files at a time.")
         raise TooLarge("TOO_LARGE", detail % {"limit": MAX_UPLOAD_BYTES // MEGABYTE}, field="file")
+
+
+def uploaded_files(request: HttpRequest | Any) -> list[Any]:
+    """The parts named `file` of a multipart request."""
     try:
         uploads = list(request.FILES.getlist("file"))
     except TooManyFilesSent:

@@ -4,7 +4,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from core.context import working_for
-from core.errors import Invalid, NotFound, Refusal
+from core.errors import Invalid, NotFound, Refusal, TooLarge
+from core.files import check_upload_length
 from core.ids import new_id
 from core.rest import error_body
 
@@ -24,6 +25,11 @@ class RequestMiddleware:
         return response
 
     def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
+        try:
+            # Before the CSRF check, which reads a form's whole body.
+            check_upload_length(request)
+        except TooLarge as refusal:
+            return refuse(request, refusal)
         if "\x00" in request.path:
             return refuse(request, NotFound())
         for name, values in request.GET.lists():

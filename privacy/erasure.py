@@ -1,5 +1,6 @@
 """Removing a customer's text from every app, while ids, amounts, decisions and seals stay."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -24,6 +25,7 @@ from knowledge.gaps import erase_gaps
 from tickets import lifecycle
 from tickets.models import Action, Attachment, Coupon, Message, Note, Order, Ticket, TicketTerms
 from tickets.models.tickets import DONE
+from tickets.search import matching
 from tickets.states import UNSETTLED, ActionStatus, Status
 from workbench.erasure import erase_tickets as erase_typed_text
 
@@ -44,7 +46,7 @@ class Erased:
 def erase_customer(*, actor: User, email: str) -> Erased:
     require_admin(actor)
     address = clean_email(email, field="email")
-    tickets = _locked(Ticket.objects.filter(customer_email=address))
+    tickets = _locked(Ticket.objects.filter(pk__in=tickets_about(address)))
     ids = [ticket.pk for ticket in tickets]
     in_doubt = [ActionStatus.RUNNING, ActionStatus.UNKNOWN]
     if action := Action.objects.filter(ticket_id__in=ids, status__in=in_doubt).first():
@@ -60,6 +62,16 @@ def erase_customer(*, actor: User, email: str) -> Erased:
     erased = Erased(len(ids), orders, mails, len(cancelled))
     record("customer.erased", actor=actor, **vars(erased))
     return erased
+
+
+def tickets_about(address: str) -> list[UUID]:
+    """Their own, and each bounce of a mail to them that matched no reply and so became a ticket."""
+    own = Ticket.objects.filter(customer_email=address).values_list("pk", flat=True)
+    naming = matching(Ticket.objects.all(), address).filter(
+        messages__automatic=True, messages__body__iregex=rf"(?<![\w.+-]){re.escape(address)}\y"
+    )
+    bounces = naming.exclude(messages__automatic=False).values_list("pk", flat=True)
+    return list({*own, *bounces})
 
 
 @service

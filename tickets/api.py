@@ -111,7 +111,7 @@ class Orders(ShopRecords):
 
     @extend_schema(request=serializers.OrderSerializer(many=True), responses=SAVED)
     def post(self, request: Request) -> Response:
-        """Add or replace one order or a list of them, by number."""
+        """Add or update one order or a list of them, by number. What is left out is kept."""
         return self.save(orders.save_orders)
 
 
@@ -124,5 +124,5 @@ class Coupons(ShopRecords):
 
     @extend_schema(request=serializers.CouponSerializer(many=True), responses=SAVED)
     def post(self, request: Request) -> Response:
-        """Add or replace one coupon or a list of them, by code."""
+        """Add or update one coupon or a list of them, by code. What is left out is kept."""
         return self.save(orders.save_coupons)

@@ -118,9 +118,13 @@ def _convert(
     converted = []
     for row in rows:
         try:
-            converted.append({**row.cells, "row": row.number, **convert(row, spelling)})
+            values = {**row.cells, "row": row.number, **convert(row, spelling)}
         except Invalid as refusal:
             raise Invalid(refusal.code, row.invalid(refusal.detail).detail) from None
+        # What the sheet has no column for is left out, so that a known row keeps it.
+        absent = {column.name for column in (*ORDER_COLUMNS, *COUPON_COLUMNS)} - set(row.headers)
+        absent -= {"currency"} if values["currency"] else set()
+        converted.append({name: value for name, value in values.items() if name not in absent})
     return converted
 
 

@@ -1,5 +1,6 @@
-"""Loading the shop's orders and coupons. A known number or code is replaced; all or none."""
+"""Loading the shop's orders and coupons. A known row keeps what is not given; all or none."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -34,7 +35,7 @@ def save_orders(*, actor: User, rows: Iterable[Row]) -> int:
     """Amounts are decimals such as "49.00" and dates are dates. `row` names a row in errors."""
     require_anywhere(actor, Perm.MANAGE_ORDERS)
     orders = _read(rows, _order, key="number")
-    _keep_currencies(orders)
+    _keep_currencies({number: order for number, (order, _given) in orders.items()})
     _replace(Order, orders, key="number")
     record("orders.saved", actor=actor, count=len(orders))
     return len(orders)
@@ -49,12 +50,12 @@ def save_coupons(*, actor: User, rows: Iterable[Row]) -> int:
     return len(coupons)
 
 
-def _read(rows: Iterable[Row], build: Callable[[Row], M], *, key: str) -> dict[str, M]:
-    built: dict[str, M] = {}
+def _read(rows: Iterable[Row], build: Callable[[Row], M], *, key: str) -> dict[str, tuple[M, Row]]:
+    built: dict[str, tuple[M, Row]] = {}
     for index, row in enumerate(rows, 1):
         try:
             one = build(row)
-            if built.setdefault(getattr(one, key), one) is not one:
+            if built.setdefault(getattr(one, key), (one, row))[0] is not one:
                 raise Invalid("DUPLICATE_ROW", _("%s is listed twice.") % one, field=key)
         except Invalid as refusal:
             detail = _("Row %(row)s: %(problem)s")
@@ -63,15 +64,16 @@ def _read(rows: Iterable[Row], build: Callable[[Row], M], *, key: str) -> dict[s
     return built
 
 
-def _replace(model: type[M], rows: Mapping[str, M], *, key: str) -> None:
-    others = [each.name for each in model._meta.fields if each.name not in ("id", key)]
-    model._default_manager.bulk_create(
-        [rows[name] for name in sorted(rows)],
-        batch_size=1000,
-        update_conflicts=True,
-        unique_fields=[key],
-        update_fields=others,
-    )
+def _replace(model: type[M], rows: Mapping[str, tuple[M, Row]], *, key: str) -> None:
+    """Only the fields given: an update without `refunded_elsewhere` must not free that money."""
+    names = [each.name for each in model._meta.fields if not each.primary_key]
+    alike = defaultdict(list)
+    for one, given in (rows[name] for name in sorted(rows)):
+        alike[tuple(name for name in names if name in given)].append(one)
+    for fields, group in alike.items():
+        model._default_manager.bulk_create(
+            group, batch_size=1000, update_conflicts=True, unique_fields=[key], update_fields=fields
+        )
 
 
 def _keep_currencies(orders: Mapping[str, Order]) -> None:

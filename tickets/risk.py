@@ -70,5 +70,6 @@ class Words:
 
 @cache
 def _built_in_version() -> str:
-    files = sorted((Path(__file__).parent / "rules").rglob("*.py"))
+    folder = Path(__file__).parent / "rules"
+    files = sorted(file for file in folder.rglob("*") if file.suffix in (".py", ".txt"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 import zipfile
 from datetime import timedelta
 from email.message import EmailMessage
@@ -42,8 +43,9 @@ def mail(body, subject=f"Return {MARKER}"):
 
 
 @pytest.fixture
-def customer(api, team, agent, supervisor, work, model_server):
+def customer(api, team, agent, supervisor, work, model_server, settings):
     """A customer whose marker has reached every place that text can."""
+    shutil.rmtree(settings.MEDIA_ROOT, ignore_errors=True)  # Left by tests that rolled back.
     publish_returns()
     make_order(customer_email=ADDRESS, items=MARKER, tracking=MARKER, payment_reference=MARKER)
     save_coupons(actor=supervisor, rows=[{"code": MARKER, "customer_email": ADDRESS}])
@@ -65,6 +67,8 @@ def customer(api, team, agent, supervisor, work, model_server):
     perform(Action.objects.get(kind="change_address").pk), perform(reply["reply_id"])
     desk.reply(f"Bye {MARKER}")
     TypedText.objects.create(ticket_id=desk.id, user=agent, values={"body": MARKER})
+    bounce = {"customer_email": "mailer-daemon@relay.test", "automatic": True}
+    make_ticket(team, f"Delivery to <{ADDRESS}> failed.", **bounce)
     unanswerable = f"Which planet has the most {MARKER} moons?"
     make_ticket(team, unanswerable, customer_email=ADDRESS, external_id=MARKER, product=MARKER)
     work()

@@ -5,6 +5,7 @@ from tests.conftest import CUSTOMER, make_order, make_ticket
 from tests.support.desk import TicketClient, perform, refusal
 from tickets.inbox import Inbox
 from tickets.models import RiskRule, Ticket
+from tickets.order_sheets import Spelling, import_orders
 
 NEW = {"subject": "Hello", "body": "A question", "customer_email": CUSTOMER}
 URL = "/api/v1/tickets/"
@@ -148,3 +149,17 @@ def test_orders_load_all_or_none_with_exact_amounts(api, integration):
     assert client.post("/api/v1/orders/", good).json() == {"saved": 1}
     [order] = client.get("/api/v1/orders/").json()["results"]
     assert (order["number"], order["total"], order["currency"]) == ("J1", "500", "JPY")
+
+
+def test_an_update_keeps_what_it_does_not_mention(supervisor):
+    make_order(refunded_elsewhere="40", payment_reference="pi_1")
+    sheet = f"order number,email,total,currency,status\nA1023,{CUSTOMER},49.00,USD,delivered\n"
+    import_orders(actor=supervisor, data=sheet.encode(), filename="a.csv", spelling=Spelling())
+    order = make_order(tracking="Z1")
+    assert (order.refunded_elsewhere, order.payment_reference) == (4000, "pi_1")
+    assert (order.status, order.tracking) == ("delivered", "Z1")
+
+
+def test_an_oversized_form_is_refused_before_it_is_read(client, agent):
+    client.force_login(agent)
+    assert client.post("/tickets/new/", CONTENT_LENGTH=str(2**30)).status_code == 413

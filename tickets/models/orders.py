@@ -1,5 +1,4 @@
 from django.db import models
-from django.utils import timezone
 
 
 class Order(models.Model):
@@ -18,7 +17,6 @@ class Order(models.Model):
     payment_reference = models.CharField(max_length=200, blank=True)
     placed_on = models.DateField(null=True)
     delivered_on = models.DateField(null=True)
-    updated_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.number
