@@ -1,0 +1,45 @@
+import re
+
+import pytest
+from django.utils import translation
+
+from workbench import catalogue
+
+REFRESH = "Run ./run refresh_translations and translate what it lists."
+PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[.\d]*[sdfgr%]|\{\w*\}|</?\w+")
+
+
+@pytest.fixture(scope="module")
+def chinese():
+    return catalogue.read()
+
+
+def test_every_marked_string_is_translated(chinese):
+    marked = [entry for entry in catalogue.marked_strings() if entry.id]
+    assert len(marked) > 1000
+    assert [m.id for m in marked if chinese.get(m.id, m.context) is None] == [], REFRESH
+    assert catalogue.untranslated(chinese) == [], REFRESH
+
+
+def test_translations_keep_their_placeholders(chinese):
+    pairs = [
+        (m.id[1], m.string[0]) if m.pluralizable else (m.id, m.string) for m in chinese if m.id
+    ]
+    assert [
+        source
+        for source, text in pairs
+        if sorted(PLACEHOLDER.findall(source)) != sorted(PLACEHOLDER.findall(text))
+    ] == []
+
+
+def test_the_compiled_catalogue_is_up_to_date(chinese):
+    assert catalogue.MO.read_bytes() == catalogue.compiled(chinese), REFRESH
+
+
+def test_django_reads_the_catalogue():
+    with translation.override("zh-hans"):
+        assert translation.gettext("Inbox") == "收件箱"
+        assert translation.pgettext("of a reply", "Delivery") == "发送状态"
+        assert translation.ngettext("%d ticket updated.", "%d tickets updated.", 1) % 1 == (
+            "已更新 1 个工单。"
+        )
