@@ -19,8 +19,9 @@ CHUNK = 2**20
 
 
 def dump(sql: IO[bytes]) -> None:
-    """Write one consistent snapshot, blocking no writer. Queued wake-ups are left out."""
-    options = ["--no-owner", "--no-privileges", "--no-comments", "--exclude-schema=pgmq"]
+    """Write one consistent snapshot, blocking no writer. What was running is left out."""
+    options = ["--no-owner", "--no-privileges", "--no-comments"]
+    options += ["--exclude-schema=pgmq", "--exclude-table-data=operations_heartbeat"]
     with _running("pg_dump", options, stdout=subprocess.PIPE) as program:
         shutil.copyfileobj(program.stdout, sql, CHUNK)
 
