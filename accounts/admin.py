@@ -13,7 +13,7 @@ from accounts.models import ApiToken, Membership, Team, User
 from accounts.service_admin import ServiceAdmin, actor_of
 
 
-class UserForm(forms.ModelForm):  # type: ignore[type-arg]
+class UserForm(forms.ModelForm):
     new_password = forms.CharField(
         label=_("New password"),
         required=False,

@@ -87,7 +87,7 @@ class Team(models.Model):
         verbose_name = _("team")
         verbose_name_plural = _("teams")
         ordering = ["name"]
-        permissions: Any = Perm.choices
+        permissions = Perm.choices
 
     def __str__(self) -> str:
         return self.name

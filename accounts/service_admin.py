@@ -11,8 +11,8 @@ from core.errors import Conflict, Invalid
 
 def actor_of(request: HttpRequest | Any) -> User:
     """The signed-in user of a view that the login middleware or DRF has already guarded."""
-    assert request.user.is_authenticated
-    user: User = request.user
+    user = request.user
+    assert isinstance(user, User)
     return user
 
 

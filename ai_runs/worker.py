@@ -219,8 +219,8 @@ def _conclude(run: AIRun, outcome: Outcome, evidence: dict[str, Any]) -> None:
         "checks_fired": evidence["checks_fired"],
     }
     shown = {name: getattr(outcome, name) for name in ("error_code", "detail", "notice", "sources")}
-    fields = {"suggestion": outcome.suggestion, "lease_until": None, "finished_at": timezone.now()}
-    move(run, outcome.status, data=data, **evidence, **shown, **fields)
+    shown |= {"suggestion": outcome.suggestion, "lease_until": None, "finished_at": timezone.now()}
+    move(run, outcome.status, data=data, **evidence, **shown)
 
     ticket = run.ticket
     if outcome.suggestion:

@@ -52,14 +52,15 @@ def erase_customer(*, actor: User, email: str) -> Erased:
     if action := Action.objects.filter(ticket_id__in=ids, status__in=in_doubt).first():
         detail = _("Ticket %s has an action under way or unknown. Settle that, then erase again.")
         raise Conflict("ACTION_UNSETTLED", detail % action.ticket)
-    pending = Action.objects.filter(ticket_id__in=ids, status=ActionStatus.PENDING)
-    cancelled = [lifecycle.cancel(action, "ERASED", actor=actor) for action in pending]
+    pending = list(Action.objects.filter(ticket_id__in=ids, status=ActionStatus.PENDING))
+    for each in pending:
+        lifecycle.cancel(each, "ERASED", actor=actor)
     mails = erase_mail(ticket_ids=ids, address=address)
     Coupon.objects.filter(customer_email=address).delete()
     blank = dict.fromkeys(["customer_email", "items", "tracking", "payment_reference"], "")
     orders = Order.objects.filter(customer_email=address).update(**blank)
     _erase(tickets, actor)
-    erased = Erased(len(ids), orders, mails, len(cancelled))
+    erased = Erased(len(ids), orders, mails, len(pending))
     record("customer.erased", actor=actor, **vars(erased))
     return erased
 

@@ -133,7 +133,7 @@ def postpone(action: Action, *, code: str, at_least: float = 0) -> None:
     _relock(action)
     if action.status != ActionStatus.RUNNING:
         raise Conflict("NOT_RUNNING", _("Only a supervisor retries an action that has ended."))
-    fields = action.backoff(at_least) | {"error_code": code[:60]}
+    fields: dict[str, Any] = action.backoff(at_least) | {"error_code": code[:60]}
     move(action, ActionStatus.PENDING, data={"code": code}, **fields)
 
 

@@ -67,7 +67,8 @@ class Inbox:
 
     def counts(self) -> dict[str, int]:
         """One query. A count stops at COUNT_LIMIT, to be shown as "999+"."""
-        parts, params = [], []
+        parts = []
+        params: list[Any] = []
         for name in COUNTED_VIEWS:
             tickets = self.view(name).values("team_id")[:COUNT_LIMIT]
             sql, values = tickets.query.sql_with_params()

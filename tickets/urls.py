@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from accounts.access import Perm
 from tickets import api, settling, working
@@ -12,7 +12,7 @@ from tickets.serializers import (
     SettleInput,
 )
 
-action = [
+action: list[URLPattern | URLResolver] = [
     path("withdraw/", command(settling.withdraw_action, Input, ActionSerializer)),
     path("retry/", command(settling.retry_action, Input, ActionSerializer, perm=Perm.SUPERVISE)),
     path(
@@ -20,7 +20,7 @@ action = [
         command(settling.settle_action, SettleInput, ActionSerializer, perm=Perm.SUPERVISE),
     ),
 ]
-ticket = [
+ticket: list[URLPattern | URLResolver] = [
     path("notes/", command(working.add_note, BodyInput, NoteSerializer, status=201)),
     path("attachments/", api.upload),
     path("attachments/<uuid:attachment_id>/", api.download, name="api-attachment"),
