@@ -33,7 +33,7 @@ _WRAPPED_LINE = re.compile(r"(?<=[a-z])\n(?=[a-z])")
 _GREETING = re.compile(
     r"(?:(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day))\b"
     r"(?:(?: [\w/]+){0,3}\s*[,:!]|(?: \w+)?\.?$)?"
-    r"|(?:客服)?(?:您好|你好|在吗|亲爱的\w{0,4}|哈喽)[,:!?。]?)\s*"
+    r"|(?:客服)?(?:您好|你们?好|在吗|亲爱的\w{0,4}|哈喽)[,:!?。]?)\s*"
 )
 _PLEASANTRY = re.compile(
     r"(?:(?:i )?hope (?:you|this|all)\b.{0,40}\b(?:well|good|fine|great)\b.{0,15}"

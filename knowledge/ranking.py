@@ -29,7 +29,14 @@ WEIGHTS = {
     "reranker": 0.015,
 }
 # Their sum is the log-odds that the passages hold the answer.
-EVIDENCE_WEIGHTS = {"prior": -3.2, "meaning": 9.7, "lead": 7.0, "topic": 2.6, "reranker": 0.11}
+EVIDENCE_WEIGHTS = {
+    "prior": -3.4,
+    "meaning": 9.8,
+    "lead": 6.8,
+    "topic": 3.1,
+    "entity": 1.0,
+    "reranker": 0.11,
+}
 
 PASSAGES_READ = 8
 CROWD = 10
@@ -89,6 +96,7 @@ def rank(
         "meaning": max(hit.scores["meaning"] for hit in read),
         "lead": read[0].score - fmean(rivals[: PASSAGES_READ - 1]),
         "topic": max(hit.scores["topic"] for hit in read),
+        "entity": read[0].scores["entity"],
         "reranker": read[0].scores["reranker"],
     }
     return Ranking(read, signs)

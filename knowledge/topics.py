@@ -76,6 +76,7 @@ TOPICS = {
         rf"{_NOT} (?:\w+ )?(?:arrived?|received? (?:my|the) (?:order|pa)|come\b|turned up)"
         r"|where(?: is|'s) my (?:order|parcel|package|stuff)"
         r"|(?:says|shows|marked) (?:\w+ ){0,2}delivered"
+        r"|(?:days?|weeks?|arrived|came) late\b|[晚迟]了.{0,4}天|[晚迟]到"
         r"|没有?收到[货快包]|还没有?[到收]|丢了|到哪|(?:物流|快递).{0,10}(?:更新|不动|没动)",
     ),
     "cancel": _topic(r"cancel|取消", r"ordered (?:\w+ ){0,2}by (?:mistake|accident)|[拍买]错|撤单"),
