@@ -166,7 +166,7 @@ def test_script_tags_in_every_customer_field_stay_text(visit, agent, team, draft
     for each in (addressed, echoed, ticket):
         page.goto(url_of(each))
         harmless()
-    for part in ("h1", ".entry .prose", ".file", ".customer", ".order.current", ".properties"):
+    for part in ("h1", ".entry .prose", ".file", "div.customer", ".order.current", ".properties"):
         expect(page.locator(part)).to_contain_text(SCRIPT)
     page.get_by_role("button", name="Edit facts").click()
     expect(page.get_by_label("Product")).to_have_value(SCRIPT)
