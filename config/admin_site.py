@@ -5,7 +5,9 @@ from csp.decorators import csp_update
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.decorators import method_decorator
+from django.utils.translation import gettext_lazy as _
 from unfold.sites import UnfoldAdminSite
 
 from accounts.service_admin import ServiceAdmin
@@ -14,6 +16,9 @@ from core.errors import Forbidden
 
 
 class SignoffAdminSite(UnfoldAdminSite):
+    index_template = "admin/sections.html"
+    index_title = _("Admin")
+
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
         # Libraries register admins that write past our services and audit log.
         if admin_class and issubclass(admin_class, ServiceAdmin):
@@ -33,3 +38,11 @@ class SignoffAdminSite(UnfoldAdminSite):
         if request.user.is_authenticated and not self.has_permission(request):
             raise denied(Forbidden(), actor=request.user, perm="admin")
         return redirect_to_login(request.GET.get("next", "/admin/"))
+
+    def password_change(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """Likewise one way to change a password."""
+        return redirect("account_change_password")
+
+    def app_index(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        """Pages are grouped by purpose on the first page, not by app."""
+        return redirect("admin:index")
