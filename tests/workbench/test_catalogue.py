@@ -3,6 +3,7 @@ import re
 import pytest
 from django.utils import translation
 
+from core.stored_text import translate_stored
 from workbench import catalogue
 
 REFRESH = "Run ./run refresh_translations and translate what it lists."
@@ -43,3 +44,20 @@ def test_django_reads_the_catalogue():
         assert translation.ngettext("%d ticket updated.", "%d tickets updated.", 1) % 1 == (
             "已更新 1 个工单。"
         )
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("The model did not answer in time.", "模型响应超时。"),
+        ("The provider refused the request (418).", "服务商拒绝了请求（418）。"),
+        ("Only $9.00 is left to refund on A%s1.", "订单 A%s1 最多还可退款 $9.00。"),
+        ("A long time ago", "A long time ago"),
+        ("", ""),
+    ],
+)
+def test_text_that_a_worker_stored_is_shown_in_the_readers_language(stored, shown):
+    with translation.override("zh-hans"):
+        assert translate_stored(stored) == shown
+    with translation.override("en"):
+        assert translate_stored(stored) == stored

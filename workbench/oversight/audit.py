@@ -33,8 +33,8 @@ class Filters(forms.Form):
     actor = forms.EmailField(label=_("Person’s address"), required=False)
     ticket_id = forms.UUIDField(label=_("Ticket id"), required=False)
     request_id = forms.CharField(label=_("Request id"), required=False)
-    since = Day(label=_("From"), required=False)
-    until = Day(label=_("To"), required=False)
+    since = Day(label=_("From date"), required=False)
+    until = Day(label=_("To date"), required=False)
     denials = forms.BooleanField(label=_("Only denials"), required=False)
     before = forms.UUIDField(required=False, widget=forms.HiddenInput)
 

@@ -4,14 +4,16 @@ import math
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from django.utils.formats import date_format
+from django.utils import dateformat
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 
 from oversight.report import Rates
 
 WIDTH, HEIGHT = 520, 170
 LEFT, RIGHT, TOP, BOTTOM = 40, 516, 8, 148
+MOST_DATES = 7
 OUTCOME_TONES = {"confirmed": "ok", "edited": "warn", "rejected": "danger", "handed_off": "violet"}
 Values = Sequence[float | None]
 
@@ -49,8 +51,11 @@ def chart(
         if value is not None
     )
     parts.append(f'<polyline class="line {tones[1]}" points="{points}"/>')
-    for x, anchor, day in ((LEFT, "start", days[0]), (RIGHT, "end", days[-1])):
-        parts.append(_text(x, HEIGHT - 4, anchor, date_format(day, "MONTH_DAY_FORMAT")))
+    # Translators: a month and day under a chart, in Django's date format.
+    day_format = _("M j")
+    for n in range(len(days) - 1, -1, -math.ceil(len(days) / MOST_DATES)):
+        x = min(LEFT + (n + 0.5) * step, RIGHT - 14)
+        parts.append(_text(x, HEIGHT - 4, "middle", dateformat.format(days[n], day_format)))
     frame = f'class="chart" viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{escape(label)}"'
     return mark_safe(f"<svg {frame}>{''.join(parts)}</svg>")
 

@@ -2,6 +2,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -16,11 +17,12 @@ from core.errors import Conflict
 from core.sheets import csv_lines
 from knowledge.gaps import gap_groups
 from oversight.alerts import alerts_for
+from oversight.models import Alert
 from oversight.report import Backlog, Rates, Report, read_report, summed
 from tickets.choices import Category
 from tickets.states import Status
 from workbench.oversight.charts import OUTCOME_TONES, chart, outcome_bar
-from workbench.oversight.words import CHECKS, percent, span
+from workbench.oversight.words import CHECKS, percent, span, waited
 from workbench.pages import SignedIn, whole_number
 
 PERIODS = (7, 30, 90)
@@ -40,7 +42,8 @@ def _teams(request: SignedIn) -> list[Team]:
 def dashboard(request: SignedIn) -> HttpResponse:
     report, backlog = _read(request)
     labels = dict(Category.choices)
-    categories = [replace(each, name=labels.get(each.name, "")) for each in report.by_category]
+    categories = [replace(each, name=str(labels.get(each.name, ""))) for each in report.by_category]
+    going_on = alerts_for(request.user).filter(ended_at=None).order_by("kind").distinct("kind")
     context = {
         "teams": _teams(request),
         "periods": PERIODS,
@@ -49,7 +52,8 @@ def dashboard(request: SignedIn) -> HttpResponse:
         "waiting": sum(backlog.by_status.values()),
         "to_review": backlog.by_status.get(Status.WAIT_CONFIRM, 0),
         "escalated": backlog.by_status.get(Status.ESCALATED, 0),
-        "alerts": alerts_for(request.user).filter(ended_at=None).count(),
+        "oldest": waited(backlog.oldest_since),
+        "alerts": [Alert.Kind(kind).label for kind in going_on.values_list("kind", flat=True)],
         "first_reply": span(report.first_reply_seconds),
         "unchanged": percent(report.decisions.confirmed, report.decisions.total),
         "dollars": f"${sum(cost.dollars for cost in report.costs):,.2f}",
@@ -100,7 +104,7 @@ def _rate_rows(table: Sequence[Rates]) -> str:
         cells = format_html('<td class="number">{}</td>' * 5, f"{rates.total:,}", *shares)
         return rates.name or "–", outcome_bar(rates), cells
 
-    markup = '<tr><th scope="row">{}{}</th>{}</tr>'
+    markup = '<tr><th scope="row"><span class="truncate" title="{0}">{0}</span>{1}</th>{2}</tr>'
     return format_html_join("", markup, map(row, table[:MOST_ROWS]))
 
 
@@ -164,4 +168,13 @@ def auto_send(request: SignedIn) -> HttpResponse:
         for each in readiness(actor=user, team_id=team.pk)
         if each.decisions or each.enabled
     ]
-    return render(request, "oversight/_auto_send.html", {"rows": rows, "many": len(teams) > 1})
+    context = {"rows": rows, "many": len(teams) > 1, "rule": _auto_send_rule()}
+    return render(request, "oversight/_auto_send.html", context)
+
+
+def _auto_send_rule() -> dict[str, float]:
+    return {
+        "count": settings.AUTO_SEND_CONFIRMATIONS,
+        "days": settings.AUTO_SEND_DAYS,
+        "percent": settings.AUTO_SEND_EDITED_PERCENT,
+    }

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from ai_runs.models import AIRun, RunStatus
 from core.errors import Conflict, Invalid
 from oversight.alerts import alerts_for
 from oversight.escalations import escalated_tickets, unsettled_actions
@@ -13,6 +14,7 @@ from oversight.models import Alert
 from tickets import settling
 from tickets.choices import RiskFlag
 from tickets.models import Note
+from workbench.oversight.words import CHECKS, waited
 from workbench.pages import SignedIn
 from workbench.ticket.explanations import ACTION_TONES, delivery_label, explain_action
 
@@ -29,10 +31,17 @@ def escalations(request: SignedIn) -> HttpResponse:
     tickets = list(escalated_tickets(request.user)[:MOST_ROWS])
     handoffs = Note.objects.filter(ticket__in=tickets, kind=Note.Kind.HANDOFF)
     reasons = dict(handoffs.values_list("ticket_id", "body"))
+    runs = AIRun.objects.filter(ticket__in=tickets, status=RunStatus.HUMAN_HANDOFF).order_by("pk")
+    stopped = dict(runs.values_list("ticket_id", "error_code"))
     context = {
         "most": MOST_ROWS,
         "tickets": [
-            (ticket, [RiskFlag(flag).label for flag in ticket.risk_flags], reasons.get(ticket.pk))
+            {
+                "ticket": ticket,
+                "flags": [RiskFlag(flag).label for flag in ticket.risk_flags],
+                "reason": reasons.get(ticket.pk) or CHECKS.get(stopped.get(ticket.pk, ""), ""),
+                "waited": waited(ticket.since),
+            }
             for ticket in tickets
         ],
         "actions": [

@@ -1,7 +1,8 @@
 """Figures and codes as a supervisor reads them."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -36,3 +37,7 @@ def span(seconds: float | None) -> str:
     if seconds < 120:
         return gettext("%ds") % round(seconds)
     return duration(timedelta(seconds=seconds))
+
+
+def waited(since: datetime | None) -> str:
+    return duration(timezone.now() - since) if since else "–"
