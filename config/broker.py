@@ -1,10 +1,15 @@
 """The default broker: queues in Signoff's own PostgreSQL."""
 
+import warnings
+
 from django.conf import settings
 from kombu.transport import pgmq
 from pgmq import PGMQueue
 from psycopg import Connection
 from psycopg_pool import ConnectionPool
+
+# Kombu hides this warning too, but in a way that fails when two threads connect at once.
+warnings.filterwarnings("ignore", "list_queues")
 
 
 class Transport(pgmq.Transport):
