@@ -1,6 +1,7 @@
 """The default broker: queues in Signoff's own PostgreSQL."""
 
 import warnings
+from typing import Any
 
 from django.conf import settings
 from kombu.transport import pgmq
@@ -21,7 +22,7 @@ class Transport(pgmq.Transport):
 
     polling_interval = 0.25
 
-    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **options: Any) -> None:
         # Celery asks for two seconds, and notices a request to stop only between calls.
         super().drain_events(connection, timeout=self.polling_interval)
 

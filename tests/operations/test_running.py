@@ -4,7 +4,9 @@ import os
 import re
 import signal
 import threading
+import time
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
@@ -16,6 +18,7 @@ from config.broker import Transport
 from config.home import data_folder
 from config.postgres import EmbeddedPostgres, StartError, claim_folder
 from core import tasks
+from core.once import once
 from core.tasks import Publisher, Task, WakeUp, celery_app, wake, without_waking
 from delivery.vault import public_half
 from tests.support.processes import ROOT, shared_database, wait_until
@@ -147,3 +150,13 @@ def test_every_package_is_shipped_typed_and_layered():
     assert set(tools["hatch"]["build"]["targets"]["wheel"]["packages"]) == packages
     assert set(tools["mypy"]["files"]) >= packages
     assert set(tools["importlinter"]["root_packages"]) == packages
+
+
+def test_threads_that_arrive_together_share_one_computation():
+    @once
+    def slow(key):
+        time.sleep(0.05)
+        return object()
+
+    with ThreadPoolExecutor(8) as threads:
+        assert len(set(threads.map(slow, ["same"] * 8))) == 1
