@@ -1,4 +1,4 @@
-"""The Celery application, for `celery -A config.celery`."""
+"""The Celery application, for Celery's own tools. Workers start with `signoff serve`."""
 
 import os
 
@@ -8,4 +8,4 @@ from core.tasks import celery_app
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 django.setup()
-app = celery_app()
+app = celery_app(consuming=True)

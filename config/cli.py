@@ -22,7 +22,7 @@ from operations.schema import UNFINISHED_RESTORE, migrate
 
 WITHOUT_DATABASE = {
     *("help", "check", "check_texts", "delivery_keys", "spectacular"),
-    *("makemessages", "compilemessages"),
+    *("makemessages", "compilemessages", "refresh_translations"),
 }
 # These must find the database as it is, even when it is empty or unreachable.
 WITHOUT_TABLES = {"migrate", "makemigrations", "showmigrations", "restore", "doctor", "dbshell"}

@@ -108,6 +108,8 @@ if _bucket := _env.str("SIGNOFF_S3_BUCKET", ""):
 WHITENOISE_USE_FINDERS = True
 
 _level = _env.str("SIGNOFF_LOG_LEVEL", "WARNING" if sys.stderr.isatty() else "INFO").upper()
+if _level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
+    raise ImproperlyConfigured("SIGNOFF_LOG_LEVEL is DEBUG, INFO, WARNING or ERROR.")
 _own_packages = [
     *("config", "privacy", "workbench", "oversight", "operations", "evals", "delivery"),
     *("ai_runs", "tickets", "knowledge", "accounts", "audit", "core"),

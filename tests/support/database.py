@@ -19,6 +19,7 @@ USER_SETTINGS = {
     name: os.environ.pop(name)
     for name in list(os.environ)
     if name.startswith("SIGNOFF_") or name in ("DATABASE_URL", "CELERY_BROKER_URL")
+    if name != "SIGNOFF_MODEL_CACHE"
 }
 os.environ["SIGNOFF_HOME"] = str(HOME)
 
