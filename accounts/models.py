@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from guardian.models import UserObjectPermissionBase
 
 from accounts.roles import Perm, Role
+from core.prepared import prepared
 
 
 class UserManager(BaseUserManager["User"]):
@@ -47,11 +48,10 @@ class User(AbstractBaseUser, PermissionsMixin):
         if not self.is_active:
             return {}
         if self.is_superuser:
-            every_team = list(Team.objects.values_list("pk", flat=True))
+            every_team = _team_ids()
             return dict.fromkeys(Perm.values, every_team)
         teams: dict[str, list[int]] = {}
-        rows = TeamGrant.objects.filter(user_id=self.pk)
-        for perm, team_id in rows.values_list("permission__codename", "content_object_id"):
+        for perm, team_id in _grants_of(self.pk):
             teams.setdefault(perm, []).append(team_id)
         return teams
 
@@ -97,6 +97,17 @@ class TeamGrant(UserObjectPermissionBase):
     """Guardian's grant on a team. Written only from memberships, by `accounts.members`."""
 
     content_object = models.ForeignKey(Team, on_delete=models.CASCADE)
+
+
+@prepared
+def _team_ids() -> models.QuerySet[Team, int]:
+    return Team.objects.order_by("pk").values_list("pk", flat=True)
+
+
+@prepared
+def _grants_of(user_id: int) -> models.QuerySet[TeamGrant, tuple[str, int]]:
+    grants = TeamGrant.objects.filter(user_id=user_id).order_by("content_object_id")
+    return grants.values_list("permission__codename", "content_object_id")
 
 
 class Membership(models.Model):

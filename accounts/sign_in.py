@@ -14,9 +14,17 @@ from django.shortcuts import redirect
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from allauth.account.auth_backends import AuthenticationBackend
+from accounts.access import users_with
 from accounts.models import User
+from core.prepared import first
 from core.errors import Forbidden
 from core.middleware import refuse
+
+
+class Backend(AuthenticationBackend):
+    def get_user(self, user_id: int) -> User | None:
+        return first([user for user in users_with(user_id, field="pk") if user.is_active])
 
 
 class AccountAdapter(DefaultAccountAdapter):

@@ -11,10 +11,13 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from ai_runs.models import AIRun, Confirmation, Decision, DraftOpening, RunStatus
-from ai_runs.runs import runs_of
+from ai_runs.runs import run_of
 from audit.trail import denied, move, service
 from core.errors import Conflict
 from core.inputs import clean_choice, clean_text
+from datetime import datetime
+from django.db.models import QuerySet
+from core.prepared import first, insert, prepared
 from core.tasks import wake
 from core.terms import search_terms
 from knowledge.availability import hold_versions
@@ -46,7 +49,12 @@ def drafted_plan(run: AIRun) -> Plan:
 def mark_opened(*, actor: User, run: AIRun) -> None:
     """Start the reviewer's clock, on a ticket that they have just been allowed to read."""
     if run.current_status == RunStatus.WAIT_CONFIRM:
-        DraftOpening.objects.bulk_create([DraftOpening(run=run, user=actor)], ignore_conflicts=True)
+        insert(DraftOpening(run=run, user=actor), unless_present=True)
+
+
+@prepared
+def _openings(run_id: UUID, user_id: int) -> QuerySet[DraftOpening, datetime]:
+    return DraftOpening.objects.filter(run_id=run_id, user_id=user_id).values_list("at", flat=True)
 
 
 @service
@@ -94,7 +102,7 @@ def confirm(actor: User | None, run: AIRun, plan: Plan, reason: str = "") -> Con
 
 
 def _waiting_run(actor: User, ticket: Ticket, run_id: UUID) -> AIRun:
-    run = next(iter(runs_of(ticket).filter(pk=run_id)), None)
+    run = run_of(ticket, run_id) if run_id else None
     if run is None or run.current_status != RunStatus.WAIT_CONFIRM:
         detail = _("ai_run_id is not the draft that is waiting on this ticket.")
         stale = Conflict("STALE_RUN", detail, field="ai_run_id", current_version=ticket.version)
@@ -112,7 +120,7 @@ def _store(
 ) -> Confirmation:
     drafted = drafted_plan(run)
     final = reply.payload["body"] if reply else ""
-    opened = run.openings.filter(user=actor).values_list("at", flat=True).first() if actor else None
+    opened = first(_openings(run.pk, actor.pk)) if actor else None
     confirmation = Confirmation(
         ticket=run.ticket,
         run=run,
@@ -139,7 +147,7 @@ def _store(
     )
     data = {"confirmation_id": confirmation.pk, "version": version, "edited": confirmation.edited}
     confirmation.audit_event_id = move(run, RUN_AFTER[decision], actor=actor, data=data).pk
-    confirmation.save(force_insert=True)
+    insert(confirmation)
     if run.sampled:
         wake("ai_runs.review_auto_send", run.team_id)
     return confirmation

@@ -14,6 +14,7 @@ from ai_runs.models.runs import LIVE
 from audit.trail import audited, move, record, service
 from core.context import origin
 from core.errors import Conflict
+from core.prepared import first, insert, prepared
 from core.tasks import wake
 from knowledge.availability import withdrawn_versions
 from tickets import actions, lifecycle
@@ -22,13 +23,21 @@ from tickets.models import Action, Ticket
 from tickets.states import ActionStatus, Status
 
 
-def runs_of(ticket: Ticket) -> QuerySet[AIRun]:
-    """Newest first, without the large parts that only the trace needs."""
-    return ticket.runs.defer("snapshot", "attempts").order_by("-pk")
-
-
 def latest_run(ticket: Ticket) -> AIRun | None:
-    return runs_of(ticket).first()
+    return run_of(ticket, None)
+
+
+def run_of(ticket: Ticket, run_id: UUID | str | None) -> AIRun | None:
+    """The ticket's run with this id, or its newest, without the parts that only the trace needs."""
+    if run := first(_newest(ticket.pk, run_id)):
+        run.ticket = ticket
+    return run
+
+
+@prepared
+def _newest(ticket_id: UUID, run_id: UUID | None) -> QuerySet[AIRun]:
+    own = AIRun.objects.filter(ticket_id=ticket_id).defer("snapshot", "attempts")
+    return (own.filter(pk=run_id) if run_id else own).order_by("-pk")[:1]
 
 
 @service
@@ -55,16 +64,18 @@ def activate_run(
     lifecycle.refuse_if_erased(ticket)
     if ticket.status == Status.COMPLETED and not amends:
         raise Conflict("TICKET_COMPLETED", _("Reopen the ticket to get a new draft."))
-    if ticket.active_run_id:
-        for earlier in runs_of(ticket).filter(status__in=LIVE):
-            supersede(earlier, "REPLACED")
-    run = ticket.runs.create(
+    earlier = run_of(ticket, ticket.active_run_id) if ticket.active_run_id else None
+    if earlier and earlier.status in LIVE:
+        supersede(earlier, "REPLACED")
+    run = AIRun(
+        ticket=ticket,
         team_id=ticket.team_id,
         requested_by=requested_by,
         from_assistant=from_assistant,
         amends=amends,
         request_id=origin().request_id,
     )
+    insert(run)
     record("airun.queued", actor=requested_by, target=run)
     follow_run(ticket, Status.IN_PROGRESS, active_run_id=run.pk)
     return run
@@ -84,7 +95,9 @@ def wake_run(run: AIRun, *, after: float | None = None) -> None:
 def lock_run(run_id: UUID | str) -> AIRun:
     """A fresh copy under its ticket's lock, which guards all of that ticket's runs."""
     ticket_id = AIRun.objects.values_list("ticket_id", flat=True).get(pk=run_id)
-    return runs_of(lock_ticket(ticket_id)).get(pk=run_id)
+    run = run_of(lock_ticket(ticket_id), run_id)
+    assert run is not None
+    return run
 
 
 def supersede(run: AIRun, code: str) -> None:

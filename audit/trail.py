@@ -13,6 +13,7 @@ from django.db import models, transaction
 from audit.models import AuditEvent
 from core.context import origin
 from core.errors import Refusal
+from core.prepared import insert
 from core.states import Stateful
 
 P = ParamSpec("P")
@@ -32,11 +33,11 @@ def audited() -> Iterator[None]:
         with transaction.atomic():
             yield
             if enclosing is None:
-                AuditEvent.objects.bulk_create(events, batch_size=1000)
+                insert(*events)
     except BaseException:
         events = [event for event in events if not event.allowed]
         if enclosing is None:
-            AuditEvent.objects.bulk_create(events)
+            insert(*events)
         raise
     finally:
         _unwritten.reset(token)
@@ -128,7 +129,7 @@ def _codes_only(value: Any) -> Any:
 def _keep(event: AuditEvent) -> AuditEvent:
     events = _unwritten.get()
     if events is None:
-        event.save(force_insert=True)
+        insert(event)
     else:
         events.append(event)
     return event

@@ -3,6 +3,7 @@
 import io
 import time
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import IO, Any
 
 from django.conf import settings
@@ -26,9 +27,17 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 def valid(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
     """The declared fields of a request body. Anything else in it is ignored."""
-    checked = serializer(data=data)
-    checked.is_valid(raise_exception=True)
-    return dict(checked.validated_data)
+    return dict(_reusable(serializer).run_validation(data if data is not None else []))
+
+
+def shown(serializer: type[serializers.Serializer[Any]], instance: Any) -> Any:
+    return _reusable(serializer).to_representation(instance)
+
+
+@cache
+def _reusable(serializer: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:
+    """Building a serializer's fields costs more than using them, and these uses keep no state."""
+    return serializer()
 
 
 def error_body(refusal: Refusal) -> dict[str, Any]:

@@ -14,13 +14,14 @@ from rest_framework.exceptions import APIException
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer, FileField, IntegerField
+from rest_framework.serializers import FileField, IntegerField, Serializer
+from accounts.models import User
 
 from accounts.access import Perm, require_anywhere
 from accounts.service_admin import actor_of
 from core.errors import Invalid
 from core.files import uploaded_files
-from core.rest import valid
+from core.rest import shown, valid
 from tickets import attachments, orders, serializers
 from tickets.access import access_ticket
 
@@ -42,10 +43,11 @@ def body_for(
 def command(
     service: Callable[..., Any],
     body: type[serializers.Input],
-    answer: type[BaseSerializer[Any]],
+    answer: type[Serializer[Any]],
     *,
     perm: str = Perm.WORK_TICKETS,
     status: int = 200,
+    fill: Callable[[User, Any], Any] = lambda actor, result: result,
 ) -> Callable[..., Any]:
     """A POST view that hands a ticket service the ids in its path and the fields in its body."""
 
@@ -55,7 +57,7 @@ def command(
         fields = body_for(request, ticket_id, perm, body)
         actor = actor_of(request)
         result = service(actor=actor, ticket_id=ticket_id, **ids, **fields)
-        return Response(answer(result, context={"actor": actor}).data, status=status)
+        return Response(shown(answer, fill(actor, result)), status=status)
 
     return view
 

@@ -16,6 +16,7 @@ from accounts.models import User
 from audit.trail import denied, record, service
 from core.errors import Conflict, Invalid
 from core.inputs import clean_choice, clean_text
+from core.prepared import insert
 from core.tasks import wake
 from tickets import lifecycle
 from tickets.attachments import check_reply_size
@@ -99,7 +100,7 @@ def approve(
     for action in actions:
         action.approved_by, action.approval_event_id, action.due_at = actor, event.pk, due_at
         action.run_id, action.source_ids = run_id, list(source_ids)
-    Action.objects.bulk_create(actions)
+    insert(*actions)
     _attach(reply, plan.attachment_ids)
     if not settings.UNDO_SECONDS:
         wake("delivery.execute_action", str(actions[0].pk))

@@ -14,6 +14,8 @@ from accounts.models import User
 from audit.trail import record
 from core.errors import Conflict
 from core.inputs import clean_email, clean_line, clean_text
+from django.db.models import QuerySet
+from core.prepared import first, insert, prepared
 from core.text import fold, language_of
 from tickets.access import access_ticket
 from tickets.attachments import store_files
@@ -76,7 +78,7 @@ def file_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
     if not new.automatic:
         for name, value in _learnt_from(ticket, f"{ticket.subject}\n{body}").items():
             setattr(ticket, name, value)
-    ticket.save(force_insert=True)
+    insert(ticket)
     record("ticket.created", actor=actor, target=ticket, risk_flags=ticket.risk_flags)
     who = (ticket.reference, ticket.customer_email, ticket.customer_name, ticket.external_id)
     index_text(ticket, *who, ticket.subject, body)
@@ -99,14 +101,19 @@ def _clean_body(new: Incoming, *, by_mail: bool) -> str:
     return clean_text(new.body, field="body", limit=LONGEST_BODY, required=not by_mail)
 
 
+@prepared
+def _with_external_id(team_id: int, external_id: str) -> QuerySet[Ticket]:
+    same = Ticket.objects.filter(filed_with_id=team_id, external_id=external_id)
+    return same.exclude(external_id="")
+
+
 def _filed_before(actor: User, ticket: Ticket) -> Ticket | None:
     with connection.cursor() as cursor:
         # Makes a simultaneous retry wait here and then find the first one's ticket.
         cursor.execute(
             "SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [ticket.external_id]
         )
-    same = Ticket.objects.filter(filed_with_id=ticket.team_id, external_id=ticket.external_id)
-    earlier = same.exclude(external_id="").first()
+    earlier = first(_with_external_id(ticket.team_id, ticket.external_id))
     if earlier and not (
         can(actor, Perm.VIEW_TICKETS, earlier.team_id)
         and earlier.customer_email == ticket.customer_email
@@ -122,9 +129,14 @@ def _learnt_from(ticket: Ticket, text: str) -> dict[str, Any]:
     return fields if ticket.order_id else fields | _order_named_in(ticket, text)
 
 
+@prepared
+def _orders_of(email: str) -> QuerySet[Order, tuple[int, str, str, str]]:
+    own = Order.objects.filter(customer_email=email)
+    return own.values_list("pk", "number", "product", "region")
+
+
 def _order_named_in(ticket: Ticket, text: str) -> dict[str, Any]:
-    own = Order.objects.filter(customer_email=ticket.customer_email)
-    orders = list(own.values_list("pk", "number", "product", "region"))
+    orders = _orders_of(ticket.customer_email)
     folded = fold(text) if orders else ""
     named = [
         order
@@ -141,9 +153,8 @@ def _order_named_in(ticket: Ticket, text: str) -> dict[str, Any]:
 
 
 def _store(actor: User, ticket: Ticket, body: str, new: Incoming) -> Message:
-    message = ticket.messages.create(
-        author=Message.Author.CUSTOMER, body=body, automatic=new.automatic
-    )
+    author = Message.Author.CUSTOMER
+    insert(message := Message(ticket=ticket, author=author, body=body, automatic=new.automatic))
     store_files(ticket, new.files, message=message)
     data = {"team_id": ticket.team_id, "automatic": new.automatic, "files": len(new.files)}
     record("message.received", actor=actor, target=message, **data)

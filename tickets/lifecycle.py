@@ -11,7 +11,7 @@ from accounts.models import User
 from audit.trail import denied, move
 from core.errors import Conflict, Forbidden
 from core.tasks import wake
-from tickets.access import access_ticket
+from tickets.access import access_ticket, parts_of
 from tickets.models import Action, Ticket
 from tickets.states import UNSETTLED, ActionStatus, Status
 
@@ -71,7 +71,7 @@ def without_draft(ticket: Ticket) -> dict[str, Any]:
 
 def change_thread(ticket: Ticket, to: str = "", *, actor: User | None, **fields: Any) -> None:
     """What any draft or approval rested on has changed, so none of them holds any longer."""
-    unsettled = list(ticket.actions.filter(status__in=UNSETTLED))
+    unsettled = [action for action in parts_of(ticket, Action) if action.status in UNSETTLED]
     if not to and ticket.status == Status.WAIT_CONFIRM:
         to = Status.IN_PROGRESS
     elif unsettled and ticket.status == Status.COMPLETED:

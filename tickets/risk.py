@@ -8,7 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+
+from core.prepared import prepared
 
 from core.terms import search_terms
 from core.text import fold
@@ -31,8 +33,7 @@ def assess(
     text: str, *, team_id: int | None, known_flags: Iterable[str] = (), newest: str | None = None
 ) -> Risk:
     """The risk of `text`. A secret counts only in `newest`, the part not yet answered."""
-    applying = RiskRule.objects.filter(Q(team=None) | Q(team_id=team_id), enabled=True)
-    rules = sorted(applying.values_list("phrase", "flag"))
+    rules = sorted(_rules_of(team_id))
     flags = {*known_flags, *(finding.code for finding in find_hazards(text))}
     if rules:
         words = Words(text)
@@ -44,6 +45,12 @@ def assess(
         secret=customer_secret(text if newest is None else newest),
         rule_version=hashlib.sha256(f"{_built_in_version()}{rules}".encode()).hexdigest()[:12],
     )
+
+
+@prepared
+def _rules_of(team_id: int | None) -> QuerySet[RiskRule, tuple[str, str]]:
+    applying = RiskRule.objects.filter(Q(team=None) | Q(team_id=team_id), enabled=True)
+    return applying.values_list("phrase", "flag")
 
 
 def raised_by(ticket: Ticket, flags: Iterable[str], level: str = RiskLevel.LOW) -> dict[str, Any]:

@@ -11,7 +11,9 @@ from ai_runs.runs import latest_run
 from ai_runs.trace import as_seen_by
 from audit.serializers import AuditEventSerializer
 from tickets import inbox
-from tickets.models import Ticket
+from accounts.models import User
+from tickets.access import parts_of
+from tickets.models import Action, Attachment, Message, Note, Ticket
 from tickets.rules.findings import Finding
 from tickets.serializers import (
     ActionSerializer,
@@ -79,7 +81,7 @@ class TicketSerializer(TicketRowSerializer):
     notes = NoteSerializer(many=True)
     attachments = AttachmentSerializer(many=True)
     actions = ActionSerializer(many=True)
-    run = SerializerMethodField()
+    run = RunSerializer(allow_null=True)
 
     class Meta(TicketRowSerializer.Meta):
         fields = [
@@ -88,10 +90,21 @@ class TicketSerializer(TicketRowSerializer):
             *("region", "messages", "notes", "attachments", "actions", "run"),
         ]
 
-    @extend_schema_field(RunSerializer(allow_null=True))
-    def get_run(self, ticket: Ticket) -> Any:
+
+class TicketInFull:
+    """A ticket with the parts that TicketSerializer shows, as the actor may see them."""
+
+    def __init__(self, actor: User, ticket: Ticket) -> None:
+        self._ticket = ticket
+        self.messages = parts_of(ticket, Message)
+        self.notes = parts_of(ticket, Note, "author")
+        self.attachments = parts_of(ticket, Attachment)
+        self.actions = parts_of(ticket, Action, "approved_by")
         run = latest_run(ticket)
-        return run and RunSerializer(as_seen_by(self.context["actor"], run)).data
+        self.run = run and as_seen_by(actor, run)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._ticket, name)
 
 
 class TraceSerializer(serializers.Serializer[Any]):

@@ -20,7 +20,7 @@ from ai_runs.models import Confirmation
 from ai_runs.trace import trace_ticket
 from audit.trail import record
 from core.errors import Conflict
-from core.rest import valid
+from core.rest import shown, valid
 from knowledge.availability import hold_versions
 from tickets import inbox, settling, working
 from tickets.approval import Plan, approve_reply
@@ -79,11 +79,11 @@ def ticket(request: Request, ticket_id: UUID) -> Response:
 def trace(request: Request, ticket_id: UUID) -> Response:
     """The whole chain, from request id to receipt."""
     found = trace_ticket(actor=actor_of(request), ticket_id=ticket_id)
-    return Response(answers.TraceSerializer(found).data)
+    return Response(shown(answers.TraceSerializer, found))
 
 
-def _ticket(actor: User, shown: Ticket, status: int = 200) -> Response:
-    return Response(answers.TicketSerializer(shown, context={"actor": actor}).data, status=status)
+def _ticket(actor: User, found: Ticket, status: int = 200) -> Response:
+    return Response(shown(answers.TicketSerializer, answers.TicketInFull(actor, found)), status)
 
 
 def add_message(*, actor: User, ticket_id: UUID, body: str) -> Ticket:
