@@ -62,7 +62,7 @@ def access_team(user: User, perm: str, slug: str = "") -> Team:
 
 @prepared
 def _teams_among(team_ids: list[int], slug: str | None) -> QuerySet[Team]:
-    teams = Team.objects.filter(pk__in=team_ids).order_by("pk")
+    teams = Team.objects.filter(pk__among=team_ids).order_by("pk")
     return (teams.filter(slug=slug) if slug else teams)[:1]
 
 

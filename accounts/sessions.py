@@ -2,20 +2,22 @@
 
 from datetime import datetime
 from typing import Any
-from django.db.models import QuerySet
-from core.prepared import prepared
 
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends import db
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Session
 from accounts.tokens import digest
+from core.prepared import prepared
 
 
 @prepared
 def _live(key: str, now: datetime) -> QuerySet[Session, str]:
-    return Session.objects.filter(pk=key, expire_date__gt=now).values_list("session_data", flat=True)
+    return Session.objects.filter(pk=key, expire_date__gt=now).values_list(
+        "session_data", flat=True
+    )
 
 
 class SessionStore(db.SessionStore):

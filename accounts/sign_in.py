@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.auth_backends import AuthenticationBackend
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.utils import is_mfa_enabled
 from cryptography.fernet import Fernet
@@ -14,12 +15,11 @@ from django.shortcuts import redirect
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from allauth.account.auth_backends import AuthenticationBackend
 from accounts.access import users_with
 from accounts.models import User
-from core.prepared import first
 from core.errors import Forbidden
 from core.middleware import refuse
+from core.prepared import first
 
 
 class Backend(AuthenticationBackend):

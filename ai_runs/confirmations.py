@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,8 +17,6 @@ from ai_runs.runs import run_of
 from audit.trail import denied, move, service
 from core.errors import Conflict
 from core.inputs import clean_choice, clean_text
-from datetime import datetime
-from django.db.models import QuerySet
 from core.prepared import first, insert, prepared
 from core.tasks import wake
 from core.terms import search_terms

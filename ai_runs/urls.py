@@ -5,7 +5,12 @@ from django.urls import include, path
 from accounts.access import Perm
 from ai_runs import intake, runs
 from ai_runs.api import bodies, views
-from ai_runs.api.answers import ConfirmationSerializer, RunSerializer, TicketInFull, TicketSerializer
+from ai_runs.api.answers import (
+    ConfirmationSerializer,
+    RunSerializer,
+    TicketInFull,
+    TicketSerializer,
+)
 from ai_runs.api.auto_send import AutoSendView
 from tickets import working
 from tickets.api import command

@@ -3,18 +3,17 @@
 The ORM spends several times longer building a small query than PostgreSQL spends running it.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache, wraps
-from itertools import count
 from typing import Any, TypeVar
 
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models import Expression, Field, ForeignKey, Lookup, Model, QuerySet
 
 Row = TypeVar("Row")
-_SCALAR = -1
+_BLANKS: dict[str, Any] = {"none": None, "empty": []}
 
 
 class _Slot(Expression):
@@ -28,16 +27,32 @@ class _Slot(Expression):
         return "%s", [self]
 
 
+@ForeignKey.register_lookup
+@Field.register_lookup
+class _Among(Lookup):  # type: ignore[type-arg]
+    """`__among` is `__in` with the whole list as one parameter, so that a slot can hold it."""
+
+    lookup_name = "among"
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        if not self.rhs:
+            raise EmptyResultSet
+        column, params = self.process_lhs(compiler, connection)
+        return f"{column} = ANY(%s)", [*params, self.rhs]
+
+
 def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row]]:
     """Turn a function that builds a queryset into one that returns its rows.
 
-    `build` runs once for each shape of call. Positional arguments reach it as slots, a list as a
-    list of slots, so it may only filter by them. Keyword arguments reach it as they are.
+    `build` runs once for each shape of call. Positional arguments reach it as slots, unless they
+    are None or [], so it may only filter by them. Keyword arguments reach it as they are.
     """
 
     @lru_cache(maxsize=512)
-    def compiled(shape: tuple[int | None, ...], **constants: Any) -> tuple[Any, ...] | None:
-        queryset = build(*_slots(shape), **constants)
+    def compiled(shape: tuple[str, ...], **constants: Any) -> tuple[Any, ...] | None:
+        slots = (_BLANKS.get(kind, _Slot(index)) for index, kind in enumerate(shape))
+        queryset = build(*slots, **constants)
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         try:
             return queryset, compiler, *compiler.as_sql()
@@ -50,8 +65,7 @@ def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row
         if statement is None:
             return []
         queryset, template, sql, params = statement
-        values = list(_flattened(arguments))
-        bound = [values[each.index] if isinstance(each, _Slot) else each for each in params]
+        bound = [arguments[each.index] if isinstance(each, _Slot) else each for each in params]
         compiler = copy(template)
         compiler.connection, compiler.as_sql = connections[DEFAULT_DB_ALIAS], lambda: (sql, bound)
         rows = queryset.all()
@@ -65,23 +79,8 @@ def first(rows: Sequence[Row]) -> Row | None:
     return rows[0] if rows else None
 
 
-def _shape(argument: Any) -> int | None:
-    return len(argument) if isinstance(argument, list) else None if argument is None else _SCALAR
-
-
-def _slots(shape: tuple[int | None, ...]) -> Iterator[Any]:
-    slots = map(_Slot, count())
-    for size in shape:
-        if size is None:
-            yield None
-        else:
-            yield next(slots) if size == _SCALAR else [next(slots) for _ in range(size)]
-
-
-def _flattened(arguments: tuple[Any, ...]) -> Iterator[Any]:
-    for argument in arguments:
-        if argument is not None:
-            yield from argument if isinstance(argument, list) else [argument]
+def _shape(argument: Any) -> str:
+    return "none" if argument is None else "empty" if argument == [] else "value"
 
 
 def insert(*rows: Model, unless_present: bool = False) -> None:
@@ -99,7 +98,9 @@ def insert(*rows: Model, unless_present: bool = False) -> None:
     places = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(rows))
     otherwise = " ON CONFLICT DO NOTHING" if unless_present else ""
     with connection.cursor() as cursor:
-        cursor.execute(f"INSERT INTO {meta.db_table} ({columns}) VALUES {places}{otherwise}", values)
+        cursor.execute(
+            f"INSERT INTO {meta.db_table} ({columns}) VALUES {places}{otherwise}", values
+        )
     for row in rows:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 

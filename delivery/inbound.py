@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, require, system_user
@@ -16,6 +17,7 @@ from ai_runs import intake
 from audit.trail import audited, move, record, service
 from core.errors import Conflict, Invalid, TooLarge
 from core.inputs import clean_email
+from core.prepared import first, insert, prepared
 from delivery.access import access_set_aside
 from delivery.mail.automatic import Automatic
 from delivery.mail.composing import our_replies
@@ -70,7 +72,7 @@ def receive_mail(*, actor: User, mailbox: Mailbox, raw: bytes) -> Received:
                 return Received(earlier, parsed, duplicate=True)
             for name, value in _file(actor, mailbox, parsed).items():
                 setattr(mail, name, value)
-            mail.save(force_insert=True)
+            insert(mail)
             record("mail.filed", actor=actor, target=mail, automatic=mail.automatic)
         return Received(mail, parsed)
     except Unreadable as error:
@@ -136,8 +138,13 @@ def _earlier_delivery(mail: Mail, customer_email: str) -> Mail | None:
     with connection.cursor() as cursor:
         # One sender's mails are filed one at a time, so that a twin or a follow-up finds the first.
         cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 5))", [customer_email])
-    twins = mail.mailbox.mails.filter(fingerprint=mail.fingerprint).exclude(pk=mail.pk)
-    return next(iter(twins.only("mailbox", "status", "reason", "ticket")), None)
+    return first(_twins(mail.mailbox_id, mail.fingerprint, mail.pk))
+
+
+@prepared
+def _twins(mailbox_id: int, fingerprint: str, mail_id: UUID) -> QuerySet[Mail]:
+    twins = Mail.objects.filter(mailbox_id=mailbox_id, fingerprint=fingerprint).exclude(pk=mail_id)
+    return twins.only("mailbox", "status", "reason", "ticket")
 
 
 def _file(actor: User, mailbox: Mailbox, parsed: ParsedMail) -> dict[str, Any]:

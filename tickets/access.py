@@ -33,7 +33,7 @@ def reach_of(user: User) -> tuple[list[int], list[UUID]]:
 
 
 def within(team_ids: list[int], ticket_ids: list[UUID]) -> QuerySet[Ticket]:
-    return Ticket.objects.filter(Q(team_id__in=team_ids) | Q(pk__in=ticket_ids))
+    return Ticket.objects.filter(Q(team_id__among=team_ids) | Q(pk__among=ticket_ids))
 
 
 def visible_tickets(user: User) -> QuerySet[Ticket]:

@@ -15,9 +15,9 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import FileField, IntegerField, Serializer
-from accounts.models import User
 
 from accounts.access import Perm, require_anywhere
+from accounts.models import User
 from accounts.service_admin import actor_of
 from core.errors import Invalid
 from core.files import uploaded_files

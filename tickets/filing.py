@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import connection
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, can, require
@@ -14,7 +15,6 @@ from accounts.models import User
 from audit.trail import record
 from core.errors import Conflict
 from core.inputs import clean_email, clean_line, clean_text
-from django.db.models import QuerySet
 from core.prepared import first, insert, prepared
 from core.text import fold, language_of
 from tickets.access import access_ticket

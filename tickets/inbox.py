@@ -6,19 +6,19 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import IntegerField, Q, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, teams_with
 from accounts.models import User
 from core.errors import Invalid
 from core.inputs import clean_choice
-from tickets.access import visible_tickets
+from core.prepared import prepared
+from tickets.access import reach_of, within
 from tickets.choices import Category, Priority, RiskLevel
 from tickets.models import Ticket
 from tickets.models.tickets import DONE, FOR_SUPERVISORS, HAZARDOUS, UNFINISHED
-from tickets.search import matching
+from tickets.search import having, terms_asked
 from tickets.states import Status
 
 VIEWS = ("review", "mine", "unassigned", "escalated", "open", "done", "all")
@@ -47,36 +47,12 @@ class Page:
 
 class Inbox:
     def __init__(self, user: User) -> None:
-        self.user = user
-        self.visible = visible_tickets(user)
-
-    def view(self, name: str) -> QuerySet[Ticket]:
-        conditions = {
-            "review": UNFINISHED & Q(status=Status.WAIT_CONFIRM) & self._may_decide(),
-            "mine": UNFINISHED & Q(assignee_id=self.user.pk),
-            "unassigned": UNFINISHED & Q(assignee=None),
-            "escalated": FOR_SUPERVISORS,
-            "open": UNFINISHED,
-            "done": DONE,
-            "all": Q(),
-        }
-        return self.visible.filter(conditions[clean_choice(name, VIEWS, field="view")])
-
-    def _may_decide(self) -> Q:
-        return ~HAZARDOUS | Q(team_id__in=teams_with(self.user, Perm.SUPERVISE))
+        # What every view's condition is made of, in the order that `_view` takes it.
+        self._reader = (*reach_of(user), teams_with(user, Perm.SUPERVISE), user.pk)
 
     def counts(self) -> dict[str, int]:
         """One query. A count stops at COUNT_LIMIT, to be shown as "999+"."""
-        parts = []
-        params: list[Any] = []
-        for name in COUNTED_VIEWS:
-            tickets = self.view(name).values("team_id")[:COUNT_LIMIT]
-            sql, values = tickets.query.sql_with_params()
-            parts.append(f"(SELECT count(*) FROM ({sql}) AS counted)")
-            params += values
-        with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {', '.join(parts)}", params)
-            return dict(zip(COUNTED_VIEWS, cursor.fetchone(), strict=True))
+        return dict(zip(COUNTED_VIEWS, _counts(*self._reader)[0], strict=True))
 
     def page(
         self, view: str, filters: Mapping[str, str], *, cursor: str = "", size: int = 50
@@ -85,19 +61,65 @@ class Inbox:
 
         Filters: q, team (slug), assignee (id), customer_email, external_id and CHOICE_FILTERS.
         """
-        tickets = _filtered(self.view(view), filters)
-        if view == "all" or filters.get("q"):
-            tickets = tickets.order_by("-pk")
-            tickets = tickets.filter(pk__lt=_read_cursor(cursor)[1]) if cursor else tickets
-        else:
-            tickets = _by_since(tickets, cursor, newest_first=view == "done")
-        rows = [dict(row) for row in tickets.values(*ROW)[: size + 1]]
+        clean_choice(view, VIEWS, field="view")
+        exact, query = _exact(filters), filters.get("q", "")
+        terms = terms_asked(query) if query else None
+        since, last_id = _read_cursor(cursor) if cursor else (None, None)
+        asked = (*self._reader, terms, since, last_id, *exact.values())
+        rows = _rows(*asked, view=view, columns=tuple(exact), size=size + 1)
         for row in rows:
             row["reference"] = Ticket.reference_of(row["id"])
         return Page(rows[:size], _cursor_after(rows[size - 1]) if len(rows) > size else "")
 
 
-def _filtered(tickets: QuerySet[Ticket], filters: Mapping[str, str]) -> QuerySet[Ticket]:
+def _view(
+    name: str, team_ids: list[int], shared: list[UUID], supervised: list[int], user_id: int
+) -> QuerySet[Ticket]:
+    may_decide = ~HAZARDOUS | Q(team_id__among=supervised)
+    conditions = {
+        "review": UNFINISHED & Q(status=Status.WAIT_CONFIRM) & may_decide,
+        "mine": UNFINISHED & Q(assignee_id=user_id),
+        "unassigned": UNFINISHED & Q(assignee=None),
+        "escalated": FOR_SUPERVISORS,
+        "open": UNFINISHED,
+        "done": DONE,
+        "all": Q(),
+    }
+    return within(team_ids, shared).filter(conditions[name])
+
+
+class _CountOf(Subquery):
+    template = "(SELECT count(*) FROM (%(subquery)s) AS counted)"
+    output_field = IntegerField()
+    empty_result_set_value = 0
+
+
+@prepared
+def _counts(*reader: Any) -> QuerySet[User, tuple[int, ...]]:
+    views = (_view(name, *reader).values("team_id")[:COUNT_LIMIT] for name in COUNTED_VIEWS)
+    return User.objects.filter(pk=reader[-1]).values_list(*map(_CountOf, views))
+
+
+@prepared
+def _rows(*asked: Any, view: str, columns: tuple[str, ...], size: int) -> QuerySet[Ticket, Any]:
+    reader, (terms, since, last_id, *values) = asked[:4], asked[4:]
+    tickets = _view(view, *reader).filter(**dict(zip(columns, values, strict=True)))
+    if terms is not None:
+        tickets = having(tickets, terms)
+    if view == "all" or terms:
+        tickets = (tickets.filter(pk__lt=last_id) if last_id else tickets).order_by("-pk")
+    elif view == "done":
+        if last_id:
+            tickets = tickets.filter(since__lte=since).exclude(since=since, pk__gte=last_id)
+        tickets = tickets.order_by("-since", "-pk")
+    else:
+        if last_id:
+            tickets = tickets.filter(since__gte=since).exclude(since=since, pk__lte=last_id)
+        tickets = tickets.order_by("since", "pk")
+    return tickets.values(*ROW)[:size]
+
+
+def _exact(filters: Mapping[str, str]) -> dict[str, Any]:
     exact: dict[str, Any] = {
         name: clean_choice(filters[name], choices, field=name)
         for name, choices in CHOICE_FILTERS.items()
@@ -113,18 +135,7 @@ def _filtered(tickets: QuerySet[Ticket], filters: Mapping[str, str]) -> QuerySet
         if not (assignee.isascii() and assignee.isdigit() and len(assignee) < 19):
             raise Invalid("INVALID_ASSIGNEE", _("assignee is a user's id."), field="assignee")
         exact["assignee_id"] = int(assignee)
-    tickets = tickets.filter(**exact) if exact else tickets
-    return matching(tickets, filters["q"]) if filters.get("q") else tickets
-
-
-def _by_since(tickets: QuerySet[Ticket], cursor: str, *, newest_first: bool) -> QuerySet[Ticket]:
-    tickets = tickets.order_by("-since", "-pk") if newest_first else tickets.order_by("since", "pk")
-    if not cursor:
-        return tickets
-    since, last_id = _read_cursor(cursor)
-    if newest_first:
-        return tickets.filter(since__lte=since).exclude(since=since, pk__gte=last_id)
-    return tickets.filter(since__gte=since).exclude(since=since, pk__lte=last_id)
+    return exact
 
 
 def _cursor_after(row: Mapping[str, Any]) -> str:

@@ -11,7 +11,6 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from core.prepared import prepared
-
 from core.terms import search_terms
 from core.text import fold
 from tickets.choices import SUPERVISOR_FLAGS, Priority, RiskFlag, RiskLevel

@@ -32,6 +32,9 @@ def index_text(ticket: Ticket, *texts: str) -> None:
         )
 
 
-def matching(tickets: QuerySet[Ticket], query: str) -> QuerySet[Ticket]:
-    terms = sorted(set(search_terms(query[:LONGEST_QUERY])))
+def terms_asked(query: str) -> list[str]:
+    return sorted(set(search_terms(query[:LONGEST_QUERY])))
+
+
+def having(tickets: QuerySet[Ticket], terms: list[str]) -> QuerySet[Ticket]:
     return tickets.filter(search__terms__contains=terms) if terms else tickets.none()

@@ -2,16 +2,15 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.serializers import CharField, JSONField, SerializerMethodField
 
+from accounts.models import User
 from ai_runs.models import AIRun, Confirmation, RunStatus
 from ai_runs.runs import latest_run
 from ai_runs.trace import as_seen_by
 from audit.serializers import AuditEventSerializer
 from tickets import inbox
-from accounts.models import User
 from tickets.access import parts_of
 from tickets.models import Action, Attachment, Message, Note, Ticket
 from tickets.rules.findings import Finding

@@ -12,7 +12,7 @@ from ai_runs.assistant.models import Conversation
 from ai_runs.confirmations import drafted_plan
 from ai_runs.drafting.case import Json
 from ai_runs.models import AIRun, RunStatus
-from ai_runs.runs import runs_of
+from ai_runs.runs import run_of
 from core.money import format_money, to_minor
 from knowledge.availability import withdrawn_versions
 from tickets.choices import ActionKind
@@ -26,7 +26,8 @@ def waiting_run(ticket: Ticket) -> AIRun | None:
     """The draft that could be confirmed now. A customer's message or a lost source ends that."""
     if ticket.active_run_id is None:
         return None
-    run = runs_of(ticket).filter(pk=ticket.active_run_id, status=RunStatus.WAIT_CONFIRM).first()
+    run = run_of(ticket, ticket.active_run_id) if ticket.active_run_id else None
+    run = run if run and run.status == RunStatus.WAIT_CONFIRM else None
     return None if run and withdrawn_versions(run.source_ids, team_id=ticket.team_id) else run
 
 
