@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from core.errors import Invalid, Refusal
+from core.field_names import field_name
 
 
 class SignedIn(HttpRequest):
@@ -18,7 +19,9 @@ class SignedIn(HttpRequest):
 
 def whole_number(value: str, *, field: str) -> int:
     if not (value.isdecimal() and len(value) < 19):
-        raise Invalid("INVALID_NUMBER", _("%s must be a whole number.") % field, field=field)
+        raise Invalid(
+            "INVALID_NUMBER", _("%s must be a whole number.") % field_name(field), field=field
+        )
     return int(value)
 
 
@@ -26,7 +29,9 @@ def read_id(value: str, *, field: str) -> UUID:
     try:
         return UUID(value)
     except ValueError:
-        raise Invalid("INVALID_ID", _("%s is not an id.") % field, field=field) from None
+        raise Invalid(
+            "INVALID_ID", _("%s is not an id.") % field_name(field), field=field
+        ) from None
 
 
 def show_refusal(form: BaseForm, refusal: Refusal) -> None:
