@@ -28,10 +28,12 @@ UNFOLD = {
     },
     "COLORS": {
         "base": _shades(
-            "#f4f5f7 #eceef2 #e5e7ec #d0d4dc #a0a6b4 #5a6170 #454b58 #3b3f4a #282b33 #16181d #0d0e11"
+            "#f4f5f7 #eceef2 #e5e7ec #d0d4dc #a0a6b4 #5a6170 "
+            "#454b58 #3b3f4a #282b33 #16181d #0d0e11"
         ),
         "primary": _shades(
-            "#edf0fe #dfe5fd #c5d0fc #b0bfff #9db0ff #4763e4 #3451d1 #2f4ac4 #283c9c #232f6e #1e2545"
+            "#edf0fe #dfe5fd #c5d0fc #b0bfff #9db0ff #4763e4 "
+            "#3451d1 #2f4ac4 #283c9c #232f6e #1e2545"
         ),
     },
 }
