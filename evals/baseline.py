@@ -19,6 +19,8 @@ class Baseline(Strict):
     conditions: dict[str, Any] = {}
     # Each case's misses: none if it passed.
     cases: dict[str, list[Miss]] = {}
+    # Known to go either way. `cases` holds how they fail, and a pass is no improvement.
+    unstable: set[str] = set()
 
 
 def read_baseline(folder: Path | None) -> Baseline:
@@ -32,26 +34,39 @@ def current_baseline(folder: Path | None) -> Baseline:
     written = read_baseline(folder)
     cases, conditions, latest = dict(written.cases), written.conditions, written.accepted_at
     accepted = Result.objects.filter(accepted_at__isnull=False).order_by("case_id", "-accepted_at")
-    run_id = None
-    for row in accepted.distinct("case_id").values("case_id", "misses", "accepted_at", "run_id"):
+    unstable, run_id = set(written.unstable), None
+    columns = ("case_id", "misses", "unstable", "accepted_at", "run_id")
+    for row in accepted.distinct("case_id").values(*columns):
+        if row["case_id"] in written.unstable and not row["misses"]:
+            continue
         at = row["accepted_at"] or written.accepted_at
         if at > written.accepted_at or row["case_id"] not in cases:
             cases[row["case_id"]] = row["misses"]
+            unstable |= {row["case_id"]} if row["unstable"] else set()
         if at > latest:
             latest, run_id = at, row["run_id"]
     if run_id:
         conditions = EvalRun.objects.get(pk=run_id).conditions
-    return Baseline(accepted_at=latest, conditions=conditions, cases=cases)
+    return Baseline(accepted_at=latest, conditions=conditions, cases=cases, unstable=unstable)
 
 
-def write_baseline(folder: Path, run: EvalRun, results: Sequence[Result]) -> Path:
-    """One line a case, so that a review sees which moved. Real customers' cases stay out."""
-    lines = [
-        f"    {_json(result.case_id)}: {_json(result.misses)}"
-        for result in sorted(results, key=lambda result: result.case_id)
-        if result.ticket_id is None
-    ]
-    head = {"accepted_at": datetime.now(UTC).isoformat(), "conditions": run.conditions}
+def write_baseline(folder: Path, run: EvalRun, results: Sequence[Result], *, merge: bool) -> Path:
+    """One line a case, so that a review sees which moved. Real customers' cases stay out.
+
+    With `merge`, a case that passes in only one of this run and the file is marked unstable.
+    """
+    old, lines, unstable = read_baseline(folder), [], []
+    for result in sorted(results, key=lambda result: result.case_id):
+        if result.ticket_id:
+            continue
+        name, misses = result.case_id, result.misses
+        before = old.cases.get(name, misses)
+        if result.unstable or name in old.unstable or (merge and bool(before) != bool(misses)):
+            unstable.append(name)
+            misses = misses or before
+        lines.append(f"    {_json(name)}: {_json(misses)}")
+    now = datetime.now(UTC).isoformat()
+    head = {"accepted_at": now, "conditions": run.conditions, "unstable": unstable}
     text = _json(head, indent=2).removesuffix("\n}") + ',\n  "cases": {\n' + ",\n".join(lines)
     path = folder / "baseline.json"
     try:

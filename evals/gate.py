@@ -15,10 +15,11 @@ from audit.trail import denied, record, service
 from core.errors import Conflict, Forbidden, Invalid, NotFound
 from core.inputs import clean_line, clean_text
 from evals.access import access_run, visible_results
+from evals.baseline import Baseline
 from evals.cases import Waiver
 from evals.comparison import Verdict, change_between
 from evals.drafting import Drafter, case_of, error_of, seen_in, shown_to_model
-from evals.grading import Miss, grade
+from evals.grading import grade
 from evals.models import Change, GrantedWaiver, Result, Status
 from evals.scripted import ScriptedProvider
 from evals.suite import Entry
@@ -32,12 +33,16 @@ def run_case(entry: Entry, setup: Setup, drafter: Drafter, repeats: int = 1) -> 
     return result
 
 
-def compare(result: Result, before: list[Miss] | None, waiver: Waiver | None) -> None:
-    result.baseline_misses = before
+def compare(result: Result, baseline: Baseline, waiver: Waiver | None) -> None:
+    before = result.baseline_misses = baseline.cases.get(result.case_id)
     if not result.error:
         result.change = change_between(before, result.misses)
     elif before == []:
         result.change = Change.REGRESSED
+    if result.case_id in baseline.unstable:
+        result.unstable = True
+        if result.change == Change.IMPROVED:
+            result.change = Change.UNCHANGED
     if waiver and result.waivable:
         result.waiver = waiver.model_dump(mode="json")
 

@@ -113,7 +113,7 @@ def _graded(
 
     def grade(entry: Entry) -> Result:
         result = gate.run_case(entry, setups[entry.team_id], drafter, run.repeats)
-        gate.compare(result, baseline.cases.get(result.case_id), waivers.get(result.case_id))
+        gate.compare(result, baseline, waivers.get(result.case_id))
         return result
 
     return in_parallel(grade, entries, jobs)

@@ -218,6 +218,23 @@ def test_repeats_mark_an_unstable_case(suite, model_server):
     assert (case["unstable"], case["passed"]) == (True, False)
 
 
+def test_a_case_known_to_go_either_way_neither_improves_nor_regresses(suite, model_server):
+    def change_with(answer):
+        model_server.script(answer)
+        return suite.run()["cases"][0]["change"]
+
+    right, wrong = draft(classification="faq"), draft(classification="bug")
+    model_server.script(wrong)
+    suite.accept(own_case(expect={"classification": "faq"}))
+    assert change_with(right) == "improved"
+
+    suite.output("run_evals", "--accept", "--merge")
+    suite.output("run_evals", "--accept")
+
+    assert [change_with(each) for each in (right, wrong)] == ["unchanged", "unchanged"]
+    assert change_with("junk") == "regressed"
+
+
 def test_junit_fails_only_what_closes_the_gate(suite):
     known = own_case("known", expect={"statements": "lifetime\x1b"})
     suite.accept(EXPRESS, known, "en-bad-json")

@@ -58,7 +58,9 @@ def pairs_of(results: Sequence[Result], other: Sequence[Result] | None) -> list[
     pairs = []
     for result in results:
         before, change = earlier.get(result.case_id), Change.UNCHANGED
-        if not (result.error or (before and before.error)):
+        if other is None:
+            change = Change(result.change or change)
+        elif not (result.error or (before and before.error)):
             change = change_between(before.misses if before else None, result.misses)
         pairs.append(Pair(result, before, _side(result), change))
     return sorted(

@@ -28,6 +28,7 @@ class Command(RunCommand):
         add("--junit", type=Path, metavar="FILE", help="Also write the results as JUnit XML.")
         add("--repeats", type=int, default=1, help="Run each case so often, to find unstable ones.")
         add("--accept", action="store_true", help="Make these results the baseline.")
+        add("--merge", action="store_true", help="With --accept: mark what differs as unstable.")
         add("--demo", action="store_true", help="Use the demo shop, in a temporary database.")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -63,8 +64,10 @@ class Command(RunCommand):
                 raise CommandError(f"{path}: {error.strerror}") from None
         if options["accept"]:
             accept_run(actor=actor, run_id=run.pk)
-            place = write_baseline(folder, run, verdict.results) if folder else "the database"
-            self.stderr.write(f"Accepted as the baseline, in {place}.", style_func=str)
+            place = folder and write_baseline(folder, run, verdict.results, merge=options["merge"])
+            self.stderr.write(
+                f"Accepted as the baseline, in {place or 'the database'}.", style_func=str
+            )
         elif not verdict.is_open:
             names = ", ".join(result.case_id for result in verdict.closing[:10])
             more = ", …" if len(verdict.closing) > 10 else "."
