@@ -1,0 +1,1 @@
+"""Measurements of the running product. See docs/performance.md."""

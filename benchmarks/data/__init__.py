@@ -1,0 +1,1 @@
+"""A year of generated tickets, loaded into both products."""
