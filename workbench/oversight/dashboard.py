@@ -20,9 +20,10 @@ from oversight.alerts import alerts_for
 from oversight.models import Alert
 from oversight.report import Backlog, Rates, Report, read_report, summed
 from tickets.choices import Category
+from tickets.models.tickets import FOR_SUPERVISORS, Ticket
 from tickets.states import Status
 from workbench.oversight.charts import OUTCOME_TONES, chart, outcome_bar
-from workbench.oversight.words import CHECKS, percent, span, waited
+from workbench.oversight.words import CHECKS, model_name, percent, span, waited
 from workbench.pages import SignedIn, whole_number
 
 PERIODS = (7, 30, 90)
@@ -43,6 +44,7 @@ def dashboard(request: SignedIn) -> HttpResponse:
     report, backlog = _read(request)
     labels = dict(Category.choices)
     categories = [replace(each, name=str(labels.get(each.name, ""))) for each in report.by_category]
+    models = [replace(each, name=model_name(each.name)) for each in report.by_model]
     going_on = alerts_for(request.user).filter(ended_at=None).order_by("kind").distinct("kind")
     context = {
         "teams": _teams(request),
@@ -51,7 +53,7 @@ def dashboard(request: SignedIn) -> HttpResponse:
         "backlog": backlog,
         "waiting": sum(backlog.by_status.values()),
         "to_review": backlog.by_status.get(Status.WAIT_CONFIRM, 0),
-        "escalated": backlog.by_status.get(Status.ESCALATED, 0),
+        "escalated": Ticket.objects.filter(FOR_SUPERVISORS, team_id__in=report.team_ids).count(),
         "oldest": waited(backlog.oldest_since),
         "alerts": [Alert.Kind(kind).label for kind in going_on.values_list("kind", flat=True)],
         "first_reply": span(report.first_reply_seconds),
@@ -61,13 +63,14 @@ def dashboard(request: SignedIn) -> HttpResponse:
         "rate_tables": [
             (_("By category"), _rate_rows(categories)),
             (_("Most rewritten sources"), _rate_rows(report.by_source)),
-            (_("By model"), _rate_rows(report.by_model)),
+            (_("By model"), _rate_rows(models)),
             (_("By prompt"), _rate_rows(report.by_prompt)),
         ],
         "reviewers": [
             (each, percent(each.rates.rewritten, each.rates.total), span(each.median_seconds))
             for each in report.reviewers
         ],
+        "costs": [replace(cost, model=model_name(cost.model)) for cost in report.costs],
         "checks": [(CHECKS.get(code, code), count) for code, count in report.checks.items()],
     }
     return render(request, "oversight/dashboard.html", context | _charts(report))
