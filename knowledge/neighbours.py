@@ -8,11 +8,13 @@ from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
 
 from core.encoders import Floats
-from knowledge.models import Embedding, Space, Version
+from knowledge.models import Chunk, Embedding, Space, Version
 from knowledge.questions import Question
 
 NEAREST = 200
 WORD_MATCHES = 20
+# A word that more passages hold, and none of the nearest, is not what the question is about.
+RARE_WORD_HOLDERS = 1000
 
 
 class Neighbour(NamedTuple):
@@ -47,6 +49,11 @@ class _Closest(Subquery):
     template = "(SELECT id FROM (%(subquery)s OFFSET 0) s ORDER BY distance, id LIMIT %(limit)d)"
 
 
+class _Some(Subquery):
+    # Without OFFSET 0, the limit tempts PostgreSQL to pass the index by.
+    template = "(SELECT id FROM (%(subquery)s OFFSET 0) s ORDER BY id DESC LIMIT %(limit)d)"
+
+
 def find_neighbours(
     question: Question, vector: Floats, versions: QuerySet[Version], space: Space
 ) -> list[Neighbour]:
@@ -59,9 +66,12 @@ def find_neighbours(
     found = _nearest(in_scope, vector, NEAREST)
     if len(found) == NEAREST:
         unseen = question.terms.difference(question.entities, *(each.terms for each in found))
-        for terms in filter(None, (question.entities, unseen)):
-            holding = in_scope.filter(chunk__terms__overlap=sorted(terms))
-            found += _nearest(holding, vector, WORD_MATCHES)
+        if entities := sorted(question.entities):
+            found += _nearest(in_scope.filter(chunk__terms__overlap=entities), vector, WORD_MATCHES)
+        if unseen:
+            holders = Chunk.objects.filter(terms__overlap=sorted(unseen)).values("id")
+            some = in_scope.filter(chunk__in=_Some(holders, limit=RARE_WORD_HOLDERS))
+            found += _nearest(some, vector, WORD_MATCHES)
     # A fixed order, so that equal scores always fall the same way.
     distinct = {(each.slug, each.key): each for each in found}
     return [distinct[key] for key in sorted(distinct)]

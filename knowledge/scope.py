@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import User
 from core.text import fold
@@ -59,19 +59,21 @@ class Shelf:
 
 
 def _readable(scope: Scope) -> QuerySet[Version]:
-    documents = Document.objects.all()
-    if scope.user:
-        documents = documents.filter(for_user(scope.user))
+    allowed = for_user(scope.user) if scope.user else Q()
     if scope.team_id is not None:
-        documents = documents.filter(for_teams([scope.team_id]))
+        allowed &= for_teams([scope.team_id])
     elif not scope.user:
-        documents = documents.filter(restricted=False)
+        allowed = Q(restricted=False)
     usable = in_force()
     if scope.candidate_version_ids:
         candidates = Q(pk__in=scope.candidate_version_ids, status=Status.READY)
         replaced = Version.objects.filter(candidates).values("document")
         usable = candidates | (usable & ~Q(document__in=replaced))
-    return Version.objects.filter(usable, document__in=documents)
+    versions = Version.objects.filter(usable)
+    if not allowed:
+        return versions
+    # Few documents are closed, so leaving those out is much quicker than listing the rest.
+    return versions.exclude(Exists(Document.objects.filter(~allowed, pk=OuterRef("document"))))
 
 
 def _named_in(text: str, names: set[str]) -> list[str]:

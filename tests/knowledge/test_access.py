@@ -66,3 +66,9 @@ def test_an_editor_cannot_lock_themselves_out(private, editor, team, other_team)
     with pytest.raises(Invalid):
         set_readers(actor=editor, slug="returns", teams=[other_team])
     assert found(team=team) == ["returns v1"]
+
+
+def test_someone_who_may_not_read_policies_finds_none(team, integration, admin):
+    publish("returns", "Returns", RETURNS.format(30))
+    assert found(team=team, user=integration) == found(user=integration) == []
+    assert found(user=admin) == ["returns v1"]

@@ -148,3 +148,9 @@ def test_a_general_policy_does_not_stand_in_for_a_far_better_one_that_is_held_ba
     assert found(question) == []
     assert found(question, product="B2")[0] == "buds v1"
     assert found(question, product="Kettle")[0] == "warranty v1"
+
+
+def test_a_rare_word_is_found_even_when_its_meaning_is_far(shop, monkeypatch):
+    publish("glossary", "Glossary", "Quillon is the name of our blue glaze.")
+    monkeypatch.setattr(neighbours, "NEAREST", 1)
+    assert "glossary v1" in found(f"{QUESTION} It is quillon.")
