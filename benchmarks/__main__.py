@@ -2,42 +2,55 @@ import argparse
 import json
 import signal
 import sys
+from pathlib import Path
 
 from benchmarks import stage
+from benchmarks.agents import agents
+from benchmarks.chart import chart
 from benchmarks.client import BenchmarkError
 from benchmarks.comparison import compare
 from benchmarks.data.corpus import PASSWORD
+from benchmarks.drafts import drafts
+from benchmarks.everything import everything
+from benchmarks.samples import FEWEST_TICKETS
+from benchmarks.scale import scale
+from benchmarks.servers import our_server
 from benchmarks.timing import Result
 
-FEWEST_TICKETS, MOST_TICKETS = 2000, 5_000_000
+MOST_TICKETS = 5_000_000
+MODES = {
+    "peer": "the eight everyday operations, beside django-helpdesk",
+    "agents": "fifty agents acting every two seconds",
+    "drafts": "drafting's delay and throughput, a backlog, and the idle demo's memory",
+    "everything": "every other page, endpoint and command, slowest first",
+    "serve": "only serve the generated data, for profiling",
+}
 
 
 def options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser("./run bench", description="See docs/performance.md.")
-    modes = parser.add_mutually_exclusive_group()
-    for mode, text in {
-        "peer": "the eight everyday operations, beside django-helpdesk",
-        "serve": "only serve the generated data, for profiling",
-    }.items():
-        modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=text)
-    parser.add_argument("--tickets", type=int, default=100_000, metavar="N")
-    parser.add_argument("--rounds", type=int, default=30, metavar="N", help="for each median")
-    parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
-    parser.add_argument(
-        "--stale", action="store_true", help="use cached data even if it should be loaded anew"
-    )
+    about = "With no mode: each operation on N tickets and on a tenth. See docs/performance.md."
+    parser = argparse.ArgumentParser("./run bench", description=about)
+    modes, add = parser.add_mutually_exclusive_group(), parser.add_argument
+    for mode, text in MODES.items():
+        modes.add_argument(f"--{mode}", action="store_true", help=text)
+    add("--tickets", type=int, default=100_000, metavar="N", help="default: 100000")
+    add("--rounds", type=int, default=30, metavar="N", help="for each median; default: 30")
+    add("--json", action="store_true", help="print JSON in place of a table")
+    add("--chart", type=Path, metavar="FILE", help="with --peer, also draw the result as SVG")
+    add("--stale", action="store_true", help="use cached data even if it should be loaded anew")
     given = parser.parse_args()
-    if not FEWEST_TICKETS <= given.tickets <= MOST_TICKETS:
-        parser.error(f"--tickets is from {FEWEST_TICKETS} to {MOST_TICKETS}")
+    most = stage.LARGEST_COPIED if given.drafts or given.everything else MOST_TICKETS
+    if not FEWEST_TICKETS <= given.tickets <= most:
+        parser.error(f"--tickets is from {FEWEST_TICKETS} to {most}")
     if given.rounds < 1:
         parser.error("--rounds is at least 1")
-    # Each round uses up waiting drafts, and small data has few.
-    given.rounds = min(given.rounds, given.tickets // 150)
+    if given.chart and not (given.peer and given.chart.parent.is_dir()):
+        parser.error("--chart needs --peer, and a folder that exists")
     return given
 
 
 def serve(tickets: int, *, stale: bool) -> None:
-    with stage.our_data(tickets, stale=stale) as data, stage.our_server(data, "web") as server:
+    with stage.our_data(tickets, stale=stale) as data, our_server(data, "web") as server:
         print(f"http://127.0.0.1:{server.port}/ as agent0@shop.test, password {PASSWORD}")
         print(f"export SIGNOFF_HOME={stage.HOME} SIGNOFF_SANDBOX=true DATABASE_URL={data.url}")
         print("Ctrl-C stops it.", flush=True)
@@ -45,14 +58,17 @@ def serve(tickets: int, *, stale: bool) -> None:
 
 
 def measure(given: argparse.Namespace) -> Result:
-    return compare(given.tickets, given.rounds, stale=given.stale)
+    for name, function in {"agents": agents, "drafts": drafts, "everything": everything}.items():
+        if getattr(given, name):
+            return function(given.tickets, stale=given.stale)
+    return (compare if given.peer else scale)(given.tickets, given.rounds, stale=given.stale)
 
 
 def main() -> None:
     given = options()
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     with stage.POSTGRES.in_use():
-        if given.mode == "serve":
+        if given.serve:
             serve(given.tickets, stale=given.stale)
             return
         result = measure(given)
@@ -61,6 +77,10 @@ def main() -> None:
         for name, row in result.figures.items()
     }
     print(json.dumps(rounded) if given.json else result.table())
+    if given.chart:
+        given.chart.write_text(chart(result.figures, given.tickets), encoding="utf-8")
+    if result.failures:
+        raise BenchmarkError("\n".join([f"{len(result.failures)} failed:", *result.failures]))
 
 
 try:

@@ -1,14 +1,14 @@
 """One person's persistent HTTP connection to a server on loopback, timing each request."""
 
 import json
+import re
 import time
 from dataclasses import dataclass
+from html import unescape
 from http.client import HTTPConnection, HTTPMessage
 from http.cookies import SimpleCookie
 from typing import Any, Self
 from urllib.parse import urlencode
-
-from bs4 import BeautifulSoup
 
 from benchmarks.data.corpus import PASSWORD
 
@@ -18,6 +18,12 @@ LONGEST_REST = 15
 
 class BenchmarkError(Exception):
     pass
+
+
+class WrongStatus(BenchmarkError):
+    def __init__(self, request: str, status: int, text: str) -> None:
+        super().__init__(f"{request} answered {status}:\n{text[:1500]}")
+        self.status = status
 
 
 @dataclass(frozen=True)
@@ -30,11 +36,12 @@ class Answer:
     def json(self) -> Any:
         return json.loads(self.text)
 
-    def fields(self, selector: str) -> dict[str, str]:
-        """What a browser would send of the hidden inputs and text areas in this part."""
-        page = BeautifulSoup(self.text, "html.parser")
-        found = page.select(f"{selector} input[type=hidden], {selector} textarea")
-        return {str(each["name"]): str(each.get("value", each.text.strip())) for each in found}
+    def composer(self) -> dict[str, str]:
+        """What a browser would send from a ticket page. A parser would cost more than the page."""
+        part = self.text.partition('id="composer"')[2].partition("</section>")[0]
+        found = re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', part)
+        found += re.findall(r'<textarea [^>]*name="(\w+)"[^>]*>\n([^<]*)', part)
+        return {name: unescape(value) for name, value in found}
 
     def ms_if(self, right: object) -> float:
         """Only a right answer has a time."""
@@ -93,5 +100,5 @@ class Client:
             self._cookies |= {name: each.coded_value for name, each in SimpleCookie(line).items()}
         text = content.decode(errors="replace")
         if response.status != status:
-            raise BenchmarkError(f"{method} {path} answered {response.status}:\n{text[:1500]}")
+            raise WrongStatus(f"{method} {path}", response.status, text)
         return Answer(f"{method} {path}", ms, text, response.headers)

@@ -3,7 +3,9 @@
 from statistics import fmean, median
 
 from benchmarks.ours import Ours
-from benchmarks.stage import our_data, our_server, say, their_data, their_server
+from benchmarks.samples import rounds_for
+from benchmarks.servers import our_server, their_server
+from benchmarks.stage import our_data, say, their_data
 from benchmarks.theirs import Theirs
 from benchmarks.timing import Figures, Result, in_turns
 
@@ -33,7 +35,7 @@ def compare(tickets: int, rounds: int, *, stale: bool) -> Result:
         for name, ways in OPERATIONS.items():
             say(f"Timing {name}.")
             contenders = {(w, side): getattr(sides[side], w) for w in ways for side in sides}
-            times = in_turns(contenders, rounds)
+            times = in_turns(contenders, rounds_for(tickets, rounds))
             medians = {way: {side: median(times[way, side]) for side in sides} for way in ways}
             if name == "search":
                 figures[name] = {side: fmean(medians[way][side] for way in ways) for side in sides}

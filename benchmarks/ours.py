@@ -8,7 +8,7 @@ from typing import Any
 from benchmarks import samples
 from benchmarks.client import Client
 from benchmarks.data.corpus import Story, mailbox, numbers_in, order_number
-from benchmarks.stage import Server
+from benchmarks.servers import Server
 from delivery.mail.composing import reply_id
 
 PAGE = 50
@@ -34,7 +34,8 @@ class Ours:
         self.tickets = tickets = server.database.tickets
         self.agent, self.supervisor = signed_in(server, "agent0"), signed_in(server, "supervisor")
         self.agent_api, self.shop = with_token(server, "agent0"), with_token(server, "integration")
-        self.rare, self.common = samples.rare_words(tickets), cycle(samples.COMMON_WORDS)
+        self.rare = samples.words_ranked(samples.RARE, tickets)
+        self.common = cycle(samples.COMMON_WORDS)
         self.to_read = samples.loaded(tickets, closed=False)
         self.to_confirm = samples.loaded(tickets, closed=False)
         self.to_reopen = samples.loaded(tickets, closed=True)
@@ -97,13 +98,13 @@ class Ours:
         return answer.ms_if(self._stored(story, story.question))
 
     def reply_by_form(self) -> float:
-        ticket_id, _version, run_id = self._waiting_draft()
-        form = self.agent.get(f"/tickets/{ticket_id}/").fields("#composer")
+        ticket_id, _version, run_id = self.waiting_draft()
+        form = self.agent.get(f"/tickets/{ticket_id}/").composer()
         answer = self.agent.post(f"/tickets/{ticket_id}/confirm/", form, status=200, htmx=True)
         return answer.ms_if(self._approved(run_id))
 
     def reply_by_api(self) -> float:
-        ticket_id, version, run_id = self._waiting_draft()
+        ticket_id, version, run_id = self.waiting_draft()
         path = f"/api/v1/tickets/{ticket_id}/"
         draft = self.agent_api.get(path).json()["run"]["suggestion"]["draft_reply"]
         body = {"expected_version": version, "ai_run_id": str(run_id), "final_reply": draft}
@@ -126,7 +127,7 @@ class Ours:
         threaded = answer.json()["ticket_id"] == str(ticket_id)
         return answer.ms_if(threaded and self._stored(story, fresh.question))
 
-    def _waiting_draft(self) -> Any:
+    def waiting_draft(self) -> Any:
         rows = (
             self.row(each, "t.status, t.id, version, active_run_id") for each in self.to_confirm
         )

@@ -3,12 +3,13 @@
 import secrets
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import count
 
 from benchmarks.data.corpus import WORDS, Story, story, teams_of, vocabulary
 
+FEWEST_TICKETS = 2000
 TEAMS_SEEN = teams_of(0)
+RARE, MIDDLING = range(WORDS // 2, WORDS), range(2000, 3000)
 COMMON_WORDS = ["refund", "退货"]
 # Above every loaded number, and different in each run, because large data is used in place.
 _FIRST_NEW = 10**7 + secrets.randbelow(8000) * 10**5
@@ -27,18 +28,14 @@ def loaded(tickets: int, *, closed: bool) -> Iterator[Story]:
             yield each
 
 
-def rare_words(tickets: int) -> Iterator[tuple[str, int]]:
-    """A word of the rarer half of the vocabulary, and a ticket whose question has it."""
+def words_ranked(ranks: range, tickets: int) -> Iterator[tuple[str, int]]:
+    """A word of this frequency rank, and a ticket whose question has it."""
+    wanted = {vocabulary(chinese)[rank] for chinese in (False, True) for rank in ranks}
     for each in loaded(tickets, closed=True):
         text = each.question.lower().replace(".", "")
         words = text.split() if text.isascii() else [text[at : at + 2] for at in range(len(text))]
-        if rare := [word for word in words if word in _rare()]:
-            yield rare[0], each.number
-
-
-@cache
-def _rare() -> set[str]:
-    return {*vocabulary(False)[WORDS // 2 :], *vocabulary(True)[WORDS // 2 :]}
+        if found := [word for word in words if word in wanted]:
+            yield found[0], each.number
 
 
 def all_say(numbers: list[int], words: str, tickets: int, teams: list[int] = TEAMS_SEEN) -> bool:
@@ -50,3 +47,8 @@ def all_say(numbers: list[int], words: str, tickets: int, teams: list[int] = TEA
         if not all(word in text for word in words.split()):
             return False
     return True
+
+
+def rounds_for(tickets: int, wanted: int) -> int:
+    """Each round uses up waiting drafts, and small data has few."""
+    return min(wanted, tickets // 150)

@@ -1,25 +1,25 @@
-"""What is measured on: one PostgreSQL, its cached databases, and servers on loopback."""
+"""What is measured on: one PostgreSQL, and the generated data cached in it."""
 
 import hashlib
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import psycopg
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from benchmarks.client import BenchmarkError, Client
+from benchmarks.client import BenchmarkError
 from benchmarks.data import theirs
 from config.postgres import EmbeddedPostgres
 
@@ -34,6 +34,16 @@ LARGEST_COPIED = 200_000
 
 def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
+
+
+def plain_environment() -> dict[str, str]:
+    """Without the caller's own settings, so that no real database, model or bucket is used."""
+    own = ("SIGNOFF_", "CELERY_", "DATABASE_URL")
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name == "SIGNOFF_MODEL_CACHE" or not name.startswith(own)
+    }
 
 
 @dataclass(frozen=True)
@@ -51,13 +61,7 @@ class Database:
             return cursor.fetchall() if cursor.description else []
 
     def environment(self, settings: str = "config.settings") -> dict[str, str]:
-        """Without the caller's own settings, so that no real model, broker or bucket is used."""
-        kept = {
-            name: value
-            for name, value in os.environ.items()
-            if name == "SIGNOFF_MODEL_CACHE" or not name.startswith(("SIGNOFF_", "CELERY_"))
-        }
-        return kept | {
+        return plain_environment() | {
             "DATABASE_URL": self.url,
             "DJANGO_SETTINGS_MODULE": settings,
             "PYTHONPATH": str(ROOT),
@@ -98,7 +102,7 @@ def our_data(tickets: int, *, stale: bool = False) -> Iterator[Database]:
 @contextmanager
 def their_data(tickets: int, *, stale: bool = False) -> Iterator[Database]:
     def load(database: Database) -> None:
-        run([_peer_python(), "-m", "benchmarks.peer_site"], _peer_environment(database))
+        run([peer_python(), "-m", "benchmarks.peer_site"], peer_environment(database))
         theirs.load(database.url, tickets)
 
     with _data(
@@ -130,15 +134,21 @@ def _data(
     if tickets > LARGEST_COPIED:
         yield cached
         return
-    copy = Database(f"{cached.name}_run_{os.getpid()}", tickets)
-    _CLUSTER.rows(f"CREATE DATABASE {copy.name} TEMPLATE {cached.name} STRATEGY FILE_COPY")
+    with scratch_copy(cached) as copy:
+        yield copy
+
+
+@contextmanager
+def scratch_copy(original: Database) -> Iterator[Database]:
+    copy = Database(f"{original.name}_{uuid4().hex[:8]}", original.tickets)
+    _CLUSTER.rows(f"CREATE DATABASE {copy.name} TEMPLATE {original.name} STRATEGY FILE_COPY")
     try:
         yield copy
     finally:
         _CLUSTER.rows(f"DROP DATABASE {copy.name} WITH (FORCE)")
 
 
-def _peer_python() -> Path:
+def peer_python() -> Path:
     """The peer's environment, with the very versions of everything that the two share."""
     shared = ["django", "djangorestframework", "granian", "psycopg", "psycopg-binary", "pyyaml"]
     packages = [PEER, *(f"{name}=={version(name)}" for name in shared)]
@@ -153,73 +163,5 @@ def _peer_python() -> Path:
     return python
 
 
-def _peer_environment(database: Database) -> dict[str, str]:
+def peer_environment(database: Database) -> dict[str, str]:
     return database.environment("benchmarks.peer_site.settings")
-
-
-@dataclass(frozen=True)
-class Server:
-    database: Database
-    port: int
-    pid: int
-
-
-@contextmanager
-def our_server(database: Database, *roles: str, **settings: str) -> Iterator[Server]:
-    port = free_port()
-    command = [sys.executable, "-m", "config", "serve", "--port", port, *roles]
-    with serving(command, database.environment() | settings, port, "/healthz") as pid:
-        yield Server(database, port, pid)
-
-
-@contextmanager
-def their_server(database: Database) -> Iterator[Server]:
-    port = free_port()
-    command = [
-        *(_peer_python(), "-m", "granian", "--interface", "wsgi"),
-        *("--host", "127.0.0.1", "--port", port),
-        *("--workers", WEB_WORKERS, "--blocking-threads", WEB_THREADS),
-        *("--workers-kill-timeout", 5, "benchmarks.peer_site.wsgi:application"),
-    ]
-    with serving(command, _peer_environment(database), port, "/login/") as pid:
-        yield Server(database, port, pid)
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
-@contextmanager
-def serving(
-    command: Iterable[object], environment: Mapping[str, str], port: int, ready_at: str
-) -> Iterator[int]:
-    log = HOME / f"server-{port}.log"
-    with log.open("wb") as output:
-        words = [str(word) for word in command]
-        process = subprocess.Popen(words, env=environment, cwd=ROOT, stdout=output, stderr=output)
-
-    def ready() -> bool:
-        if process.poll() is not None:
-            raise BenchmarkError(f"The server ended:\n{log.read_text()[-3000:]}")
-        with suppress(OSError, BenchmarkError):
-            return bool(Client(port).get(ready_at))
-        return False
-
-    try:
-        wait_until(ready, "the server to start")
-        yield process.pid
-        log.unlink()
-    except BenchmarkError as error:
-        raise BenchmarkError(f"{error}\nA server's log: {log}") from None
-    finally:
-        process.terminate()
-        process.wait()
-
-
-def wait_until(done: Callable[[], object], what: str, *, seconds: float = 120) -> None:
-    deadline = time.monotonic() + seconds
-    while not done():
-        if time.monotonic() > deadline:
-            raise BenchmarkError(f"Waited {seconds:.0f} s for {what}.")
-        time.sleep(0.05)

@@ -10,7 +10,7 @@ from benchmarks import samples
 from benchmarks.client import Answer, Client
 from benchmarks.data.corpus import Story, mailbox, numbers_in
 from benchmarks.data.theirs import OPEN, REOPENED, RESOLVED, reply_id
-from benchmarks.stage import Server
+from benchmarks.servers import Server
 
 PAGE = 25
 _QUEUES = [team + 1 for team in samples.TEAMS_SEEN]
@@ -22,7 +22,8 @@ class Theirs:
         self.tickets = tickets = server.database.tickets
         self.agent = Client(server.port).sign_in("/login/", username="agent0")
         self.poller = Client(server.port)
-        self.rare, self.common = samples.rare_words(tickets), cycle(samples.COMMON_WORDS)
+        self.rare = samples.words_ranked(samples.RARE, tickets)
+        self.common = cycle(samples.COMMON_WORDS)
         self.to_read = samples.loaded(tickets, closed=False)
         self.to_confirm = samples.loaded(tickets, closed=False)
         self.to_reopen = samples.loaded(tickets, closed=True)

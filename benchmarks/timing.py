@@ -36,6 +36,7 @@ class Result:
 
     figures: Figures
     details: Figures | None = None
+    failures: Sequence[str] = ()
 
     def table(self) -> str:
         rows = self.figures | (self.details or {})

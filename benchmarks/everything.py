@@ -1,0 +1,143 @@
+"""Every other page, endpoint, admin list and command, on small and large data, slowest first."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks import samples
+from benchmarks.client import Answer, BenchmarkError, Client, WrongStatus
+from benchmarks.commands import commands
+from benchmarks.ours import Ours, signed_in
+from benchmarks.servers import our_server
+from benchmarks.stage import HOME, Database, our_data, run, say, scratch_copy
+from benchmarks.timing import Figures, Result
+
+REPEATS = 3
+# Regular expressions, the sign-in library's pages, and all of the admin but its index and lists.
+_SKIPPED = re.compile(r".*\^|/accounts/|/admin/(?!(?!password)\w+/\w+/$|$)")
+_FILTERED = {
+    "agent0": [
+        *(f"/tickets/?view={view}" for view in ("mine", "unassigned", "escalated", "done")),
+        *(f"/tickets/?view={view}&priority=urgent" for view in ("open", "done")),
+        "/tickets/?view=done&category=legal",
+        "/api/v1/tickets/?status=ESCALATED",
+        "/api/v1/tickets/?q=refund",
+    ],
+    "supervisor": ["/dashboard/?days=90", "/dashboard/export/?days=90", "/mail/", "/escalations/"],
+    "auditor": [
+        *("/audit/", "/audit/?denials=on", "/audit/?name=reply.approved"),
+        # Someone who works in none of this auditor's teams.
+        "/audit/?actor=agent4@shop.test",
+    ],
+    "editor": ["/knowledge/?q=refund"],
+}
+_CHANGES: dict[str, dict[str, Any]] = {
+    "notes": {"body": "Called the carrier."},
+    "triage": {"priority": "high"},
+    "assign": {"assignee": None},
+    "share": {"email": "small@shop.test"},
+    "facts": {"region": "US"},
+    "runs": {},
+    "messages": {"body": "Is there any news?"},
+    "move": {"team": "team1"},
+    "close": {"reason": "Solved."},
+    "reopen": {"reason": "Not solved."},
+    "replies": {"body": "We are looking into it.", "keep_open": True},
+    "escalate": {"reason": "It needs a second opinion."},
+}
+
+
+def everything(tickets: int, *, stale: bool) -> Result:
+    failures: list[str] = []
+    sizes = {"ms": tickets, "ms_when_small": samples.FEWEST_TICKETS}
+    figures: Figures = {}
+    for column, size in sizes.items():
+        with our_data(size, stale=stale) as data, TemporaryDirectory(dir=HOME) as folder:
+            for name, measure in _cases(data, Path(folder)):
+                say(f"Timing {name}")
+                try:
+                    if ms := measure():
+                        figures.setdefault(name, {})[column] = ms
+                except BenchmarkError as error:
+                    failures.append(str(error))
+    slowest_first = sorted(figures.items(), key=lambda item: -max(item[1].values()))
+    return Result(dict(slowest_first), failures=failures)
+
+
+def _cases(data: Database, folder: Path) -> Iterator[tuple[str, Callable[[], float | None]]]:
+    # Commands come first, so that the pages have their documents and eval runs to show.
+    for name, arguments in commands(data.tickets, folder).items():
+        yield f"signoff {name}", partial(_clock, data.command, *arguments)
+    with scratch_copy(Database("template0", data.tickets)) as empty:
+        yield "signoff restore", partial(_clock, empty.command, "restore", folder / "backup")
+    started = time.perf_counter()
+    with our_server(data, "web") as server:
+        ready_ms = (time.perf_counter() - started) * 1000
+        yield "signoff serve web, until ready", lambda: ready_ms
+        ours, admin = Ours(server), signed_in(server, "admin")
+        for route, path in _paths(data, ours.waiting_draft()[0]):
+            yield f"GET {route}", partial(_read, admin, path)
+        for login, paths in _FILTERED.items():
+            client = signed_in(server, login)
+            for path in paths:
+                yield f"GET {path} as {login}", partial(_read, client, path)
+        ticket_ids = [ours.waiting_draft()[0] for _each in range(REPEATS)]
+        for name in _CHANGES:
+            change = partial(_change, ours.supervisor, name, ticket_ids)
+            yield f"POST /api/v1/tickets/<ticket_id>/{name}/", change
+        asked = {"question": "How long do I have to send this back?", "team": "team0"}
+        search = partial(admin.post_json, "/api/v1/knowledge/search/", asked, status=200)
+        yield "POST /api/v1/knowledge/search/", partial(_repeated, search)
+
+
+def _paths(data: Database, ticket_id: object) -> Iterator[tuple[str, str]]:
+    """Each route for whose parameters there is something to put."""
+    values = {"ticket_id": ticket_id, "slug": "returns", "number": 1, "team": "team0"}
+    query = "SELECT id FROM tickets_message WHERE ticket_id = %s ORDER BY id"
+    values["message_id"] = data.rows(query, ticket_id)[0][0]
+    for (run_id,) in data.rows("SELECT id FROM evals_evalrun ORDER BY id LIMIT 1"):
+        values["run_id"] = run_id
+    for route in run([sys.executable, "-m", "benchmarks.routes"], data.environment()).split():
+        template = re.sub(r"<\w+:(\w+)>", r"{\1}", route)
+        known = set(re.findall(r"{(\w+)}", template)) <= set(values)
+        if known and not _SKIPPED.match(route):
+            yield re.sub(r"<\w+:", "<", route), template.format_map(values)
+
+
+def _clock(function: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    function(*arguments)
+    return (time.perf_counter() - started) * 1000
+
+
+def _repeated(request: Callable[[], Answer]) -> float:
+    request()
+    return median(request().ms for _each in range(REPEATS))
+
+
+def _read(client: Client, path: str) -> float | None:
+    try:
+        return _repeated(partial(client.get, path))
+    except WrongStatus as error:
+        if error.status == 405:
+            return None
+        if error.status == 302:
+            return _repeated(partial(client.get, path, status=302))
+        raise
+
+
+def _change(client: Client, name: str, ticket_ids: list[object]) -> float:
+    status = {"notes": 201, "messages": 201, "replies": 201, "runs": 202}.get(name, 200)
+    times = []
+    for path in (f"/api/v1/tickets/{pk}/" for pk in ticket_ids):
+        body = _CHANGES[name]
+        if name not in ("notes", "share", "runs", "messages"):
+            body = body | {"expected_version": client.get(path).json()["version"]}
+        times.append(client.post_json(f"{path}{name}/", body, status=status).ms)
+    return median(times)
