@@ -31,8 +31,8 @@ class Harder(Ours):
         self.small = signed_in(server, "small")
         query = "SELECT id FROM accounts_team WHERE slug = %s"
         small = list(self.database.rows(query, f"team{SMALL_TEAM}")[0])
-        # Nine tenths of the way down each list.
-        depths = {"open": self.waiting * 9 // 10, "done": self.waiting * 8}
+        # About three quarters of the way down each list.
+        depths = {"open": self.waiting * 3 // 4, "done": self.waiting * 27 // 4}
         self.deep = {view: self._rows(view, self.team_ids, depths[view]) for view in _LISTS}
         self.first = {view: self._rows(view, small, 0)[:PAGE] for view in _LISTS}
 
