@@ -42,6 +42,9 @@ class User(AbstractBaseUser, PermissionsMixin):
     def __str__(self) -> str:
         return self.name or self.email
 
+    def get_full_name(self) -> str:
+        return str(self)
+
     @cached_property
     def grants(self) -> dict[str, list[int]]:
         """The ids of the teams in which this user holds each permission, read once a request."""

@@ -28,7 +28,7 @@ from tickets.choices import Priority
 from tickets.facts import Facts, facts_for
 from tickets.models import Ticket
 from tickets.risk import assess, raised_by
-from tickets.states import Status
+from tickets.states import ActionStatus, Status
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +78,9 @@ def start_run(run: AIRun, setup: Setup) -> None:
 
 
 def case_for(ticket: Ticket, run: AIRun) -> Case:
-    newest_first = ticket.messages.filter(automatic=False).reverse()[:MOST_TURNS]
+    written = ticket.messages.filter(automatic=False)
+    # With none, somebody has reopened a mail that was wrongly taken for automatic.
+    newest_first = (written if written.exists() else ticket.messages.all()).reverse()[:MOST_TURNS]
     thread = [
         Turn("customer" if author == "customer" else "agent", body)
         for author, body in newest_first.values_list("author", "body")
@@ -159,7 +161,7 @@ def finish_run(held: AIRun, outcome: Outcome, case: Case | None = None) -> AIRun
         return run
     evidence = _evidence(run, outcome, case)
     if case:
-        lifecycle.advance(ticket, ticket.status, **raised_by(ticket, case.risk.flags))
+        _raise_risk(ticket, case.risk.flags)
     if run.current_status == RunStatus.SUPERSEDED:
         # What was sent to the model, and what it cost, stay on the record all the same.
         if not ticket.erased_at:
@@ -179,6 +181,17 @@ def finish_run(held: AIRun, outcome: Outcome, case: Case | None = None) -> AIRun
             _note_gap(run, case)
         auto_send.consider(run, repaired=len(outcome.attempts) > 1)
     return run
+
+
+def _raise_risk(ticket: Ticket, flags: Sequence[str]) -> None:
+    """A run may find a hazard only after somebody has answered the ticket by hand."""
+    was_reserved = ticket.needs_supervisor
+    lifecycle.advance(ticket, ticket.status, **raised_by(ticket, flags))
+    if ticket.needs_supervisor and not was_reserved:
+        for action in ticket.actions.filter(status=ActionStatus.PENDING):
+            lifecycle.cancel(action, "AUTHORITY_LOST")
+        if ticket.status == Status.COMPLETED:
+            lifecycle.escalate(ticket, "HAZARD")
 
 
 def _worth_retrying(run: AIRun, outcome: Outcome) -> bool:

@@ -8,6 +8,7 @@ from django.core.validators import validate_email
 from django.utils.translation import gettext as _
 
 from core.errors import Invalid
+from core.field_names import field_name
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -15,13 +16,15 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 def clean_text(value: str, *, field: str, limit: int, required: bool = True) -> str:
     text = value.replace("\r\n", "\n").strip()
     if required and not text:
-        raise Invalid(f"{field.upper()}_REQUIRED", _("%s must not be empty.") % field, field=field)
+        raise Invalid(
+            f"{field.upper()}_REQUIRED", _("%s must not be empty.") % field_name(field), field=field
+        )
     if len(text) > limit:
         detail = _("%(field)s has %(length)d characters; the limit is %(limit)d.")
-        values = {"field": field, "length": len(text), "limit": limit}
+        values = {"field": field_name(field), "length": len(text), "limit": limit}
         raise Invalid("TOO_LONG", detail % values, field=field)
     if _UNSTORABLE.search(text):
-        detail = _("%s contains a NUL byte or a broken character.") % field
+        detail = _("%s contains a NUL byte or a broken character.") % field_name(field)
         raise Invalid("INVALID_CHARACTER", detail, field=field)
     return text
 
@@ -36,7 +39,7 @@ def clean_email(value: str, *, field: str = "customer_email") -> str:
         validate_email(address)
     except ValidationError:
         raise Invalid(
-            "INVALID_EMAIL", _("%s is not a mail address.") % field, field=field
+            "INVALID_EMAIL", _("%s is not a mail address.") % field_name(field), field=field
         ) from None
     return address
 
@@ -44,6 +47,6 @@ def clean_email(value: str, *, field: str = "customer_email") -> str:
 def clean_choice(value: str, choices: Collection[str], *, field: str) -> str:
     if value not in choices:
         detail = _("%(field)s must be one of: %(choices)s.")
-        values = {"field": field, "choices": ", ".join(choices)}
+        values = {"field": field_name(field), "choices": ", ".join(choices)}
         raise Invalid("INVALID_CHOICE", detail % values, field=field)
     return value

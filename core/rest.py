@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from django.conf import settings
 from django.core.cache import caches
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig, ValidationError
 from django.http import Http404
 from rest_framework import exceptions, pagination, parsers, serializers, throttling
 from rest_framework.request import Request
@@ -27,7 +27,14 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 def valid(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
     """The declared fields of a request body. Anything else in it is ignored."""
-    return dict(_reusable(serializer).run_validation(data if data is not None else []))
+    reader = _reusable(serializer)
+    if isinstance(data, dict) and None in data.values():
+        # Clients send null for a field that they mean to leave out.
+        nullable = {name for name, field in reader.fields.items() if field.allow_null}
+        data = {
+            name: value for name, value in data.items() if value is not None or name in nullable
+        }
+    return dict(reader.run_validation([] if data is None else data))
 
 
 def shown(serializer: type[serializers.Serializer[Any]], instance: Any) -> Any:
@@ -41,7 +48,9 @@ def _reusable(serializer: type[serializers.Serializer[Any]]) -> serializers.Seri
 
 
 def error_body(refusal: Refusal) -> dict[str, Any]:
-    body = {"code": refusal.code, "detail": refusal.detail, "request_id": origin().request_id}
+    # A detail may quote input, and half a surrogate pair cannot be encoded.
+    detail = refusal.detail.encode(errors="replace").decode()
+    body = {"code": refusal.code, "detail": detail, "request_id": origin().request_id}
     return body | ({"field": refusal.field} if refusal.field else {}) | refusal.extra
 
 
@@ -99,6 +108,12 @@ class NewestFirst(pagination.CursorPagination):
     page_size = 50
     page_size_query_param = "limit"
     max_page_size = 200
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> Any:
+        try:
+            return super().paginate_queryset(queryset, request, view)
+        except (ValueError, ValidationError, exceptions.NotFound):
+            raise Invalid("INVALID_CURSOR", "cursor is not one of ours.", field="cursor") from None
 
 
 class RateLimit(throttling.BaseThrottle):

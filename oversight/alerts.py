@@ -65,7 +65,11 @@ def _conditions() -> Iterator[Alert]:
     now = timezone.now()
     for team in Team.objects.all():
         overdue = Ticket.objects.filter(UNFINISHED, team=team, since__lt=now - LONGEST_WAIT)
-        if overdue.exists():
+        # A task that nobody has done, or a send that no executor has taken.
+        stalled = Action.objects.filter(
+            status=ActionStatus.PENDING, ticket__team=team, created_at__lt=now - LONGEST_WAIT
+        )
+        if overdue.exists() or stalled.exists():
             yield Alert(kind=Kind.WAITING, team=team, key=str(team.pk))
         yield from _reviewing(team)
     silent = ~Q(imap_host="") & Q(polled_at__lt=now - MAILBOX_SILENCE)

@@ -93,10 +93,11 @@ def _erase(tickets: Collection[Ticket], actor: User | None) -> None:
     ids = [ticket.pk for ticket in tickets]
     for run in AIRun.objects.filter(ticket_id__in=ids, status__in=LIVE):
         supersede(run, "TICKET_CHANGED")
-    personal = ("customer_email", "customer_name", "external_id", "product", "region")
+    personal = ("customer_name", "external_id", "product", "region")
     for ticket in tickets:
         fields = {"subject": ERASED, "active_run_id": None, "erased_at": timezone.now()}
-        blank = dict.fromkeys(personal, "")
+        # An address of its own, or all erased tickets would pass for one customer's.
+        blank = dict.fromkeys(personal, "") | {"customer_email": f"{ticket.pk.hex}@erased.invalid"}
         lifecycle.change(ticket, Status.COMPLETED, actor=actor, cause="ERASED", **fields, **blank)
         record("ticket.erased", actor=actor, target=ticket)
     for erase in (erase_turns, erase_gaps, erase_cases, erase_typed_text, _erase_text):

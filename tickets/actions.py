@@ -15,9 +15,10 @@ from core.errors import Conflict
 from core.tasks import wake
 from tickets import lifecycle
 from tickets.access import lock_ticket
-from tickets.approval import false_claims
+from tickets.approval import false_claims, lock_order
 from tickets.authority import objection
 from tickets.choices import ActionKind
+from tickets.facts import facts_for
 from tickets.models import Action, Message, Ticket
 from tickets.search import index_text
 from tickets.states import ActionStatus
@@ -75,12 +76,23 @@ def still_holds(action: Action, hold_sources: HoldSources) -> bool:
         abandon(action, "THREAD_CHANGED", escalate=False)
     elif action.approved_by and objection(action.approved_by, action):
         abandon(action, "AUTHORITY_LOST")
+    elif _overpays(action):
+        abandon(action, "ORDER_CHANGED")
     elif action.source_ids and not hold_sources(action.source_ids, team_id=action.team_id):
         abandon(action, "SOURCE_WITHDRAWN")
         wake("ai_runs.redraft", str(action.ticket_id))
     elif _claims_too_much(action):
         abandon(action, "FALSE_COMPLETION")
     return action.status == ActionStatus.PENDING
+
+
+def _overpays(action: Action) -> bool:
+    """The shop may have refunded or corrected the order since. `spent` includes this action."""
+    if not (action.order_id and action.amount) or action.payload.get("coupon"):
+        return False
+    order = lock_order(action.ticket, action.payload)
+    known = order and facts_for(action.ticket, order).order(order.number)
+    return not known or known.spent > known.total
 
 
 def _claims_too_much(action: Action) -> bool:

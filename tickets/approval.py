@@ -115,7 +115,23 @@ def approve(
 def check_reply(ticket: Ticket, body: str, proposal: Proposal | None = None) -> list[Finding]:
     """What stops this text from being approved together with this proposal."""
     about, promised = (proposal.order, [proposal.deed]) if proposal else ("", [])
-    return [*false_claims(ticket, body, about, promised), *find_secret_requests(body)]
+    findings = [*false_claims(ticket, body, about, promised), *find_secret_requests(body)]
+    repeated = proposal and _done_before(ticket, proposal)
+    return [*findings, Finding("REPEATED_ACTION")] if repeated else findings
+
+
+def _done_before(ticket: Ticket, proposal: Proposal) -> bool:
+    """A customer who writes again, here or in a new ticket, is easily paid again."""
+    if proposal.kind == ActionKind.CHANGE_ADDRESS:
+        return False
+    same = {"coupon": proposal.coupon} if proposal.coupon else {"order": proposal.order}
+    return Action.objects.filter(
+        ticket__customer_email=ticket.customer_email,
+        kind=proposal.kind,
+        amount=proposal.amount,
+        payload__contains=same,
+        status__in=COMMITTED,
+    ).exists()
 
 
 def false_claims(

@@ -13,6 +13,7 @@ from accounts.models import User
 from audit.trail import denied, record, service
 from core.errors import NotFound, TooLarge
 from tickets.access import access_ticket
+from tickets.lifecycle import refuse_if_erased
 from tickets.models import Attachment, Message, Ticket
 
 LARGEST_REPLY_BYTES = 18 * 2**20  # Encoded, that just fits the 25 MB that mail servers accept.
@@ -55,7 +56,8 @@ def check_reply_size(size: int) -> None:
 @service
 def upload_attachment(*, actor: User, ticket_id: UUID, file: File) -> Attachment:
     """Keep a file for a reply. It goes out only if an approval names its id."""
-    ticket = access_ticket(actor, ticket_id, perm=Perm.WORK_TICKETS)
+    ticket = access_ticket(actor, ticket_id, perm=Perm.WORK_TICKETS, lock=True)
+    refuse_if_erased(ticket)
     check_reply_size(len(file.content))
     [attachment] = store_files(ticket, [file], uploaded_by=actor)
     record("attachment.uploaded", actor=actor, target=attachment, team_id=ticket.team_id)

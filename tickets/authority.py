@@ -1,5 +1,6 @@
 """Who may approve what. Asked at approval, and again just before the executor acts."""
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, amount_limit, can
@@ -7,7 +8,7 @@ from accounts.models import User
 from core.errors import Forbidden
 from core.money import format_money
 from tickets.choices import ActionKind
-from tickets.models import Action
+from tickets.models import Action, Coupon, Order
 from tickets.states import COMMITTED
 
 
@@ -21,23 +22,36 @@ def objection(user: User, action: Action) -> Forbidden | None:
         return None
     if not can(user, Perm.APPROVE_ACTIONS, action.team_id):
         return Forbidden()
-    if not _value(action):
-        return None
-    limit = amount_limit(user, action.team_id, action.currency)
-    if limit is not None and _value_with_earlier(action) > limit:
+    order = _order_of(action)
+    currency = action.currency or (order.currency if order else "")
+    limit = amount_limit(user, action.team_id, currency) if _value(action) else None
+    if limit is not None and _value(action) + _given_earlier(action, currency) > limit:
         detail = _("You may approve up to %s on one order. Hand this off to a supervisor.")
-        return Forbidden("OVER_LIMIT", detail % format_money(limit, action.currency))
+        return Forbidden("OVER_LIMIT", detail % format_money(limit, currency))
     return None
 
 
+def _order_of(action: Action) -> Order | None:
+    return action.order or action.ticket.order
+
+
 def _value(action: Action) -> int:
-    if action.kind == ActionKind.RESHIP and action.order:
-        return action.order.total
-    return action.amount or 0
+    """A reshipment is worth its order, and a percentage coupon that share of it."""
+    order = _order_of(action)
+    if action.amount or order is None:
+        return action.amount or 0
+    if action.kind == ActionKind.RESHIP:
+        return order.total
+    coupon = Coupon.objects.filter(code=action.payload.get("coupon", "")).first()
+    return order.total * (coupon.percent_off or 0) // 100 if coupon else 0
 
 
-def _value_with_earlier(action: Action) -> int:
+def _given_earlier(action: Action, currency: str) -> int:
     """A limit is for the whole order, or two half refunds would get round it."""
-    peers = action.order.actions.all() if action.order else action.ticket.actions.filter(order=None)
-    earlier = peers.filter(status__in=COMMITTED, currency=action.currency, pk__lt=action.pk)
-    return _value(action) + sum(map(_value, earlier.exclude(connector=Action.ELSEWHERE)))
+    related = Q(ticket=action.ticket, order=None)
+    if order := _order_of(action):
+        related |= Q(order=order)
+    earlier = Action.objects.filter(
+        related, status__in=COMMITTED, currency__in=[currency, ""], pk__lt=action.pk
+    )
+    return sum(map(_value, earlier.exclude(connector=Action.ELSEWHERE).exclude(kind="reply")))

@@ -75,9 +75,8 @@ def file_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
     body = _clean_body(new, by_mail=bool(new.mailbox))
     if ticket.external_id and (earlier := _filed_before(actor, ticket)):
         return Filed(earlier, None)
-    if not new.automatic:
-        for name, value in _learnt_from(ticket, f"{ticket.subject}\n{body}").items():
-            setattr(ticket, name, value)
+    for name, value in _learnt_from(ticket, f"{ticket.subject}\n{body}").items():
+        setattr(ticket, name, value)
     insert(ticket)
     record("ticket.created", actor=actor, target=ticket, risk_flags=ticket.risk_flags)
     who = (ticket.reference, ticket.customer_email, ticket.customer_name, ticket.external_id)

@@ -16,12 +16,12 @@ from core.inputs import clean_choice
 from core.prepared import prepared
 from tickets.access import reach_of, within
 from tickets.choices import Category, Priority, RiskLevel
-from tickets.models import Ticket
+from tickets.models import Action, Ticket
 from tickets.models.tickets import DONE, FOR_SUPERVISORS, HAZARDOUS, UNFINISHED
 from tickets.search import having, terms_asked
-from tickets.states import Status
+from tickets.states import ActionStatus, Status
 
-VIEWS = ("review", "mine", "unassigned", "escalated", "open", "done", "all")
+VIEWS = ("review", "mine", "unassigned", "escalated", "tasks", "open", "done", "all")
 COUNTED_VIEWS = VIEWS[:-1]
 COUNT_LIMIT = 1000
 CHOICE_FILTERS = {
@@ -76,11 +76,14 @@ def _view(
     name: str, team_ids: list[int], shared: list[UUID], supervised: list[int], user_id: int
 ) -> QuerySet[Ticket]:
     may_decide = ~HAZARDOUS | Q(team_id__among=supervised)
+    tasks = Action.objects.filter(status=ActionStatus.PENDING, connector=Action.PERSON)
     conditions = {
         "review": UNFINISHED & Q(status=Status.WAIT_CONFIRM) & may_decide,
         "mine": UNFINISHED & Q(assignee_id=user_id),
         "unassigned": UNFINISHED & Q(assignee=None),
         "escalated": FOR_SUPERVISORS,
+        # Their tickets are usually completed, so no other view would show them.
+        "tasks": Q(pk__in=tasks.values("ticket_id")),
         "open": UNFINISHED,
         "done": DONE,
         "all": Q(),

@@ -1,5 +1,6 @@
 """How a locked ticket changes. Whatever moves a ticket or its counters comes through here."""
 
+from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
@@ -72,11 +73,8 @@ def without_draft(ticket: Ticket) -> dict[str, Any]:
 def change_thread(ticket: Ticket, to: str = "", *, actor: User | None, **fields: Any) -> None:
     """What any draft or approval rested on has changed, so none of them holds any longer."""
     unsettled = [action for action in parts_of(ticket, Action) if action.status in UNSETTLED]
-    if not to and ticket.status == Status.WAIT_CONFIRM:
-        to = Status.IN_PROGRESS
-    elif unsettled and ticket.status == Status.COMPLETED:
-        # Its reply may now never leave, so the customer is waiting again.
-        to = Status.OPEN
+    if unsettled or ticket.status != Status.COMPLETED:
+        to = unanswered(ticket, unsettled)
     fields |= without_draft(ticket) | {"thread_version": ticket.thread_version + 1}
     change(ticket, to, actor=actor, cause="THREAD_CHANGED", **fields)
     for action in unsettled:
@@ -84,8 +82,17 @@ def change_thread(ticket: Ticket, to: str = "", *, actor: User | None, **fields:
             cancel(action, "THREAD_CHANGED", actor=actor)
 
 
+def unanswered(ticket: Ticket, stopped: Collection[Action]) -> str:
+    """Where a ticket goes when its draft is dropped and these actions may now never run."""
+    if ticket.status == Status.COMPLETED:
+        reserved = any(action.needs_supervisor for action in stopped)
+        return Status.ESCALATED if reserved else Status.OPEN
+    return Status.IN_PROGRESS if ticket.status == Status.WAIT_CONFIRM else ticket.status
+
+
 def escalate(ticket: Ticket, cause: str, *, actor: User | None = None) -> None:
-    change(ticket, Status.ESCALATED, actor=actor, cause=cause, **without_draft(ticket))
+    if not ticket.erased_at:  # Nobody could answer it, or close it again.
+        change(ticket, Status.ESCALATED, actor=actor, cause=cause, **without_draft(ticket))
 
 
 def cancel(action: Action, code: str, *, actor: User | None = None) -> None:

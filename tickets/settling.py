@@ -14,13 +14,13 @@ from core.errors import Conflict, NotFound
 from core.inputs import clean_choice, clean_line
 from core.tasks import wake
 from tickets import actions, approval, lifecycle
-from tickets.access import access_ticket
+from tickets.access import access_ticket, require_on
 from tickets.authority import objection
 from tickets.choices import ActionKind
 from tickets.facts import facts_for
 from tickets.models import Action, Note
 from tickets.proposals import Proposal, amount_within, given_fields, own_order, read_proposal
-from tickets.states import ActionStatus, Status
+from tickets.states import ActionStatus
 from tickets.working import keep_note
 
 
@@ -44,13 +44,14 @@ def withdraw_action(*, actor: User, ticket_id: UUID, action_id: UUID) -> Action:
 def withdraw(actor: User, action: Action) -> None:
     ticket = action.ticket
     lifecycle.require_supervisor_if_reserved(actor, ticket)
+    if action.needs_supervisor:
+        require_on(actor, Perm.SUPERVISE, ticket)
     if action.status != ActionStatus.PENDING:
         raise Conflict("TOO_LATE", _("This is no longer waiting, so it can't be undone."))
     together = ticket.actions.filter(approval_event_id=action.approval_event_id)
     for pending in together.filter(status=ActionStatus.PENDING):
         lifecycle.cancel(pending, "WITHDRAWN", actor=actor)
-    back = {Status.COMPLETED: Status.OPEN, Status.WAIT_CONFIRM: Status.IN_PROGRESS}
-    to = back.get(Status(ticket.status), "")
+    to = lifecycle.unanswered(ticket, [action])
     lifecycle.change(ticket, to, actor=actor, cause="WITHDRAWN", **lifecycle.without_draft(ticket))
 
 
@@ -96,8 +97,10 @@ def record_done_elsewhere(
     reference = clean_line(reference, field="reference", limit=300)
     given, order = given_fields(proposal), approval.lock_order(ticket, proposal)
     done = Proposal(kind)
-    if given["order"] or given["amount"]:
-        known = own_order(given["order"], facts_for(ticket, order))
+    facts = facts_for(ticket, order)
+    # A refund counts against its order, or the same money could be paid again here.
+    if given["order"] or given["amount"] or (kind == ActionKind.REFUND and facts.orders):
+        known = own_order(given["order"], facts)
         pays = kind == ActionKind.REFUND or (kind == ActionKind.COMPENSATE and given["amount"])
         amount = amount_within(known, given) if pays else None
         done = Proposal(kind, known.number, amount, known.currency)

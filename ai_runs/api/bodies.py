@@ -4,6 +4,7 @@ from rest_framework.serializers import (
     BooleanField,
     CharField,
     ChoiceField,
+    IntegerField,
     ListField,
     PrimaryKeyRelatedField,
     UUIDField,
@@ -49,7 +50,9 @@ class ConfirmationInput(PlanInput):
 
 
 class AssignInput(VersionedInput):
-    assignee = PrimaryKeyRelatedField(queryset=User.objects.people(), allow_null=True)
+    assignee = PrimaryKeyRelatedField(
+        queryset=User.objects.people(), pk_field=IntegerField(), allow_null=True
+    )
 
 
 class TriageInput(VersionedInput):

@@ -5,7 +5,6 @@ It reads the same input as a model and its answer passes the same checks.
 
 import json
 import re
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ import yaml
 from ai_runs.providers.base import Answer, Request
 from ai_runs.providers.plain_text import plain_text
 from core.encoders import Encoder, Floats, encoder
+from core.once import once
 from core.text import fold
 from knowledge.questions import essence
 
@@ -103,7 +103,7 @@ def _classify(question: str) -> str:
     return labels[int(np.argmax((model.encode([question])[0] - centre) @ weights))]
 
 
-@cache
+@once
 def _classifier(model: Encoder) -> tuple[list[str], Floats, Floats]:
     """A ridge regression from the examples' embeddings to their labels."""
     examples = yaml.safe_load(Path(__file__).with_name("quote_examples.yaml").read_bytes())

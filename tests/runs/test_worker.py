@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -75,6 +76,15 @@ def test_a_draft_that_finishes_after_the_customer_wrote_again_is_dropped(asked, 
     finished = worker.finish_run(*held)
     assert (finished.status, finished.suggestion) == ("SUPERSEDED", None)
     assert desk.get()["status"] == "IN_PROGRESS"
+
+
+def test_a_hazard_found_after_a_hand_written_reply_stops_it(asked, api, agent):
+    held, outcome, case = held_outcome(asked())
+    desk = TicketClient(api(agent), held.ticket_id)
+    desk.reply()
+
+    worker.finish_run(held, outcome, replace(case, risk=replace(case.risk, flags=("safety",))))
+    assert (desk.get()["status"], desk.actions()) == ("ESCALATED", [("reply", "CANCELLED")])
 
 
 def test_a_draft_whose_source_was_disabled_meanwhile_is_replaced(asked, editor):

@@ -9,6 +9,7 @@ from tests.support.desk import REFUND, REFUNDED, TicketClient, claim, perform, r
 from tickets import actions
 from tickets.approval import Plan, approve_reply
 from tickets.models import Action
+from tickets.orders import save_coupons
 
 
 @pytest.fixture
@@ -51,7 +52,58 @@ def test_two_tickets_cannot_refund_more_than_was_paid(desk, api, agent):
 
 def test_the_same_refund_cannot_be_approved_twice(desk):
     refund(desk, "10", keep_open=True)
-    assert refusal(refund(desk, "10.00")) == (409, "DUPLICATE_ACTION")
+    assert refusal(refund(desk, "10.00", override_reason="Again")) == (409, "DUPLICATE_ACTION")
+
+
+@pytest.mark.parametrize("plan", [{"kind": "refund"}, {"kind": "reship"}])
+def test_giving_the_same_again_on_another_ticket_takes_a_reason(desk, api, agent, plan):
+    plan = plan | {"proposal": {"order": "A1023", "amount": "20"}}
+    perform(desk.reply(**plan).json()["depends_on_id"])
+    other = TicketClient.file(api(agent))
+    assert refusal(other.reply(**plan)) == (400, "REPEATED_ACTION")
+    assert other.reply(**plan, override_reason="The second item broke too").status_code == 201
+
+
+def test_a_refund_stops_if_the_shop_has_refunded_the_order_meanwhile(desk):
+    refund_id = desk.reply(**REFUND).json()["depends_on_id"]
+    make_order(refunded_elsewhere="0.01")
+    assert perform(refund_id) is None
+    assert desk.get()["status"] == "ESCALATED"
+
+
+def test_a_refund_done_elsewhere_must_name_its_order(desk):
+    assert desk.post("actions", kind="refund", reference="bank-1").json()["field"] == "order"
+
+
+def test_coupons_count_toward_the_limit(desk, supervisor):
+    coupons = [
+        {"code": "ALL", "percent_off": 100},
+        {"code": "TENTH", "percent_off": 10},
+        {"code": "SIXTY", "amount": "60", "currency": "USD"},
+    ]
+    save_coupons(actor=supervisor, rows=coupons)
+    make_order(total="500")
+
+    def give(code):
+        return desk.reply(kind="compensate", proposal={"coupon": code}, keep_open=True).status_code
+
+    assert [give("ALL"), give("TENTH"), give("SIXTY")] == [403, 201, 403]
+
+
+@pytest.mark.parametrize("stopped_by", ["undo", "customer"])
+def test_a_supervisors_stopped_answer_goes_back_to_a_supervisor(desk, api, supervisor, stopped_by):
+    desk.post("escalate", reason="They insist")
+    boss = desk.by(api(supervisor))
+    undo = f"actions/{boss.reply('No.').json()['id']}/withdraw"
+    assert desk.post(undo).status_code == 403
+    boss.post(undo) if stopped_by == "undo" else desk.post("messages", body="Well?")
+    assert desk.get()["status"] == "ESCALATED"
+
+
+def test_a_task_on_a_completed_ticket_is_in_an_agents_list(desk):
+    actions.leave_to_person(desk.reply(**REFUND).json()["depends_on_id"])
+    [row] = desk.client.get("/api/v1/tickets/?view=tasks").json()["results"]
+    assert (row["id"], row["status"]) == (desk.id, "COMPLETED")
 
 
 def test_an_agents_limit_covers_the_whole_order(desk, api, supervisor):

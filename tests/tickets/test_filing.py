@@ -46,6 +46,28 @@ def test_a_bad_filter_names_itself(api, agent, query):
     assert (answer.status_code, answer.json()["field"]) == (400, query.split("=")[0])
 
 
+def test_null_means_left_out(api, agent):
+    assert api(agent).post(URL, NEW | {"team": None, "external_id": None}).status_code == 201
+
+
+@pytest.mark.parametrize(
+    ("part", "body"), [("triage", '"category": "\\ud800"'), ("assign", '"assignee": 1e999')]
+)
+def test_an_unusable_value_is_refused(api, agent, ticket, part, body):
+    body = f'{{"expected_version": 1, {body}}}'
+    answer = api(agent).generic("POST", f"{URL}{ticket.pk}/{part}/", body, "application/json")
+    assert answer.status_code == 400
+
+
+@pytest.mark.parametrize("path", ["orders", "audit-events"])
+def test_a_forged_cursor_is_refused(api, admin, path):
+    assert refusal(api(admin).get(f"/api/v1/{path}/?cursor=cD1hYmM=")) == (400, "INVALID_CURSOR")
+
+
+def test_a_hazard_mistaken_for_automatic_mail_keeps_its_flag(team):
+    assert make_ticket(team, "The charger caught fire.", automatic=True).needs_supervisor
+
+
 def test_a_bad_id_is_not_found(api, agent):
     assert refusal(api(agent).get(f"{URL}not-an-id/")) == (404, "NOT_FOUND")
 
@@ -110,7 +132,7 @@ def test_pages_cover_each_ticket_once_also_with_equal_times(api, team, agent, vi
 def test_counts_cover_only_what_the_user_sees(team, other_team, agent, editor):
     make_ticket(team), make_ticket(team, "It caught fire"), make_ticket(other_team)
     counts = {"review": 0, "mine": 0, "unassigned": 2, "escalated": 1, "open": 2, "done": 0}
-    assert Inbox(agent).counts() == counts
+    assert Inbox(agent).counts() == counts | {"tasks": 0}
     assert set(Inbox(editor).counts().values()) == {0}
 
 

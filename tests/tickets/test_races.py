@@ -48,6 +48,7 @@ def test_eight_confirmations_give_one_201_and_seven_409s(api, agent, work):
 def test_eight_tickets_share_one_orders_money(api, agent):
     make_order()
     body = {"expected_version": 1, "body": "Hello", "kind": "refund"}
+    body["override_reason"] = "Each is for another item"
     body["proposal"] = {"order": "A1023", "amount": "20"}
     desks = [TicketClient.file(api(agent)) for _ in range(8)]
 

@@ -7,6 +7,8 @@ from typing import Any, Self
 
 from django.utils.translation import gettext_lazy as _
 
+from core.stored_text import translate_stored
+
 EXPLANATIONS = {
     "FALSE_COMPLETION": _(
         "“%(text)s” says that something was done, but the record doesn't show it."
@@ -16,6 +18,7 @@ EXPLANATIONS = {
     "ASKS_SECRET": _("“%(text)s” asks for a password, code, card number or ID number."),
     "UNVERIFIED_SOURCE": _("A citation doesn't match the passages retrieved for this run."),
     "INVALID_PROPOSAL": _("The proposed action doesn't fit this customer's records."),
+    "REPEATED_ACTION": _("This customer has already been given the same. Say why it is due again."),
     "STRUCTURE_INVALID": _("The model's answer doesn't have the required structure."),
     "WRONG_LANGUAGE": _("The reply isn't in the customer's language."),
     "safety": _("“%(text)s” may report a safety hazard or an injury."),
@@ -47,7 +50,7 @@ class Finding:
         """The explanation in the reader's language, followed by the `reason` parameter if any."""
         template = MISMATCHES.get(self.params.get("mismatch", "")) or EXPLANATIONS.get(self.code)
         explanation = str(template or self.code) % defaultdict(str, text=self.text)
-        return f"{explanation} {self.params.get('reason', '')}".strip()
+        return f"{explanation} {translate_stored(self.params.get('reason', ''))}".strip()
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,11 +1,11 @@
 """A second pass for hazards that no listed word gives away, using the local encoder."""
 
-from functools import cache
 from importlib.resources import files
 
 import numpy as np
 
 from core.encoders import Encoder, Floats, encoder
+from core.once import once
 from tickets.rules.findings import Finding
 from tickets.rules.hazards import has_listed_words
 from tickets.rules.reading import Reading
@@ -46,7 +46,7 @@ def _scores(sentences: list[str]) -> Floats:
     return _closeness(model.encode(sentences), examples) @ weights
 
 
-@cache
+@once
 def _fitted(model: Encoder) -> tuple[Floats, Floats]:
     """Kernel ridge regression on the examples: a score near 1 is that hazard, near 0 is not."""
     texts, targets, heading = [], [], ""

@@ -25,6 +25,7 @@ TABS = {
     "mine": _("Mine"),
     "unassigned": _("Unassigned"),
     "escalated": _("Escalated"),
+    "tasks": _("To do by hand"),
     "open": _("All open"),
     "done": _("Done"),
 }
