@@ -20,7 +20,6 @@ from tests.support.processes import wait_until
 
 pytestmark = pytest.mark.chaos
 
-SECONDS_BETWEEN_KILLS = (3, 7)
 ROLES = ["web", "ai", "delivery", "scheduler"]
 # A reply may wait on a refund that is in doubt: a supervisor then has the ticket.
 UNSETTLED = """
@@ -91,20 +90,18 @@ def flow(shop, services, victims, *, short):
         for n in range(0, count, 4)
     ]
     assert admin.request("POST", "orders/", json=orders).ok
-    chance, kills, started = random.Random(7), Counter(), time.monotonic()
+    chance, started = random.Random(7), time.monotonic()
 
-    with connected_outside(admin) as outside, ThreadPoolExecutor(48) as people:
-        # Spread out, so that the flow lasts until each part has been killed.
-        pace = max(0.2, len(victims) * max(SECONDS_BETWEEN_KILLS) / count * 0.7)
-        deadline = started + 300 + count
-        served = [
-            people.submit(serve, clients, n, started + n * pace, deadline) for n in range(count)
-        ]
-        order = []
-        while set(kills) != set(victims) or not (short or all(each.done() for each in served)):
-            time.sleep(chance.uniform(*SECONDS_BETWEEN_KILLS))
-            order = order or chance.sample(list(victims), len(victims))
-            kills[name := order.pop()] += 1
+    # Kills follow progress and not the clock, so that a slow machine gets the same test.
+    rounds = 1 if short else 20 // len(victims)
+    plan = [name for _ in range(rounds) for name in chance.sample(list(victims), len(victims))]
+    moments = sorted(chance.sample(range(1, count * 9 // 10), len(plan)))
+
+    with connected_outside(admin) as outside, ThreadPoolExecutor(10 if short else 40) as people:
+        served = [people.submit(serve, clients, n) for n in range(count)]
+        for name, moment in zip(plan, moments, strict=True):
+            while sum(each.done() for each in served) < moment:
+                time.sleep(0.02)
             victims[name]()
         accepted = {each.result() for each in served}
         wait_until(lambda: settled(shop, hurry=short), 300, explain=lambda: shop.sql(UNSETTLED))
@@ -121,16 +118,18 @@ def flow(shop, services, victims, *, short):
     assert "verifies" in shop.run("verify_audit").stdout
     retried = shop.sql("SELECT count(*) FROM ai_runs_airun WHERE attempt > 1")[0][0]
     seconds = round(time.monotonic() - started)
-    print(f"\nResult: {count} tickets in {seconds} s, {kills=}, {runs=}, {retried=}, {outcomes=}")
+    print(
+        f"\nResult: {count} tickets in {seconds} s, {len(plan)} kills, {runs=}, {retried=}, {outcomes=}"
+    )
 
 
 def email(n):
     return f"customer{n}@example.com"
 
 
-def serve(clients, n, start_at, deadline):
+def serve(clients, n):
     """Be one customer's integration and agent, trying again after any fault, as they would."""
-    time.sleep(max(0, start_at - time.monotonic()))
+    deadline = time.monotonic() + 400
     fields = {"subject": "Returns", "body": QUESTION, "customer_email": email(n)}
     path, answer = None, None
     for turn in range(n, 10**6):
@@ -149,8 +148,10 @@ def serve(clients, n, start_at, deadline):
                     return ticket["id"]
                 if ticket["run"]["status"] not in ("QUEUED", "RUNNING"):
                     answer = sign_off(client, path, ticket, n)
-                    assert answer.ok or answer.status_code in (409, 503), answer.text
-        time.sleep(1)
+                    if answer.ok:
+                        return ticket["id"]
+                    assert answer.status_code in (409, 503), answer.text
+        time.sleep(2)
     raise AssertionError
 
 
