@@ -1,12 +1,13 @@
 """Who else has a ticket open. Each open page reports in every few seconds."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
+from core.prepared import prepared
 from tickets.models import Ticket
 from workbench.models import Presence
 
@@ -26,8 +27,15 @@ def leave(user: User, ticket_id: UUID) -> None:
     Presence.objects.filter(ticket_id=ticket_id, user=user).delete()
 
 
-def others(user: User) -> QuerySet[Presence]:
-    return Presence.objects.filter(seen_at__gt=timezone.now() - GONE_AFTER).exclude(user=user)
+def others(user: User, ticket_ids: list[UUID]) -> list[Presence]:
+    present = _present(ticket_ids, timezone.now() - GONE_AFTER)
+    return [each for each in present if each.user_id != user.pk]
+
+
+@prepared
+def _present(ticket_ids: list[UUID], since: datetime) -> QuerySet[Presence]:
+    recent = Presence.objects.filter(ticket_id__among=ticket_ids, seen_at__gt=since)
+    return recent.select_related("user").order_by("user_id")
 
 
 def forget_the_gone() -> None:

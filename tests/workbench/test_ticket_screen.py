@@ -11,6 +11,7 @@ from tickets import actions
 from tickets.attachments import LARGEST_REPLY_BYTES
 from tickets.working import add_note, share_ticket
 from workbench.erasure import erase_tickets
+from workbench.inbox.selection import GLANCE
 from workbench.models import Presence, TypedText
 from workbench.ticket.dialogs import DIALOGS
 from workbench.ticket.explanations import RUNS
@@ -166,6 +167,13 @@ def test_the_next_ticket_is_one_that_nobody_has_open_and_i_may_decide(agent, tea
     assert screen.client.get(f"{screen.url}next/?view=open").url == f"{url_of(taken)}?view=open"
 
     assert screen.post("confirm", body="Hello")["HX-Redirect"] == f"{url_of(free)}?view=open"
+
+
+def test_the_next_ticket_follows_this_one_however_deep_in_the_list(agent, team):
+    tickets = [make_ticket(team, "Hi") for _ in range(GLANCE + 3)]
+    for place in (GLANCE + 1, GLANCE - 1, 0):
+        answer = Screen(agent, tickets[place], "?view=open").post("confirm", body="Hello")
+        assert answer["HX-Redirect"] == f"{url_of(tickets[place + 1])}?view=open"
 
 
 def test_every_run_without_a_draft_says_what_to_do(agent, ticket):

@@ -17,6 +17,7 @@ from workbench.links import route, ticket_url
 
 DEFAULT_VIEW = "review"
 FILTERS = ("q", "team", "assignee", "category", "priority", "risk_level", "customer_email")
+GLANCE = 10
 LOOK_AHEAD = 200
 
 
@@ -52,15 +53,25 @@ class Selection:
 
     def next_to_work_on(self, user: User, ticket_id: UUID) -> str:
         """The next ticket that this person may decide and that nobody else has open."""
-        rows, place = self._locate(user, ticket_id)
-        if place is not None:
-            rows = rows[place + 1 :] + rows[:place]
-        taken = set(presence.others(user).values_list("ticket_id", flat=True))
-        free = (row for row in rows if row["id"] not in taken and _decidable(user, row))
-        return next(map(self._url_of, free), self.url)
+        # People mostly work from the top, so a glance at it is nearly always enough.
+        for size in (GLANCE, LOOK_AHEAD):
+            rows, place = self._locate(user, ticket_id, size)
+            whole = len(rows) < size or size == LOOK_AHEAD
+            if place is not None:
+                rows = rows[place + 1 :] + (rows[:place] if whole else [])
+            elif not whole:
+                continue
+            rows = [row for row in rows if _decidable(user, row)]
+            taken = {each.ticket_id for each in presence.others(user, [row["id"] for row in rows])}
+            free = [row for row in rows if row["id"] not in taken]
+            if free or whole:
+                break
+        return self._url_of(free[0]) if free else self.url
 
-    def _locate(self, user: User, ticket_id: UUID) -> tuple[list[dict[str, Any]], int | None]:
-        rows = Inbox(user).page(self.searched_view, self.filters, size=LOOK_AHEAD).rows
+    def _locate(
+        self, user: User, ticket_id: UUID, size: int = LOOK_AHEAD
+    ) -> tuple[list[dict[str, Any]], int | None]:
+        rows = Inbox(user).page(self.searched_view, self.filters, size=size).rows
         return rows, next((at for at, row in enumerate(rows) if row["id"] == ticket_id), None)
 
     def _url_of(self, row: Mapping[str, Any]) -> str:

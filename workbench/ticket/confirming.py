@@ -37,7 +37,8 @@ def confirm(call: Call) -> HttpResponse:
     else:
         reply = approve_reply(**call.as_seen, plan=plan)
     assert reply is not None
-    typed.keep(call.request.user, ticket, Composer(note=composer.note))
+    if composer.worth_keeping:
+        typed.keep(call.request.user, ticket, Composer(note=composer.note))
     messages.success(
         call.request,
         _("Reply to %s approved.") % (ticket.customer_name or ticket.customer_email),

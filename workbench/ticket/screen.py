@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import get_language
 
 from accounts.access import Perm, can
@@ -11,6 +12,7 @@ from ai_runs.drafting.verdict import CONFIDENT
 from ai_runs.models import AIRun, RunStatus
 from ai_runs.runs import latest_run
 from ai_runs.trace import as_seen_by
+from core.prepared import prepared
 from evals.learning import lesson_of
 from tickets.access import visible_tickets
 from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, Priority
@@ -115,13 +117,16 @@ def checked(
 
 def _orders(user: User, ticket: Ticket) -> list[Order]:
     """The ticket's own order first. A shared ticket opens no more of the customer than that."""
-    orders = Order.objects.filter(customer_email=ticket.customer_email)
-    if not can(user, Perm.VIEW_TICKETS, ticket.team_id):
-        orders = orders.filter(pk=ticket.order_id or 0)
-    newest = list(orders.order_by("-placed_on", "-pk")[:MOST_ORDERS])
+    member = can(user, Perm.VIEW_TICKETS, ticket.team_id)
+    newest = _newest_orders(ticket.customer_email) if member else []
     if ticket.order_id and all(order.pk != ticket.order_id for order in newest):
-        newest += orders.filter(pk=ticket.order_id)
+        newest += Order.objects.filter(pk=ticket.order_id, customer_email=ticket.customer_email)
     return sorted(newest, key=lambda order: order.pk != ticket.order_id)
+
+
+@prepared
+def _newest_orders(email: str) -> QuerySet[Order]:
+    return Order.objects.filter(customer_email=email).order_by("-placed_on", "-pk")[:MOST_ORDERS]
 
 
 def _earlier(user: User, ticket: Ticket) -> list[dict[str, Any]]:

@@ -3,12 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from ai_runs.models import Decision
 from core.money import format_money
+from core.prepared import prepared
+from tickets.access import parts_of
 from tickets.choices import ActionKind
 from tickets.models import Action, Attachment, Message, Note, Ticket
 from workbench.ticket import explanations
@@ -53,9 +56,9 @@ class Entry:
 def timeline(
     ticket: Ticket, census: Census, files: Sequence[Attachment], order_numbers: Collection[str]
 ) -> list[Entry]:
-    actions = ticket.actions.select_related("approved_by") if census.has_actions else ()
-    notes = ticket.notes.select_related("author") if census.has_notes else ()
-    messages = ticket.messages.filter(action=None).annotate(mail_id=F("mail__id"))
+    actions = parts_of(ticket, Action, "approved_by") if census.has_actions else ()
+    notes = parts_of(ticket, Note, "author") if census.has_notes else ()
+    messages = _messages(ticket.pk)
     entries = [
         *(_message(ticket, message, files, order_numbers) for message in messages),
         *(_action(action, files, order_numbers) for action in actions),
@@ -64,6 +67,12 @@ def timeline(
     ]
     # A reply comes after the deed that it waits for, which was approved in the same moment.
     return sorted(entries, key=lambda entry: (entry.at, entry.kind == "reply"))
+
+
+@prepared
+def _messages(ticket_id: UUID) -> QuerySet[Message]:
+    """A reply of ours is shown by its action, which also knows how its delivery went."""
+    return Message.objects.filter(ticket_id=ticket_id, action=None).annotate(mail_id=F("mail__id"))
 
 
 def _message(

@@ -1,9 +1,14 @@
 """Typed text is kept on the server, for its author only, until it is sent."""
 
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import User
 from core.errors import TooLarge
+from core.prepared import prepared
 from tickets.lifecycle import refuse_if_erased
 from tickets.models import Ticket
 from workbench.models import TypedText
@@ -13,14 +18,20 @@ LONGEST_KEPT = 200_000
 
 
 def load(user: User, ticket: Ticket) -> Composer:
-    kept = TypedText.objects.filter(ticket=ticket, user=user).values_list("values", flat=True)
-    return next((Composer(**values) for values in kept), Composer())
+    return next((Composer(**values) for values in _kept(ticket.pk, user.pk)), Composer())
+
+
+@prepared
+def _kept(ticket_id: UUID, user_id: int) -> QuerySet[TypedText, Any]:
+    own = TypedText.objects.filter(ticket_id=ticket_id, user_id=user_id)
+    return own.values_list("values", flat=True)
 
 
 def keep(user: User, ticket: Ticket, composer: Composer) -> None:
     refuse_if_erased(ticket)
     if not composer.worth_keeping:
-        TypedText.objects.filter(ticket=ticket, user=user).delete()
+        if _kept(ticket.pk, user.pk):
+            TypedText.objects.filter(ticket=ticket, user=user).delete()
         return
     values = composer.to_json()
     if len(str(values)) > LONGEST_KEPT:

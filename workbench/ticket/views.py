@@ -97,8 +97,8 @@ def pulse(request: SignedIn, ticket_id: UUID) -> HttpResponse:
         return HttpResponse(status=204)
     if may_work_on(request.user, ticket):
         presence.arrive(request.user, ticket, writing=request.POST.get("writing") == "true")
-    others = presence.others(request.user).filter(ticket=ticket).select_related("user")
-    response = render(request, "ticket/presence.html", {"others": others.order_by("user_id")})
+    others = presence.others(request.user, [ticket.pk])
+    response = render(request, "ticket/presence.html", {"others": others})
     if request.POST.get("stamp") != census_of(ticket).stamp:
         response["HX-Trigger"] = "ticket-changed"
     return response
