@@ -1,7 +1,5 @@
 """Who reads and edits which document. One that is not restricted is for every team."""
 
-from collections.abc import Collection
-
 from django.db.models import Q, QuerySet
 
 from accounts.access import Perm, teams_with
@@ -11,8 +9,8 @@ from core.errors import Forbidden, NotFound
 from knowledge.models import Document, GroupGrant, UserGrant
 
 
-def for_teams(team_ids: Collection[int]) -> Q:
-    grants = GroupGrant.objects.filter(group__team__in=team_ids)
+def for_teams(team_ids: list[int]) -> Q:
+    grants = GroupGrant.objects.filter(group__team__pk__among=team_ids)
     return Q(restricted=False) | Q(pk__in=grants.values("content_object"))
 
 

@@ -1,24 +1,27 @@
 """Whether a version may still be used, for whoever is about to rely on it."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from core.prepared import prepared
 from knowledge.access import for_teams
 from knowledge.models import Document, Status, Version
 
 
-def in_force() -> Q:
+def in_force(now: datetime | None = None) -> Q:
     """The end date counts from its very moment, without waiting for the sweep."""
-    return Q(status=Status.AVAILABLE) & (Q(ends_at=None) | Q(ends_at__gt=timezone.now()))
+    return Q(status=Status.AVAILABLE) & (Q(ends_at=None) | Q(ends_at__gt=now or timezone.now()))
 
 
 def withdrawn_versions(ids: Iterable[int], *, team_id: int | None = None) -> set[int]:
     """Those that are no longer in force, or that the team may no longer read."""
     wanted = set(ids)
-    return wanted - set(_usable(wanted, team_id).values_list("pk", flat=True))
+    team_ids = None if team_id is None else [team_id]
+    return wanted - set(_usable(list(wanted), team_ids, timezone.now()))
 
 
 def hold_versions(ids: Iterable[int], *, team_id: int | None = None) -> bool:
@@ -36,8 +39,9 @@ def hold_versions(ids: Iterable[int], *, team_id: int | None = None) -> bool:
     return not withdrawn_versions(wanted, team_id=team_id)
 
 
-def _usable(ids: set[int], team_id: int | None) -> QuerySet[Version]:
-    versions = Version.objects.filter(in_force(), pk__in=ids)
-    if team_id is None:
-        return versions
-    return versions.filter(document__in=Document.objects.filter(for_teams([team_id])))
+@prepared
+def _usable(ids: list[int], team_ids: list[int] | None, now: datetime) -> QuerySet[Version, int]:
+    versions = Version.objects.filter(in_force(now), pk__among=ids)
+    if team_ids is not None:
+        versions = versions.filter(document__in=Document.objects.filter(for_teams(team_ids)))
+    return versions.values_list("pk", flat=True)

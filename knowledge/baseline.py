@@ -4,9 +4,9 @@ Any two texts are fairly similar to it. Taking this away leaves what a text is a
 """
 
 from dataclasses import dataclass
-from functools import cache
 
 from core.encoders import Floats, encoder
+from core.once import once
 
 _ENGLISH_QUESTIONS = (
     "What time is it?",
@@ -54,7 +54,7 @@ class Baseline:
     policies: Floats
 
 
-@cache
+@once
 def baseline(embedder: str, chinese: bool) -> Baseline:
     encode = encoder(embedder).encode
     questions = encode(_CHINESE_QUESTIONS if chinese else _ENGLISH_QUESTIONS)

@@ -34,6 +34,7 @@ EVIDENCE_WEIGHTS = {
     "meaning": 9.8,
     "lead": 6.8,
     "topic": 3.1,
+    "topic_absent": -0.7,
     "entity": 1.0,
     "reranker": 0.11,
 }
@@ -91,11 +92,13 @@ def rank(
 
     blanks = [scores | {"reranker": UNRELATED_LOGIT} for scores in by_vector[len(neighbours) :]]
     rivals = [hit.score for hit in read[1:]] + [_weighted(blank, WEIGHTS) for blank in blanks]
+    topic = max(hit.scores["topic"] for hit in read)
     signs = {
         "prior": 1.0,
         "meaning": max(hit.scores["meaning"] for hit in read),
         "lead": read[0].score - fmean(rivals[: PASSAGES_READ - 1]),
-        "topic": max(hit.scores["topic"] for hit in read),
+        "topic": topic,
+        "topic_absent": float(not topic and bool(topics_of(question.text))),
         "entity": read[0].scores["entity"],
         "reranker": read[0].scores["reranker"],
     }

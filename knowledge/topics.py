@@ -77,7 +77,7 @@ TOPICS = {
         r"|where(?: is|'s) my (?:order|parcel|package|stuff)"
         r"|(?:says|shows|marked) (?:\w+ ){0,2}delivered"
         r"|(?:days?|weeks?|arrived|came) late\b|[晚迟]了.{0,4}天|[晚迟]到"
-        r"|没有?收到[货快包]|还没有?[到收]|丢了|到哪|(?:物流|快递).{0,10}(?:更新|不动|没动)",
+        r"|没有?收到[货快包]|还没有?[到收]|丢了|到哪.?了|(?:物流|快递).{0,10}(?:更新|不动|没动)",
     ),
     "cancel": _topic(r"cancel|取消", r"ordered (?:\w+ ){0,2}by (?:mistake|accident)|[拍买]错|撤单"),
     "address": _topic(
@@ -101,6 +101,11 @@ TOPICS = {
         r"sold out|没货|有货|卖完|售罄",
     ),
     "gift card": _topic(r"gift (?:card|certificate)|礼品卡", r"store credit|购物卡"),
+    "jobs": _topic(
+        r"careers?\b|vacanc|internship|hiring|招聘|实习",
+        r"(?:any|a|for|part.time) jobs?\b|my cv\b|简历|应聘|招人",
+    ),
+    "partnership": _topic(r"sponsor|partnership|affiliate|赞助|加盟", r"collaborat|influencer"),
     "loyalty": _topic(r"loyalty|reward points|积分", r"my points"),
     "privacy": _topic(
         r"privacy|personal (?:data|information)|gdpr|隐私|个人[信数]",
