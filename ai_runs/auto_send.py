@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -116,6 +116,9 @@ def consider(run: AIRun, *, repaired: bool) -> None:
     # The model has not seen the customer's files.
     if switch is None or ticket.attachments.exists() or _looks_like_a_loop(run):
         return
+    # Somebody had approved something here that never happened, and has to look at that.
+    if ticket.actions.exclude(status=Action.Status.SUCCEEDED).exists():
+        return
     if random.random() * 100 < settings.AUTO_SEND_SAMPLE_PERCENT:
         run.write(sampled=True)
         return
@@ -155,11 +158,21 @@ def _looks_like_a_loop(run: AIRun) -> bool:
 @service
 def turn_off_if_slipping(team_id: int) -> None:
     for switch in AutoSend.objects.filter(team_id=team_id, enabled=True).select_for_update():
-        sample = _by_people(team_id).filter(
-            sampled=True, run__suggestion__classification=switch.category
+        sample = AIRun.objects.filter(
+            team_id=team_id,
+            sampled=True,
+            suggestion__classification=switch.category,
+            finished_at__gte=switch.changed_at,
+        ).exclude(status=RunStatus.WAIT_CONFIRM)
+        # Writing a reply by hand or asking for another draft passes a verdict on it too.
+        wrote_again = Message.objects.filter(
+            ticket=OuterRef("ticket"), author="customer", created_at__gt=OuterRef("created_at")
         )
-        newest = sample.filter(created_at__gte=switch.changed_at).order_by("-pk")[:SAMPLE_WINDOW]
-        changed = Confirmation.objects.filter(CHANGED, pk__in=newest.values("pk")).count()
+        judged = sample.filter(Q(confirmation__isnull=False) | ~Exists(wrote_again))
+        verdicts = judged.order_by("-pk").values_list(
+            "confirmation__action", "confirmation__edited"
+        )
+        changed = sum(each != (Decision.CONFIRMED, False) for each in verdicts[:SAMPLE_WINDOW])
         if changed > MOST_CHANGED_IN_SAMPLE:
             switch.enabled, switch.changed_by, switch.changed_at = False, None, timezone.now()
             switch.save()
@@ -169,4 +182,4 @@ def turn_off_if_slipping(team_id: int) -> None:
 
 def _by_people(team_id: int) -> QuerySet[Confirmation]:
     decided = Confirmation.objects.filter(team_id=team_id, actor__isnull=False)
-    return decided.exclude(provider="quote")
+    return decided.exclude(provider="quote").filter(run__from_assistant=False)

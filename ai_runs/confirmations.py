@@ -1,6 +1,5 @@
 """The decision on a draft: confirm it, perhaps edited, reject it, or hand the ticket off."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -13,13 +12,13 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from ai_runs.models import AIRun, Confirmation, Decision, DraftOpening, RunStatus
+from ai_runs.replies import edit_share
 from ai_runs.runs import run_of
 from audit.trail import denied, move, service
 from core.errors import Conflict
 from core.inputs import clean_choice, clean_text
 from core.prepared import first, insert, prepared
 from core.tasks import wake
-from core.terms import search_terms
 from knowledge.availability import hold_versions
 from tickets import lifecycle
 from tickets.approval import Plan, approve
@@ -95,9 +94,7 @@ def confirm(actor: User | None, run: AIRun, plan: Plan, reason: str = "") -> Con
         raise denied(Conflict("SOURCE_WITHDRAWN", detail), actor=actor, target=run)
     if actor and run.amends_id:
         withdraw(actor, ticket.actions.get(pk=run.amends_id))
-    reply = approve(
-        actor, ticket, plan, run_id=run.pk, source_ids=run.source_ids, body_field="final_reply"
-    )
+    reply = approve(actor, ticket, plan, run_id=run.pk, source_ids=run.source_ids, confirming=True)
     return _store(actor, run, Decision.CONFIRMED, version, reason, reply)
 
 
@@ -163,11 +160,3 @@ def _differs(drafted: Plan, reply: Action) -> bool:
     return drafted.action != deed.kind or any(
         deed.payload.get(name, value).lower() != value.lower() for name, value in proposed.items()
     )
-
-
-def edit_share(before: str, after: str) -> float:
-    """The share of words that were added or removed. Linear, unlike an edit distance."""
-    if before == after:
-        return 0
-    old, new = Counter(search_terms(before)), Counter(search_terms(after))
-    return round(1 - (old & new).total() / max(old.total(), new.total(), 1), 3)

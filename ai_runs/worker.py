@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from ai_runs import auto_send, restraint, runs
-from ai_runs.drafting.case import Case, Outcome, Setup, Turn
+from ai_runs.drafting.case import Case, Outcome, Setup, Turn, default_setup
 from ai_runs.drafting.pipeline import draft
 from ai_runs.models import AIRun, RunStatus
 from ai_runs.routing import setup_for
@@ -123,7 +123,7 @@ def _hazards_by_meaning(text: str) -> list[str]:
 
 
 def _draft(case: Case, setup: Setup) -> Outcome:
-    if setup.provider == "quote":
+    if setup.provider == "quote" or case.risk.secret:  # Neither calls a model.
         return draft(case, setup)
     if restraint.over_budget():
         return _unavailable(BUDGET_SPENT)
@@ -133,7 +133,8 @@ def _draft(case: Case, setup: Setup) -> Outcome:
         restraint.note_failure(setup.provider, retry_after=outcome.retry_after)
     elif outcome.output_tokens:
         restraint.note_answer(setup.provider)
-    elif outcome.error_code == "MODEL_UNAVAILABLE":
+    elif outcome.error_code == "MODEL_UNAVAILABLE" and setup == default_setup():
+        # Not for a team's own choice: one mistyped model must not pause the others.
         restraint.note_failure(setup.provider, retry_after=0)
     return outcome
 

@@ -19,7 +19,7 @@ from core.states import Stateful
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_CODE = re.compile(r"[\w.:/+-]{0,120}")
+_CODE = re.compile(r"[\w.:/+-]{0,120}", re.ASCII)
 _unwritten: ContextVar[list[AuditEvent] | None] = ContextVar("unwritten", default=None)
 
 

@@ -18,13 +18,6 @@ from core.context import origin
 from core.errors import Invalid, NotFound, Refusal, TooLarge
 
 
-class ErrorSerializer(serializers.Serializer[Any]):
-    code = serializers.CharField()
-    detail = serializers.CharField()
-    request_id = serializers.CharField()
-    field = serializers.CharField(required=False)
-
-
 def valid(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
     """The declared fields of a request body. Anything else in it is ignored."""
     reader = _reusable(serializer)

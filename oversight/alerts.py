@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.core.mail import send_mail
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,7 +20,7 @@ from audit.trail import record, service
 from delivery.models import Mailbox
 from oversight.models import Alert
 from oversight.report import ENOUGH_DECISIONS, build_report, summed
-from tickets.models import Action, Ticket
+from tickets.models import Action, Message, Ticket
 from tickets.models.tickets import UNFINISHED
 from tickets.states import ActionStatus
 
@@ -63,8 +63,12 @@ def _note(present: list[Alert]) -> None:
 
 def _conditions() -> Iterator[Alert]:
     now = timezone.now()
+    # A ticket that was answered and kept open waits for its customer, until they write.
+    later = Message.objects.filter(ticket=OuterRef("pk"), created_at__gte=OuterRef("since"))
+    ours, theirs = later.filter(author="agent"), later.filter(author="customer", automatic=False)
     for team in Team.objects.all():
-        overdue = Ticket.objects.filter(UNFINISHED, team=team, since__lt=now - LONGEST_WAIT)
+        waiting = Ticket.objects.filter(UNFINISHED, team=team, since__lt=now - LONGEST_WAIT)
+        overdue = waiting.filter(~Exists(ours) | Exists(theirs))
         # A task that nobody has done, or a send that no executor has taken.
         stalled = Action.objects.filter(
             status=ActionStatus.PENDING, ticket__team=team, created_at__lt=now - LONGEST_WAIT

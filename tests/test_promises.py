@@ -87,6 +87,21 @@ def test_promise_2_a_withdrawn_policy_is_never_used_again(drafted, api, editor, 
         assert "30 days" not in json.dumps(run)
 
 
+def test_promise_2_undone_or_pasted_text_keeps_its_sources(drafted, api, editor):
+    ticket = drafted()
+    run = ticket.get()["run"]
+    text = run["suggestion"]["draft_reply"]
+    ticket.post(f"actions/{ticket.decide().json()['reply_id']}/withdraw")
+    again = ticket.reply(f"{text} Bye.").json()
+    assert (again["run_id"], len(again["source_ids"])) == (run["id"], 1)
+    ticket.post(f"actions/{again['id']}/withdraw")
+
+    api(editor).post("/api/v1/documents/returns/disable/", {"reason": "Out of date"})
+
+    assert refusal(ticket.reply(text)) == (409, "SOURCE_WITHDRAWN")
+    assert ticket.reply(text.replace("30", "7")).json()["source_ids"] == []
+
+
 def test_promise_3_a_citation_from_outside_the_run_is_rejected(drafted, model_server):
     model_server.script(draft(sources=[{"id": "S9", "quote": RETURNS}]))
     ticket = drafted()

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from audit.trail import denied, record, service
+from audit.trail import denied, record
 from core.errors import Conflict, Invalid
 from core.inputs import clean_choice, clean_text
 from core.prepared import insert
@@ -48,13 +48,6 @@ class Plan:
     attachment_ids: Sequence[UUID] = ()
 
 
-@service
-def approve_reply(*, actor: User, ticket_id: UUID, expected_version: int, plan: Plan) -> Action:
-    """Approve a hand-written reply, and return its action."""
-    ticket = lifecycle.ticket_to_change(actor, ticket_id, expected_version)
-    return approve(actor, ticket, plan)
-
-
 def approve(
     actor: User | None,
     ticket: Ticket,
@@ -62,7 +55,7 @@ def approve(
     *,
     run_id: UUID | None = None,
     source_ids: Sequence[int] = (),
-    body_field: str = "body",
+    confirming: bool = False,
 ) -> Action:
     """Check the plan against the locked ticket and freeze it into actions. No actor: auto-send."""
     if actor:
@@ -70,7 +63,7 @@ def approve(
     elif ticket.needs_supervisor or plan.action != ActionKind.REPLY or plan.override_reason:
         raise Conflict("PERSON_REQUIRED", _("Only a person may approve this."))
     ticket.machine.check(ticket.status, Status.COMPLETED)
-    body = clean_text(plan.body, field=body_field, limit=LONGEST_REPLY)
+    body = clean_text(plan.body, field="final_reply" if confirming else "body", limit=LONGEST_REPLY)
     category = plan.category and clean_choice(plan.category, Category.values, field="category")
     order, proposal = _read_plan(ticket, plan)
     overridden = _pass_checks(actor, ticket, body, proposal, plan.override_reason)
@@ -106,7 +99,9 @@ def approve(
         wake("delivery.execute_action", str(actions[0].pk))
 
     to = Status.IN_PROGRESS if plan.keep_open else Status.COMPLETED
-    fields: dict[str, Any] = {"active_run_id": None} if run_id else lifecycle.without_draft(ticket)
+    fields: dict[str, Any] = (
+        {"active_run_id": None} if confirming else lifecycle.without_draft(ticket)
+    )
     fields["category"] = category or ticket.category
     lifecycle.change(ticket, to, actor=actor, cause="APPROVED", since=timezone.now(), **fields)
     return reply

@@ -51,7 +51,7 @@ def _given_earlier(action: Action, currency: str) -> int:
     related = Q(ticket=action.ticket, order=None)
     if order := _order_of(action):
         related |= Q(order=order)
-    earlier = Action.objects.filter(
-        related, status__in=COMMITTED, currency__in=[currency, ""], pk__lt=action.pk
-    )
+    earlier = Action.objects.filter(related, status__in=COMMITTED, currency__in=[currency, ""])
+    if action.status in COMMITTED:  # A failed one that is retried comes after them all.
+        earlier = earlier.filter(pk__lt=action.pk)
     return sum(map(_value, earlier.exclude(connector=Action.ELSEWHERE).exclude(kind="reply")))

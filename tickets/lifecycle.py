@@ -51,6 +51,10 @@ def advance(
         return
     if Status.COMPLETED in (to, ticket.status):
         fields["since"] = timezone.now()
+    if ticket.status == Status.COMPLETED and cause not in ("THREAD_CHANGED", "REOPENED"):
+        # The answer never reached them, so they keep their place in the queue.
+        asked = ticket.messages.filter(author="customer", automatic=False)
+        fields["since"] = asked.values_list("created_at", flat=True).last() or ticket.created_at
     data = {"version": fields.get("version", ticket.version)} | ({"cause": cause} if cause else {})
     move(ticket, to, actor=actor, data=data, **fields)
 

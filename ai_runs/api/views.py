@@ -11,19 +11,20 @@ from rest_framework.serializers import ChoiceField, IntegerField
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from accounts.access import Perm, access_team, require_anywhere
+from accounts.access import Perm, access_team, can, require_anywhere
 from accounts.models import User
 from accounts.service_admin import actor_of
 from ai_runs import confirmations, intake
 from ai_runs.api import answers, bodies
 from ai_runs.models import Confirmation
+from ai_runs.replies import approve_reply
 from ai_runs.trace import trace_ticket
 from audit.trail import record
 from core.errors import Conflict
 from core.rest import shown, valid
 from knowledge.availability import hold_versions
 from tickets import inbox, settling, working
-from tickets.approval import Plan, approve_reply
+from tickets.approval import Plan
 from tickets.filing import Incoming, NewTicket
 from tickets.models import Action, Ticket
 from tickets.serializers import Input
@@ -64,14 +65,18 @@ class Tickets(APIView):
         team = access_team(actor, Perm.FILE_TICKETS, fields.pop("team", ""))
         ticket, message = intake.open_ticket(actor=actor, team_id=team.pk, new=NewTicket(**fields))
         ticket.team = team
-        return _ticket(actor, ticket, status=201 if message else 200)
+        answer = shown(answers.TicketSerializer, answers.TicketInFull(actor, ticket))
+        return Response(answer, status=201 if message else 200)
 
 
 @extend_schema(responses=answers.TicketSerializer)
 @api_view(["GET"])
 def ticket(request: Request, ticket_id: UUID) -> Response:
     actor = actor_of(request)
-    return _ticket(actor, working.read_ticket(actor=actor, ticket_id=ticket_id))
+    found = answers.TicketInFull(actor, working.read_ticket(actor=actor, ticket_id=ticket_id))
+    if found.run and can(actor, Perm.WORK_TICKETS, found.team_id):
+        confirmations.mark_opened(actor=actor, run=found.run)
+    return Response(shown(answers.TicketSerializer, found))
 
 
 @extend_schema(responses=answers.TraceSerializer)
@@ -80,10 +85,6 @@ def trace(request: Request, ticket_id: UUID) -> Response:
     """The whole chain, from request id to receipt."""
     found = trace_ticket(actor=actor_of(request), ticket_id=ticket_id)
     return Response(shown(answers.TraceSerializer, found))
-
-
-def _ticket(actor: User, found: Ticket, status: int = 200) -> Response:
-    return Response(shown(answers.TicketSerializer, answers.TicketInFull(actor, found)), status)
 
 
 def add_message(*, actor: User, ticket_id: UUID, body: str) -> Ticket:

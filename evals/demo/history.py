@@ -16,9 +16,10 @@ from django.utils import timezone
 from uuid_utils.compat import uuid7
 
 from accounts.models import Team, User
-from ai_runs.confirmations import RUN_AFTER, edit_share
+from ai_runs.confirmations import RUN_AFTER
 from ai_runs.drafting.case import Json
 from ai_runs.models import AIRun, Confirmation, Decision, RunStatus
+from ai_runs.replies import edit_share
 from audit.trail import record
 from core.text import language_of
 from evals.demo import DOMAIN

@@ -5,12 +5,13 @@ from datetime import timedelta
 from django.utils import timezone
 
 from accounts.access import system_user
+from ai_runs.replies import approve_reply
 from delivery import configuration, executor
 from delivery.inbound import receive_mail
 from tests.delivery.letters import SUPPORT, letter
 from tests.delivery.servers import PASSWORD
 from tickets.actions import due_actions
-from tickets.approval import Plan, approve_reply
+from tickets.approval import Plan
 from tickets.models import Action, Ticket
 from tickets.orders import save_orders
 

@@ -18,7 +18,7 @@ from tests.conftest import make_order, make_ticket, make_user
 from tests.fakes.model_server import draft
 from tests.support.desk import REFUND, REFUNDED, TicketClient, claim, perform, publish_returns
 from tickets import actions
-from tickets.models import Action, Ticket
+from tickets.models import Action, Message, Ticket
 from workbench.oversight.trace import diff
 
 
@@ -118,6 +118,15 @@ def test_an_episode_is_told_once_and_only_to_its_team(ticket, supervisor, other_
     Ticket.objects.update(since=ago(minutes=61))
     check_alerts()
     assert len(mailoutbox) == 2
+
+
+def test_a_ticket_that_waits_for_its_customer_raises_no_alert(ask):
+    ticket = ask()
+    perform(ticket.reply(keep_open=True).json()["id"])
+    Ticket.objects.update(since=ago(hours=2))
+    Message.objects.filter(author="customer").update(created_at=ago(hours=3))
+    check_alerts()
+    assert kinds() == []
 
 
 def test_dead_parts_and_unknown_outcomes_raise_alerts(ask, team):

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from ai_runs.models import AutoSend, Confirmation
 from ai_runs.routing import set_route
+from ai_runs.tasks import review_auto_send
 from tests.conftest import make_order
 from tests.fakes.model_server import draft
 from tests.support.desk import QUESTION, TicketClient, publish_returns, refusal
@@ -101,10 +102,19 @@ def test_one_sender_gets_three_automatic_replies_a_day(ask, earned):
     assert ask(customer_email="kim@customer.test").actions()
 
 
-def test_it_turns_itself_off_when_the_sample_is_edited(ask, earned, settings, work):
+def test_a_ticket_with_a_stopped_approval_waits_for_a_person(ask, earned, work):
+    ticket = ask()
+    ticket.post("messages", body=QUESTION)
+    work()
+    assert ticket.actions() == [("reply", "CANCELLED")]
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_it_turns_itself_off_when_the_sample_is_changed(ask, earned, settings, work, by_hand):
     settings.AUTO_SEND_SAMPLE_PERCENT = 100
     for _ in range(3):
         assert AutoSend.objects.get().enabled
-        ask().decide(final_reply="Other words")
+        ask().reply() if by_hand else ask().decide(final_reply="Other words")
         work()
+        review_auto_send()
     assert not AutoSend.objects.get().enabled

@@ -11,13 +11,14 @@ from django.utils import timezone
 from ai_runs import confirmations, intake, runs, tasks, worker
 from ai_runs.drafting.case import Outcome
 from ai_runs.models import AIRun, Confirmation
+from ai_runs.replies import approve_reply
 from audit.models import AuditEvent
 from core.errors import Refusal
 from tests.conftest import make_order, make_ticket
 from tests.fakes.model_server import suggestion
 from tests.support.desk import REFUNDED, claim, perform
 from tickets import actions, settling, working
-from tickets.approval import Plan, approve_reply
+from tickets.approval import Plan
 from tickets.filing import Incoming
 from tickets.models import Action, Message, Ticket
 from tickets.states import COMMITTED

@@ -2,12 +2,13 @@ import pytest
 
 from accounts import members
 from accounts.access import system_user
+from ai_runs.replies import approve_reply
 from audit.models import AuditEvent
 from core.errors import Forbidden
 from tests.conftest import make_order
 from tests.support.desk import REFUND, REFUNDED, TicketClient, claim, perform, refusal
 from tickets import actions
-from tickets.approval import Plan, approve_reply
+from tickets.approval import Plan
 from tickets.models import Action
 from tickets.orders import save_coupons
 
@@ -210,6 +211,7 @@ def test_undo_cancels_the_whole_approval_until_it_has_started(desk):
     assert desk.post(f"actions/{desk.reply(**REFUND).json()['id']}/withdraw").status_code == 200
     assert desk.actions() == [("refund", "CANCELLED"), ("reply", "CANCELLED")]
     assert desk.get()["status"] == "OPEN"
+    assert desk.get()["since"] == desk.get()["messages"][0]["created_at"]
 
     running = claim(desk.reply().json()["id"])
     assert refusal(desk.post(f"actions/{running.pk}/withdraw")) == (409, "TOO_LATE")

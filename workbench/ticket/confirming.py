@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 
 from ai_runs.confirmations import decide
 from ai_runs.models import Decision
+from ai_runs.replies import approve_reply
 from audit.trail import denied
 from core.errors import Invalid
-from tickets.approval import approve_reply
 from tickets.choices import ActionKind
 from workbench.inbox.selection import Selection
 from workbench.links import ticket_url
