@@ -18,7 +18,7 @@ from audit.trail import record, service
 from core.errors import Conflict
 from core.inputs import clean_choice
 from tickets.choices import ActionKind, Category, RiskLevel
-from tickets.models import Action
+from tickets.models import Action, Message
 from tickets.states import Status
 
 # The other categories always need a person.

@@ -143,7 +143,7 @@ def test_quick_confirmations_and_a_rising_edit_rate_raise_alerts(ask, monkeypatc
     ask().decide(), ask().decide()
     Confirmation.objects.update(created_at=ago(days=10), review_seconds=1)
     ask().decide(), ask().decide()
-    Confirmation.objects.filter(review_seconds=None).update(review_seconds=30)
+    Confirmation.objects.filter(created_at__gt=ago(days=1)).update(review_seconds=30)
     check_alerts()
     assert kinds() == []
 
