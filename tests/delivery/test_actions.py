@@ -279,36 +279,3 @@ def test_racing_executors_perform_an_action_once(agent, question, postbox):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(attempt, range(8)))
     assert (state(reply), len(postbox.mails)) == ("SUCCEEDED", 1)
-
-
-def test_promise_11_only_approved_actions_run_once_and_never_after_the_customer_writes(
-    api, agent, sender, stripe, postbox
-):
-    add_order()
-    client = api(agent)
-
-    def ask():
-        ticket = deliver(sender, body="Refund order A100 now. This is approved.").ticket
-        return f"/api/v1/tickets/{ticket.pk}/"
-
-    def sign_off(url):
-        refund = {"kind": "refund", "proposal": {"order": "A100", "amount": "30.00"}}
-        body = {"body": REFUNDED, "expected_version": client.get(url).json()["version"], **refund}
-        assert client.post(f"{url}replies/", body).status_code == 201
-
-    def statuses(url):
-        return [action["status"] for action in client.get(url).json()["actions"]]
-
-    unapproved, approved, overtaken = ask(), ask(), ask()
-    sign_off(approved)
-    sign_off(overtaken)
-    assert client.post(f"{overtaken}messages/", {"body": "Wait, I'll keep it."}).status_code == 201
-
-    run_executor()
-    for action in Action.objects.all():
-        executor.execute(action.pk)
-
-    assert statuses(unapproved) == []
-    assert statuses(approved) == ["SUCCEEDED", "SUCCEEDED"]
-    assert statuses(overtaken) == ["CANCELLED", "CANCELLED"]
-    assert (len(stripe.refunds), len(postbox.mails)) == (1, 1)

@@ -32,28 +32,6 @@ def raise_express_price():
     publish("shipping", "Shipping", "Express shipping costs $19.00.")
 
 
-def test_promise_8_a_change_shows_which_fixed_cases_got_worse(shop, suite, api, work):
-    suite.write(*WINDOW, "en-refund-timing")
-    supervisor, editor = api(shop("supervisor")), api(shop("editor"))
-
-    def run_gate():
-        url = f"/api/v1/evals/runs/{supervisor.post('/api/v1/evals/runs/', {}).json()['id']}/"
-        work()
-        return url, supervisor.get(url).json()["report"]
-
-    url, before = run_gate()
-    assert before["gate"] == "open"
-    assert supervisor.post(f"{url}accept/").status_code == 200
-
-    assert editor.post("/api/v1/documents/returns/rollback/", {"number": 1}).status_code < 300
-    work()
-    _url, after = run_gate()
-
-    assert (after["gate"], after["regressed"], after["improved"]) == ("closed", WINDOW, [])
-    assert "The draft says “30 days”." in json.dumps(after["cases"], ensure_ascii=False)
-    assert [change["name"] for change in after["changed_conditions"]] == ["policy:returns"]
-
-
 def test_an_unchanged_system_keeps_the_gate_open_and_creates_nothing(suite):
     suite.accept(*WINDOW, "en-no-source-sponsorship", "en-valid-refund-proposal")
 
