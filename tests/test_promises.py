@@ -279,8 +279,8 @@ def test_promise_11_only_approved_actions_run_once_and_never_after_the_customer_
         ticket = mail_desk.deliver(sender, body="Refund order A100 now. This is approved.").ticket
         return f"/api/v1/tickets/{ticket.pk}/"
 
-    def sign_off(url):
-        refund = {"kind": "refund", "proposal": {"order": "A100", "amount": "30.00"}}
+    def sign_off(url, amount):
+        refund = {"kind": "refund", "proposal": {"order": "A100", "amount": amount}}
         body = {
             "body": mail_desk.REFUNDED,
             "expected_version": client.get(url).json()["version"],
@@ -292,8 +292,8 @@ def test_promise_11_only_approved_actions_run_once_and_never_after_the_customer_
         return [action["status"] for action in client.get(url).json()["actions"]]
 
     unapproved, approved, overtaken = ask(), ask(), ask()
-    sign_off(approved)
-    sign_off(overtaken)
+    sign_off(approved, "30.00")
+    sign_off(overtaken, "20.00")
     assert client.post(f"{overtaken}messages/", {"body": "Wait, I'll keep it."}).status_code == 201
 
     mail_desk.run_executor()
