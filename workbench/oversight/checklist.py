@@ -60,4 +60,6 @@ def steps() -> list[Step]:
 @require_safe
 def checklist(request: SignedIn) -> HttpResponse:
     require_admin(request.user)
-    return render(request, "oversight/checklist.html", {"steps": steps()})
+    shown = steps()
+    to_do = next((step for step in shown if step.url_name and not step.done), None)
+    return render(request, "oversight/checklist.html", {"steps": shown, "next": to_do})
