@@ -118,9 +118,8 @@ def flow(shop, services, victims, *, short):
     assert "verifies" in shop.run("verify_audit").stdout
     retried = shop.sql("SELECT count(*) FROM ai_runs_airun WHERE attempt > 1")[0][0]
     seconds = round(time.monotonic() - started)
-    print(
-        f"\nResult: {count} tickets in {seconds} s, {len(plan)} kills, {runs=}, {retried=}, {outcomes=}"
-    )
+    print(f"\nResult: {count} tickets, {len(plan)} kills, {seconds} s", runs, outcomes)
+    print(f"Result: {retried} runs needed another attempt")
 
 
 def email(n):
