@@ -75,7 +75,10 @@ def test_a_supervisor_follows_an_alert_and_settles_an_unknown_refund(
     page.get_by_label("How you know").fill("It is on the bank's statement")
     page.get_by_label("Its reference").fill("re_123")
     axe(page)
-    page.get_by_role("button", name="It happened").click()
+    # Enter must not choose an outcome: a refund wrongly settled as failed could be paid twice.
+    page.keyboard.press("Enter")
+    page.get_by_label("It happened", exact=True).check()
+    page.get_by_role("button", name="Record").click()
 
     expect(page.get_by_text("The outcome is on the record.")).to_be_visible()
     refund.refresh_from_db()

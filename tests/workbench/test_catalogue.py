@@ -3,6 +3,8 @@ import re
 import pytest
 from django.utils import translation
 
+from core.errors import Invalid
+from core.inputs import clean_text
 from core.stored_text import translate_stored
 from workbench import catalogue
 
@@ -61,3 +63,11 @@ def test_text_that_a_worker_stored_is_shown_in_the_readers_language(stored, show
         assert translate_stored(stored) == shown
     with translation.override("en"):
         assert translate_stored(stored) == stored
+
+
+@pytest.mark.parametrize(
+    ("language", "refusal"), [("en", "reason must not be empty."), ("zh-hans", "原因不能为空。")]
+)
+def test_a_refusal_names_its_field_in_the_readers_language(language, refusal):
+    with translation.override(language), pytest.raises(Invalid, match=refusal):
+        clean_text(" ", field="reason", limit=10)

@@ -23,8 +23,9 @@ from tickets.choices import Category
 from tickets.models.tickets import FOR_SUPERVISORS, Ticket
 from tickets.states import Status
 from workbench.oversight.charts import OUTCOME_TONES, chart, outcome_bar
-from workbench.oversight.words import CHECKS, model_name, percent, span, waited
+from workbench.oversight.words import CHECKS, percent, span, waited
 from workbench.pages import SignedIn, whole_number
+from workbench.templatetags.stored_text import category_name, model_name
 
 PERIODS = (7, 30, 90)
 MOST_ROWS = 10
@@ -42,8 +43,7 @@ def _teams(request: SignedIn) -> list[Team]:
 @require_safe
 def dashboard(request: SignedIn) -> HttpResponse:
     report, backlog = _read(request)
-    labels = dict(Category.choices)
-    categories = [replace(each, name=str(labels.get(each.name, ""))) for each in report.by_category]
+    categories = [replace(each, name=category_name(each.name)) for each in report.by_category]
     models = [replace(each, name=model_name(each.name)) for each in report.by_model]
     going_on = alerts_for(request.user).filter(ended_at=None).order_by("kind").distinct("kind")
     context = {

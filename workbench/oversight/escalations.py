@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from ai_runs.models import AIRun, RunStatus
 from core.errors import Conflict, Invalid
+from core.inputs import clean_choice
 from oversight.alerts import alerts_for
 from oversight.escalations import escalated_tickets, unsettled_actions
 from oversight.models import Alert
@@ -19,6 +20,7 @@ from workbench.pages import SignedIn
 from workbench.ticket.explanations import ACTION_TONES, delivery_label, explain_action
 
 MOST_ROWS = 100
+OUTCOMES = ("succeeded", "failed", "retry")
 WHERE_TO_LOOK = {
     Alert.Kind.WAITING: "inbox",
     Alert.Kind.MAILBOX: "mail",
@@ -56,7 +58,8 @@ def escalations(request: SignedIn) -> HttpResponse:
 def settle(request: SignedIn, ticket_id: UUID, action_id: UUID) -> HttpResponse:
     actor, form = request.user, request.POST
     try:
-        if form.get("outcome") == "retry":
+        outcome = clean_choice(form.get("outcome", ""), OUTCOMES, field="outcome")
+        if outcome == "retry":
             settling.retry_action(actor=actor, ticket_id=ticket_id, action_id=action_id)
             messages.success(request, _("It will be tried again."))
         else:
@@ -64,8 +67,8 @@ def settle(request: SignedIn, ticket_id: UUID, action_id: UUID) -> HttpResponse:
                 actor=actor,
                 ticket_id=ticket_id,
                 action_id=action_id,
-                succeeded=form.get("outcome") == "succeeded",
-                reason=form.get("reason", "") if "outcome" in form else "",
+                succeeded=outcome == "succeeded",
+                reason=form.get("reason", ""),
                 reference=form.get("reference", ""),
             )
             messages.success(request, _("The outcome is on the record."))

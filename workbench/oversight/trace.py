@@ -16,7 +16,6 @@ from ai_runs.models import AIRun, Confirmation
 from ai_runs.trace import trace_ticket
 from tickets.rules.findings import Finding
 from workbench.oversight.audit import event_rows
-from workbench.oversight.words import model_name
 from workbench.pages import SignedIn
 from workbench.ticket.explanations import ACTION_TONES, delivery_label
 
@@ -44,7 +43,6 @@ def _run(run: AIRun, confirmation: Confirmation | None) -> dict[str, Any]:
     confirmed = confirmation and confirmation.final_reply
     return {
         "run": run,
-        "model": model_name(run.model),
         "confirmation": confirmation,
         "diff": diff(confirmation.ai_draft, confirmed) if confirmation and confirmed else "",
         "findings": [Finding.from_json(each) for each in run.findings],

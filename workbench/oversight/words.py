@@ -6,7 +6,6 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from ai_runs.providers.quote import LABEL as QUOTED
 from workbench.times import duration
 
 CHECKS = {
@@ -42,7 +41,3 @@ def span(seconds: float | None) -> str:
 
 def waited(since: datetime | None) -> str:
     return duration(timezone.now() - since) if since else "–"
-
-
-def model_name(model: str) -> str:
-    return gettext("Quoted from policy, no model") if model == QUOTED else model

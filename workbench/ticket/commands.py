@@ -16,7 +16,7 @@ from ai_runs import intake, runs
 from ai_runs.confirmations import decide
 from ai_runs.models import Decision, RunStatus
 from core.errors import Invalid, NotFound
-from core.inputs import clean_text
+from core.inputs import clean_choice, clean_text
 from knowledge.availability import hold_versions
 from tickets import attachments, settling, working
 from tickets.choices import ActionKind
@@ -174,10 +174,11 @@ def complete(call: Call) -> None:
 
 
 def settle(call: Call) -> None:
+    outcome = clean_choice(call.field("outcome"), ("succeeded", "failed"), field="outcome")
     settling.settle_action(
         **call.on_ticket,
         action_id=call.id("action_id"),
-        succeeded=call.field("outcome") == "succeeded",
+        succeeded=outcome == "succeeded",
         reason=call.field("reason"),
         reference=call.field("reference"),
     )

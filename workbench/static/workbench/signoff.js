@@ -108,3 +108,9 @@ document.addEventListener("mouseover", ({ target }) => {
 document.addEventListener("htmx:beforeRequest", (event) => {
   if (document.hidden && event.target.matches("[data-poll]")) event.preventDefault();
 });
+
+// On a phone the navigation scrolls sideways, and the current page may lie beyond its edge.
+if (matchMedia("(width < 761px)").matches) {
+  const current = document.querySelector(".nav [aria-current]");
+  current?.parentElement.scrollTo({ left: current.offsetLeft - 100 });
+}
