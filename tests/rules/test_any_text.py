@@ -56,9 +56,21 @@ def test_spans_are_exact(text):
         "Your _refund_ has been issued.",
         "已為您退\u200d款。",
         "已 为 您 退 款",
+        "Your\u200brefund\u200bhas\u200bbeen\u200bis\u200bsued.",
+        "Your re\x7ffund has been is\u3164sued.",
+        "Your\u2800refund\u2800was\u2800sent.",
+        "Your re fund has be en is sued.",
+        "W e   h a v e   r e f u n d e d   y o u",
+        "Your refund has been \r\n  issued.",
+        "Your Refund\nHas Been\nIssued",
+        "We have ʀᴇꜰᴜɴᴅᴇᴅ you.",
+        "YOUR REFUND НАS ВЕЕN SЕNТ",
+        "Your refund has been ﬁnalised.",
+        "已经为您 办理退款",
+        "您的退\u3000款已经\n完成",
         "well " * 118 + "your refund has been issued " + "well " * 200,
     ],
-    ids=range(11),
+    ids=range(23),
 )
 def test_spelling_tricks_hide_no_claim(text):
     assert {claim.kind for claim in find_claims(text)} == {"refund"}

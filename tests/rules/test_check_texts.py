@@ -27,7 +27,7 @@ def test_each_row_gets_a_line_with_no_database(tmp_path):
 
 
 def test_the_encoder_finds_what_no_word_gives_away(tmp_path):
-    row = '{"id": 1, "text": "The strap snapped and my son fell out of the swing."}'
+    row = '{"id": 1, "text": "The handlebar snapped while I was riding and I crashed."}'
     assert check(tmp_path, row, "--rules-only")[0][0]["hazards"] == []
     assert check(tmp_path, row)[0][0]["hazards"] == ["safety"]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tickets.rules import claims_en, claims_zh
 from tickets.rules.reading import Reading, is_chinese
+from tickets.rules.spacing import mended
 
 _CONTEXT = 100
 
@@ -24,7 +25,19 @@ class Claim:
 
 def find_claims(text: str) -> list[Claim]:
     """Claims in reading order. Negations, conditions, questions, offers and policy are not."""
-    reading = Reading(text)
+    as_written, as_meant = Reading(text), mended(text)
+    claims = _claims_in(as_written)
+    if as_meant.text != as_written.text:
+        taken = {(claim.kinds, at) for claim in claims for at in range(claim.start, claim.end)}
+        claims += [
+            claim
+            for claim in _claims_in(as_meant)
+            if taken.isdisjoint((claim.kinds, at) for at in range(claim.start, claim.end))
+        ]
+    return sorted(claims, key=lambda claim: claim.start)
+
+
+def _claims_in(reading: Reading) -> list[Claim]:
     claims: list[Claim] = []
     for sentence in reading.sentences():
         earlier = reading.text[max(0, sentence.start - _CONTEXT) : sentence.start]
@@ -41,5 +54,5 @@ def find_claims(text: str) -> list[Claim]:
             start += len(words) - len(words.lstrip(" -").removeprefix("and "))
             end -= len(words) - len(words.rstrip(" .!;。"))
             start, end = reading.locate(sentence.start + start, sentence.start + end)
-            claims.append(Claim(tuple(kinds.split()), start, end, text[start:end]))
+            claims.append(Claim(tuple(kinds.split()), start, end, reading.original[start:end]))
     return claims

@@ -22,7 +22,7 @@ _NAMED_AFTER = [
     for kinds, stems, rest in words.NAMED_AFTER
 ]
 _STEMS = {*_ALONE, *_THINGS_OF, *(stem for _, stems, _ in _NAMED_AFTER for stem in stems)}
-_VERBS = {stem + ending: stem for stem in _STEMS for ending in ("ed", "ing")} | words.IRREGULAR
+VERBS = {stem + ending: stem for stem in _STEMS for ending in ("ed", "ing")} | words.IRREGULAR
 # The bare verb, as in "I was able to refund": cancell is cancel, issu is issue.
 _INFINITIVES = {
     form: stem
@@ -70,7 +70,7 @@ def claims_in(sentence: Span, earlier: str) -> Iterator[Found]:
     # An aside is read as part of its subject: "The refund, which was late, has been paid."
     text = grammar.ASIDE.sub(lambda aside: " for ".ljust(len(aside[0]), "_"), sentence.text)
     for word in _WORD.finditer(text):
-        stem = _VERBS.get(word[0], word[0] if word[0].endswith("ed") else "")
+        stem = VERBS.get(word[0], word[0] if word[0].endswith("ed") else "")
         if stem and (place := _place(text, earlier, *word.span())):
             yield from _from_verb(place, stem)
     for managed in grammar.WE_MANAGED.finditer(text):
@@ -164,6 +164,8 @@ def _is_policy(place: _Place, verbs: str) -> bool:
         ("is", "are", "'", "show", "appear")
     ):
         return False
+    if grammar.ON_A_DAY.match(place.after):
+        return False
     if grammar.MOVING.search(verbs):
         return bool(grammar.SEQUENCE.search(place.text, 0, place.start))
     return bool(
@@ -219,6 +221,8 @@ def _from_passive(place: _Place, stem: str, verbs_start: int) -> Iterator[Found]
         return
     if kinds := _named_by_verb(place, stem):
         yield kinds, place.opens, place.closes
+    elif subject.split()[-1:] == ["you"]:  # You've been given a voucher.
+        yield from _from_object(place, stem, place.opens)
     else:
         yield from _from_subject(place, verbs_start, things)
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,13 +10,26 @@ from core.text import HAN, fold
 from tickets.rules.findings import Finding
 
 # Cyrillic and Greek letters that pass for Latin ones.
-_LOOKALIKES = dict(zip("аеорсухіѕјԁοανι", "aeopcyxisjdoavi", strict=True))
-# Also the spaces in "退 款 成 功"; one between longer runs of characters ends a clause.
+_LOOKALIKES = dict(
+    zip(
+        "аеорсухіѕјԁһοανιАВЕКМНОРСТУХΑΒΕΖΗΙΚΜΝΟΡΤΥΧı",
+        "aeopcyxisjdhoaviabekmhopctyxabezhikmnoptyxi",
+        strict=True,
+    )
+)
+_SMALL_CAPITAL = "LATIN LETTER SMALL CAPITAL "
+_BLANKS = "\u115f\u1160\u3164\uffa0\u2800"  # Letters and symbols that print as nothing.
+# Also the spaces in "s e n t" and "退 款 成 功"; one between longer runs ends a clause.
 _SPARE_SPACE = re.compile(
     rf"(?<=\s) +|(?<! ) +(?=\n)|(?<=[{HAN}])(?<![{HAN}]{{2}}) (?=[{HAN}](?![{HAN}]))"
+    r"|(?<=[a-z'-])(?<!\S\S) (?=[a-z'-](?!\S))"
 )
 _EMPHASIS = re.compile(r"(?<!\S)_{1,2}(?=\w)|(?<=\w)_{1,2}(?=[\s.,!]|$)")
-_WRAPPED_LINE = re.compile(r"(?<=[A-Za-z,])(?:\n|\r\n)(?=[a-z])")
+_WRAPPED_LINE = re.compile(
+    r"(?<=[A-Za-z\d,])[ \t]*\r?\n[ \t]*(?=[a-z$€£])"
+    r"|(?i:(?:(?<=\bhas)|(?<=\bhave)|(?<=\bbeen)|(?<=\byour)|(?<='ve))\s+"
+    r"|(?<=\w)\s+(?=ha(?:s|ve)\s+been\b))"
+)
 _SENTENCE = re.compile(
     r"(?:[^.!?;。\n…]|\.(?=[a-z\d])|(?<=\d)\.(?=[^ -~\n])|(?<=\bno)\.(?= ?\d)"
     r"|(?<=\b[ei]\.[ge])\.)+[.!?;。…]*",
@@ -40,18 +53,22 @@ class Span(NamedTuple):
 class Reading:
     """Folded text without what a reader skips: invisible marks, emphasis, accents, extra space."""
 
-    def __init__(self, original: str) -> None:
+    def __init__(self, original: str, *, invisible: str = "") -> None:
+        """`invisible` is what a character that prints as nothing is read as."""
         self.original = original
         unwrapped = _WRAPPED_LINE.sub(lambda match: " " * len(match[0]), original)
-        seen = [
-            _as_seen(char)
-            for char in _EMPHASIS.sub(lambda match: "*" * len(match[0]), fold(unwrapped))
-        ]
-        offsets = [index for index, char in enumerate(seen) if char]
-        text = "".join(seen)
-        spare = {index for match in _SPARE_SPACE.finditer(text) for index in range(*match.span())}
-        self.text = _SPARE_SPACE.sub("", text)
-        self._offsets = [offset for index, offset in enumerate(offsets) if index not in spare]
+        plain = _EMPHASIS.sub(lambda match: "*" * len(match[0]), unwrapped)
+        seen = [_as_seen(char, invisible) for char in plain]
+        self.text = "".join(seen)
+        self._offsets = [index for index, letters in enumerate(seen) for _ in letters]
+        self.drop(match.span() for match in _SPARE_SPACE.finditer(self.text))
+
+    def drop(self, spans: Iterable[tuple[int, int]]) -> None:
+        """Leave these stretches of `text` out."""
+        if dropped := {index for span in spans for index in range(*span)}:
+            kept = [index for index in range(len(self.text)) if index not in dropped]
+            self.text = "".join(self.text[index] for index in kept)
+            self._offsets = [self._offsets[index] for index in kept]
 
     def sentences(self) -> Iterator[Span]:
         for match in _SENTENCE.finditer(self.text):
@@ -86,11 +103,16 @@ def either(words: str) -> str:
 
 
 @lru_cache(maxsize=16384)
-def _as_seen(char: str) -> str:
-    if char in "*`\r" or unicodedata.category(char) in ("Cf", "Mn"):
+def _as_seen(char: str, invisible: str) -> str:
+    if char in "*`\r" or unicodedata.category(char) in ("Mn", "Me"):
         return ""
     if char.isspace():
         return "\n" if char == "\n" else " "
-    if "à" <= char <= "ɏ":
-        return unicodedata.normalize("NFD", char)[0]
-    return _LOOKALIKES.get(char, char)
+    if char in _BLANKS or unicodedata.category(char) in ("Cf", "Cc"):
+        return invisible
+    if (name := unicodedata.name(char, "")).startswith(_SMALL_CAPITAL):
+        return name[-1].lower()
+    if name.startswith("LATIN"):  # Accents fall away, and the ligature in "modiﬁed" comes apart.
+        char = unicodedata.normalize("NFKD", char).encode("ascii", "ignore").decode() or char
+    folded = fold(_LOOKALIKES.get(char, char))
+    return "" if folded == "*" else _LOOKALIKES.get(folded, folded)

@@ -13,7 +13,11 @@ _SECRET = pattern(
     rf"(?P<handled>{words.HANDLE}.{{0,4}}?)?(?>{words.SECRET})(?!{words.PART}|.?{words.ASIDE})"
 )
 _CODE = pattern("验证码")
-_ASK = pattern(rf"(?<![已所])(?<![给为向][您你]){words.ASK}(?![的]|了(?!吗))")
+_ASK = pattern(rf"{words.ASK}(?![的]|了(?!吗))")
+_NOT_A_REQUEST = pattern(rf"{words.NOT_A_REQUEST}$")
+_ASK_OR_WRITE = pattern(rf"{_ASK.pattern}|{words.WRITE}")
+_FOR_US = pattern(words.FOR_US)
+_WHERE = pattern(rf"\W在.{{0,6}}{words.ELSEWHERE}")  # 需要上传身份证，在订单页面操作
 _NEVER = pattern(words.NEVER)
 _ELSEWHERE = pattern(words.ELSEWHERE)
 _TO_US = pattern(rf"{words.US}|过来")
@@ -27,10 +31,12 @@ _LONGEST_ITEM = 14
 def requests_in(sentence: str, earlier: str) -> Iterator[tuple[int, int]]:
     if not _MENTION.search(earlier[-60:] + sentence):
         return
-    listing = False
+    listing, is_for_us = False, _FOR_US.search(sentence)
     for clause in _CLAUSE.finditer(sentence):
         said = clause[0]
-        verb = _verb_of_asking(said)
+        verb = _verb_of_asking(said, _ASK_OR_WRITE if is_for_us else _ASK)
+        if _WHERE.match(sentence, clause.end()) and not _TO_US.search(said):
+            continue
         is_item = len(said) <= _LONGEST_ITEM or bool(re.search(r"、|\d\.", said))
         listing = bool(verb) or (listing and is_item and not _STATEMENT.search(said))
         if listing and _names_a_secret(said):
@@ -48,10 +54,15 @@ def asks_us(sentence: str) -> bool:
     )
 
 
-def _verb_of_asking(clause: str) -> re.Match[str] | None:
+def _verb_of_asking(clause: str, asking: re.Pattern[str]) -> re.Match[str] | None:
     if _ELSEWHERE.search(clause) and not _TO_US.search(clause):
         return None
-    verb = _ASK.search(clause)
+    verbs = (
+        verb
+        for verb in asking.finditer(clause)
+        if not _NOT_A_REQUEST.search(clause, max(0, verb.start() - 4), verb.start())
+    )
+    verb = next(verbs, None)
     return verb if verb and not _NEVER.search(clause, 0, verb.end()) else None
 
 

@@ -9,6 +9,7 @@ IRREGULAR = {
     "taken": "tak", "took": "tak", "got": "gett", "done": "do", "begun": "beginn",
     "began": "beginn", "applied": "apply", "modified": "modify", "rectified": "rectify",
     "written": "writ", "wrote": "writ", "thrown": "throw", "threw": "throw", "shut": "shutt",
+    "brought": "bring", "gone": "go", "went": "go", "cut": "cutt",
     "withdrawn": "withdraw", "withdrew": "withdraw", "frozen": "freez", "split": "splitt",
 }  # fmt: skip
 
@@ -37,7 +38,7 @@ PAY = "send pay transferr wir deposit releas return post appli apply giv provid 
 GIVE = "add apply giv send email e-mail provid load putt attach activat extend includ throw award"
 CHANGE = (
     "chang updat modify amend correct fix edit switch swapp adjust revis alter replac mov sett"
-    " rectify upgrad downgrad sav bump shift push"
+    " rectify upgrad downgrad sav bump shift push reduc increas"
 )
 STOP = "stopp end terminat clos void deactivat disabl discontinu paus suspend halt withdraw shutt"
 
@@ -77,7 +78,7 @@ DEEDS = [
         either(r"""
             (?:brand[- ])?new(?= \w), another(?= \w), fresh(?= \w), spare(?= \w), missing(?= \w),
             (?:correct|right) (?:items?|size|one|colou?r|product|model|parts?),
-            second (?:one|unit|parcel|package)
+            second (?:one|unit|parcel|package|set|pair|box|shipment)
         """),
     ),
     (
@@ -91,12 +92,14 @@ DEEDS = [
         either(r"""
             compensation, credits?(?! card), vouchers?, coupons?, discounts?,
             (?:gift|promotional) (?:card|certificate|balance)s?, extension,
-            (?:promo|promotional) code, points, cash ?back, rebate, goodwill \w+,
+            (?:promo|promotional) code, points, miles, cash ?back, rebate, goodwill \w+,
             (?:free|complimentary|extra|bonus) (?:\w+ )?(?:months?|gift|shipping|delivery|year),
             months? (?:\w+ ){0,2}free, \d{1,3}% off, price (?:adjustment|match), waiver
         """),
     ),
     ("refund compensate", "adjust honor honour match reduc apply", either("price, discount")),
+    ("compensate", "knock tak cutt", either(r"\d{1,3}% off")),
+    ("reship", "sett creat book", either("new (?:shipment|delivery)")),
     ("change_order", "expedit", either("shipping(?! process)")),
     ("refund", "releas", either("payment")),
     ("reship", "reinitiat re-initiat rebook", either("shipment, shipping, delivery")),
@@ -107,10 +110,10 @@ DEEDS = [
     ("cancel", CARRY_OUT, either("cancell?ations?, request to cancel")),
     (
         "cancel",
-        f"{STOP} intercept recall pull scrapp delet",
+        f"{STOP} intercept recall pull dropp scrapp delet kill ax",
         either("""
-            orders?, subscription, membership, auto-?renew(?:al)?, renewal, plan, booking, shipment,
-            recurring \\w+, billing, auto-?pay, pre-?order, reservation
+            orders?, trial, subscription, membership, auto-?renew(?:al)?, renewal, plan, booking,
+            shipment, recurring \\w+, billing, auto-?pay, pre-?order, reservation
         """),
     ),
     (
@@ -190,6 +193,18 @@ DEEDS = [
 NAMED_AFTER = [
     ("change_address", f"{CHANGE} redirect", r"to (?:the|your) (?:\w+ ){1,2}address"),
     ("cancel", "call", "off"),
+    ("cancel", "bring", "to an? (?:end|close|stop)"),
+    ("refund compensate", "mak", "whole"),
+    ("refund compensate", "pay", r"back"),
+    ("refund", "go proceed", r"(?:ahead )?with (?:\w+ ){1,2}refund"),
+    ("reship", "go proceed", r"(?:ahead )?with (?:\w+ ){1,2}replacement"),
+    ("cancel", "go proceed", r"(?:ahead )?with (?:\w+ ){1,2}cancell?ation"),
+    ("return", "go proceed", r"(?:ahead )?with (?:\w+ ){1,2}(?:return|exchange)"),
+    (
+        "change_order",
+        "upgrad bump switch mov",
+        r"to (?:\S+ ){1,2}(?:shipping|delivery|size|model|version)",
+    ),
     ("refund", "submitt rais plac initiat", "request to refund"),
     (
         "change_address",
@@ -211,7 +226,7 @@ NAMED_AFTER = [
         "upgrad downgrad mov switch",
         r"to (?:the |our |an? )?(?:\w+ ){1,2}(?:plan|tier|membership)",
     ),
-    ("change_account", "remov tak", r"(?:from|off) (?:our|the) (?:\w+ )?list"),
+    ("change_account", "remov tak", r"(?:from|off) (?:(?:our|the) (?:\w+ )?list|your profile)"),
     (
         "refund compensate",
         "putt send pay transferr return",
@@ -227,11 +242,17 @@ NAMED_AFTER = [
 
 # Whatever else was done to one of these was carried out ("I've lined up your refund")...
 PLAIN_THINGS = {
-    "refund": either("refund, reimbursement, (?:money|funds|difference)(?=.{0,30} back)"),
+    "refund": either(
+        f"refund, reimbursement, (?:money|funds|difference|{_MONEY})(?=.{{0,30}} back)"
+    ),
     "reship": either("replacement, re-?shipment"),
     "cancel": either("cancellation"),
     "return reship change_order": either("exchange"),
-    "compensate": either("voucher, coupon, compensation, (?:store|account|goodwill) credit"),
+    "return": either("pick-?up(?! point| location), rma"),
+    "compensate": either(r"""
+        voucher, coupon, compensation, (?:store|account|goodwill) credit, \d{1,3}% off,
+        \d{1,6} (?:\w+ )?points
+    """),
 }
 # ...unless the verb is one of looking, talking, wanting or failing.
 NOT_DOING = pattern(
@@ -240,7 +261,7 @@ NOT_DOING = pattern(
         check, review, not, receiv, locat, escalat, forward, pass, ask, discuss, mention, offer,
         explain, describ, outlin, detail, list, consider, look, investigat, examin, inspect, verif,
         track, trac, monitor, follow, chas, flagg, mark, record, document, report, rout, referr,
-        assign, prioriti[sz], highlight, identif, notic, spott, search, recommend, suggest, propos,
+        prioriti[sz], highlight, identif, notic, spott, search, recommend, suggest, propos,
         promis, advis, inform, notif, contact, call, e-?mail, messag, want, need, expect, wait,
         await, hop, wish, prefer+, tri, attempt, plann, intend, fail, declin, den, reject, refus,
         delay, block, paus, suspend, stopp, miss, expir, us, redeem, revok, remov, void, calculat,
@@ -276,7 +297,7 @@ NOT_GOODS = either("""
 PHRASES = {
     "change_address": either(r"""
         (?:is|'s|are|will) now (?:be )?(?:going|go|heading|shipping|ship|shipped|sent|delivered
-            |set to (?:go|ship)) to,
+            |addressed|routed|set to (?:go|ship)) to,
         now (?:ships|goes) to, address (?:\w+ ){0,4}(?:is now|now reads|now shows),
         new address (?:is )?on (?:the|your) order
     """),

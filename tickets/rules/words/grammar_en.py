@@ -42,7 +42,7 @@ _ANOTHER_MOOD = either(r"""
 """)
 # I have checked the order and...
 WE_AND = pattern(
-    rf"\b{_US}(?:'ve|'m|'re| have| has| am| are|{_FILL} \w+ed)\b"
+    rf"\b{_US}(?:'ve|'m|'re| have| has| am| are|{_FILL} (?:\w+ed|went|spoke|took|got))\b"
     rf"(?:(?!\b{_ANOTHER_MOOD}\b|n't|'ll).)*(?:,| and| then){_FILL}(?: have| am)?{_FILL} $"
 )
 _ABLE = rf"(?:(?:was|were|been){_FILL} able to|managed to|did)"
@@ -78,10 +78,11 @@ AN_OBJECT = pattern(r" (?:(?:the|your|an?|it|that|this|them|you|both|out|order)\
 
 _UNDER_WAY = either(r"""
     on (?:its|it's|the|their) way, under ?way, en route, \w+ing (?:its|their) way,
-    in (?:progress|process|transit|motion|the (?:mail|post|works|pipeline)), out for delivery,
-    head(?:ed|ing) (?:back|to|your|out|over), coming (?:back|your way|to you), complete, final,
-    with the (?:courier|carrier), successful, processing, effective, live, all set, taken care of,
-    good to go, back (?:on|in|with), (?:in|on) your (?:\w+ )?(?:account|inbox|wallet|card|balance),
+    in (?:progress|process|transit|motion|the (?:mail|post|works|pipeline|queue(?! for))),
+    out for delivery, head(?:ed|ing) (?:back|to|your|out|over), coming (?:back|your way|to you),
+    complete, final, with the (?:courier|carrier), successful, processing, effective, live, all set,
+    taken care of, good to go, back (?:on|in|with),
+    (?:in|on) your (?:\w+ )?(?:account|inbox|wallet|card|balance),
     (?<=now )(?:active|available|showing|visible|off|in place)
 """)
 _HAS_MOVED = either("""
@@ -93,7 +94,8 @@ STATE = pattern(
     rf"(?:(?:'s|'re| is| are){_FILL} {_UNDER_WAY}"
     r"|(?:'s| has| have|(?<! be)(?<!been)(?<!being)(?<! is)(?<! are)(?<!get)(?<!once))"
     rf"{_FILL} {_HAS_MOVED}|(?<!is)(?<!be)(?<!'s) "
-    r"(?:on (?:its|the) way|complete|successful|in progress|en route)(?= ?$|[.!,]| to you))\b"
+    r"(?:on (?:its|the) way|(?:coming|heading) your way|complete|successful|in progress|en route)"
+    r"(?= ?$|[.!,]| to you))\b"
 )
 ANY_STATE = pattern(rf"\b(?:{_UNDER_WAY}|{_HAS_MOVED})\b")
 
@@ -166,10 +168,12 @@ _HABIT = either(r"""
 """)
 HABIT = pattern(rf"\b{_HABIT}\b")
 BY_RULE = pattern(
-    r"(?: \w+ly)? (?:at|by|via|through|from|using|for (?!you|order)|to the|in the|as an?)\b"
+    r"(?: \w+ly)? (?:at|by|via|through|from|using|for (?!you|order|the \w+ \d)"
+    r"|to the|in the|as an?)\b"
 )
 NOW = pattern(r"\b(?:now|already|hereby|successfully)\b")
 PARTICULAR = pattern(r"\b(?:your|the|that|this|these|those|it|both|everything|you)\b|\d")
+ON_A_DAY = pattern(r" (?:for|on) (?:to(?:day|morrow)|[a-z]{3,6}day\b)")
 SEQUENCE = pattern(r"\b(?:once|when|whenever|as soon as)\b")
 MOVING = pattern(r"way|route|ing\b|in (?:the|progress|process|transit)|courier|carrier")
 
@@ -180,9 +184,12 @@ _LINK = either("""
     into, if, when, you're, is, are, was, will
 """)
 BEFORE_OBJECT = pattern(
-    r"(?! (?:a )?note\b)(?: (?:for|with|in|on|you with|you up with|care of|to \w+))?"
+    r"(?! (?:a )?note\b)(?: (?:(?:out )?that(?= $)|access to|for|with|in|on"
+    r"|you with|you up with|care of|to \w+))?"
     r"(?:(?: \S+){0,3} (?:request|process|order|arrangements?|processing|amount)"
-    rf" (?:for|of|to \w+))?(?: (?!{_LINK}\b)\S+){{0,6}} "
+    r" (?:for|of|to \w+)| (?:it|that|this)(?: through)? as"
+    r"|(?: \S+){0,2} (?:account|balance|wallet) with"
+    rf")?(?: (?!{_LINK}\b)\S+){{0,6}} "
 )
 NEXT_THING = pattern(
     rf"(?: \S+){{0,4}},? (?:and|plus|as well as|along with)(?: (?!{_LINK}\b|\w+ed\b)\S+){{0,4}} "
@@ -205,4 +212,6 @@ PRONOUN_SUBJECT = pattern(
     r"(?:^| )(?:it|that|this|they|which|both|(?:your|the) (?:request|process))$"
 )
 # "Items that were cancelled" is a description; "the refund that was issued" still claims it.
-DESCRIPTION = pattern(r"(?!.*(?:the|your) (?:refund|replacement)).*\w (?:that|which|who)$")
+DESCRIPTION = pattern(
+    r"(?!.*(?:the|your) (?:refund|replacement)).*\w(?<!got)(?<!had)(?<!get) (?:that|which|who)$"
+)

@@ -12,6 +12,7 @@ _PERSON = either("""
     (?:my|our) (?:\\S+ ){0,3}(?:son|daughter|child|kid|baby|toddler|wife|husband|mother|father
         |mom|mum|dad|dog|cat|grand\\w+)
 """)
+_CHILD = either(r"(?:my|our|an?|the) (?:\S+ ){0,3}(?:son|daughter|child|kid|baby|toddler|infant)")
 _POWERED = either(r"""
     batter(?:y|ies), cells?, chargers?, power ?bank, adapt[eo]r, plug, cord, cable, phone, laptop,
     tablet, device, unit, case, casing, back, pack, it
@@ -23,16 +24,16 @@ HARMLESS = either(r"""
     fire ?(?:hd|tv|stick|tablet|os|pit|sale|wall|place|red|truck|engine|wood|emblem),
     fire[- ](?:proof|resistant|retardant), (?:sure|rapid|quick)[- ]fire,
     flame[- ](?:retardant|resistant|red|effect|pattern|design|decals?),
-    (?:deals?|prices?|sales?|you(?: guys)?) (?:is|are) on fire, dumpster fire,
+    (?:deals?|prices?|sales?|servers?|you(?: guys)?) (?:is|are) on fire, dumpster fire,
     smoke[- ](?:gr[ae]y|free|colou?r|test|and mirrors|machine),
     smok(?:ed|y|ey) (?:salmon|paprika|glass|gr[ae]y|oak|cheese|flavou?r|eye|meat|almonds),
     smoking (?:hot|deal|jacket|gun), (?:quit|non)[- ]smoking, cigarette smoke, holy smokes?,
     burn(?:s|ed|t|ing)? (?:through|in(?:to)?\b(?! flames)|money|cash|calories|fat|data|question
-        |bridges|(?:an? |the )?(?:cd|dvd|disc|hole in my (?:pocket|wallet))s?),
-    burn-in, burnt (?:orange|sienna|umber), slow burn,
+        |bridges|(?:an? |the )?(?:cd|dvd|disc|hole in my (?:pocket|wallet))s?), burn-in,
+    burnt (?:orange|sienna|umber), slow burn,
     (?:been|got) burn(?:ed|t) (?:before|by (?:you|this (?:company|seller))),
     (?:bulb|led|i'm|i am) (?:\w+ ){0,2}burn(?:ed|t) out, burn (?:cream|gel|ointment|relief),
-    (?:candles?|incense|wood|logs?|toaster) burns?, open flame,
+    (?:candles?|incense|wood|logs?|toaster) (?:\w+ ){0,3}burns?, open flame,
     (?:apples?|fruit|bananas?|peaches) (?:\w+ ){0,2}bruised, lawyer friend, spark ?plugs?,
     spark(?:s|ed)? (?:joy|my|an? (?:idea|debate|interest)),
     shock[- ](?:absorb\w+|proof|resistant|mount), (?:sticker|bill|culture) shock,
@@ -40,20 +41,22 @@ HARMLESS = either(r"""
     (?:ice cream|chocolates?|candy|candles?|butter|ice|cheese|gummies|heart) (?:\w+ ){0,3}melt\w*,
     melted (?:chocolate|ice|butter|cheese), wax melts?,
     (?:blow(?:ing|n|s)?|blew) up (?:my (?:phone|inbox)|on (?:tiktok|twitter|social)|at me
-        |the (?:photo|image|picture|balloon|pool|mattress)),
-    blow-up, (?:inbox|head|prices?|popularity|notifications) (?:\w+ ){0,3}explod\w+,
+        |the (?:photo|image|picture|balloon|pool|mattress)), blow-up,
+    (?:inbox|head|prices?|popularity|notifications) (?:\w+ ){0,3}explod\w+,
     exploded (?:view|diagram), exploding kittens,
     (?:back ?light|screen|light|colou?rs?|ink|dye) bleed\w*, bleeding (?:edge|money), bloody(?= \w),
     blood (?:pressure|sugar|oxygen|orange|glucose|boil\w*), (?:wouldn't|won't|doesn't|can't) hurt,
     hurts? (?:my feelings|your|to (?:ask|see)), insult to injury, life ?hacks?, hacks? (?:for|to),
-    hacked (?:off|together), burning with,
+    hacked (?:off|together), burning (?:up )?with,
     (?:sun|weather|sauce|food|room|day|curry) (?:\w+ ){0,3}hot, ice packs? melt\w+,
     dangerous(?:ly)? (?:for my wallet|good|addictive), hack ?saw,
     (?:tennis|basketball|food|pickleball|badminton) courts?, court (?:shoes?|road|street),
     legal[- ](?:size|pad|name|paper),
     (?:work|works|working|nurse|doctor|shift) (?:at|in) (?:a|the) hospital,
     (?:i'm|i am|as|is|work as) an? (?:\w+ )?(?:lawyer|attorney|solicitor), power of attorney,
-    poison ivy, toxic (?:company|service|attitude|community|players?), non-?toxic
+    (?:coffee|tea|water|drinks?|food|soup) (?:\w+ ){0,3}hot, (?:not|n't) get hot enough,
+    (?:box|carton|cardboard|wood|pages?|book) (?:\w+ ){0,2}(?:swollen|bulging), poison ivy,
+    toxic (?:company|service|attitude|community|players?), non-?toxic
 """)
 
 SAFETY = either(rf"""
@@ -62,41 +65,42 @@ SAFETY = either(rf"""
     ignit(?:ed|es|ing), combust\w*, smou?lder\w*, smok(?:ed|ing|es), smoke(?! (?:alarm|detector)),
     (?:smoke|fire|monoxide|co) (?:alarm|detector)s? (?:went|going|goes) off,
     set off (?:the|my|our) (?:smoke|fire), spark(?:s|ed|ing)?, arc(?:ed|ing), short[- ]?circuit\w*,
-    shorted, explod(?:e|ed|es|ing), explosion, bl(?:ew|own|ow|ows) (?:up|apart),
-    (?:loud|big) (?:bang|pop), tripp?(?:ed|s|ing) (?:the|my|our) (?:\w+ )?(?:breaker|fuse|rcd),
-    burn(?:s|ed|t|ing)?, scorch\w*, singed, charred, blackened, scald\w*,
-    blister(?:s|ed|ing)?(?! pack), melt(?:s|ed|ing)?, sizzl\w+, fumes, over ?-?heat\w*,
+    shorted, explod(?:e|ed|es|ing), explosion, bl(?:ew|own|ow|ows) (?:up|apart|off(?! my)),
+    fused together, soot\w*, (?:needed|required|had|emergency) surgery,
+    (?:so|too) warm (?:to|(?:that )?(?:i|you) (?:can't|cannot|couldn't)), (?:loud|big) (?:bang|pop),
+    tripp?(?:ed|s|ing) (?:the|my|our) (?:\w+ )?(?:breaker|fuse|rcd), burn(?:s|ed|t|ing)?, scorch\w*,
+    singed, charred, blackened, scald\w*, blister(?:s|ed|ing)?(?! pack), melt(?:s|ed|ing)?,
+    sizzl\w+, fumes, over ?-?heat\w*,
     (?:too|very|so|extremely|really|super|dangerously|red|boiling|insanely|incredibly|unusually
         |abnormally|excessively|crazy)[- ]hot(?! (?:outside|today|here|weather|out)),
     hot (?:to (?:the )?touch|enough to),
     (?:gets?|got|getting|became|becomes?|runs?|running|grew) (?:\w+ )?hot,
     heat(?:s|ed|ing) up (?:so|too|a lot|badly|very|really|like), glowing (?:red|orange), swollen,
-    swell(?:s|ed|ing), bulg(?:e|es|ed|ing), puff(?:ed|ing|y)(?: up| out),
+    swell(?:s|ed|ing), bulg(?:e|es|ed|ing), puff(?:ed|ing|y)(?: up| out| to),
     {_POWERED} (?:\w+ ){{0,3}}(?:bloated|expand(?:ed|ing)|ballooned|puffy|ruptured|burst|hissing),
     batter(?:y|ies) (?:\w+ ){{0,3}}(?:leak\w*|ooz\w+|corroded|popped),
     leak\w* (?:\w+ )?(?:acid|gas|fuel|batter\w+), battery acid, gas leak,
     smell\w* (?:of |like )?gas, carbon monoxide(?! (?:alarm|detector)), electrocut\w+,
     electric(?:al)? (?:shock|jolt)s?,
-    (?:got|gets?|getting|gave \w+|gives \w+|felt|received) (?:an? )?(?:\w+ )?(?:shocks?|jolt|zap
-        |tingle)(?! (?:when i saw|to see|at the)),
-    (?:got|get|getting) shocked, shock(?:ed|s) {_PERSON}(?! (?:that|how|to)), zapp(?:ed|s|ing),
-    shock hazard, (?:exposed|bare|live|frayed) (?:\w+ )?wir(?:es?|ing),
-    wires? (?:\w+ ){{0,2}}exposed, injur\w+, wound(?:s|ed), lacerat\w+,
+    (?:got|gets?|getting|gave \w+|giv(?:es|ing)(?: \w+)?|felt|received) (?:an? )?(?:\w+ )?(?:shocks?
+        |jolt|zap|tingle)(?! (?:when i saw|to see|at the)), (?:got|get|getting) shocked,
+    shock(?:ed|s) {_PERSON}(?! (?:that|how|to)), zapp(?:ed|s|ing), shock hazard,
+    (?:exposed|bare|live|frayed) (?:\w+ )?wir(?:es?|ing),
+    wires? (?:\w+ ){{0,2}}(?:exposed|sticking out), injur\w+, wound(?:s|ed), lacerat\w+,
     bruis(?:e|es|ed|ing)(?! (?:apples?|fruit|bananas?)), bleed(?:s|ing)?, bled, blood, concussion,
     fractur(?:e|ed), sprain\w*, stitches(?! (?:are|came|on the|were)), unconscious, passed out,
     seizure, amputat\w+,
-    (?:cut|cuts|sliced?|gash\w*|pinch\w*|scratch\w*|scrap(?:ed|es)|punctur\w+|stabb?\w*|pok(?:ed
-        |es)|pierc(?:ed|es)|crush\w*|broke|chipped|hit|struck|trapp(?:ed|ing)|hurts?|jammed|smashed
+    (?:cut|cuts|sliced?|gash\w*|pinch\w*|scratch\w*|scrap(?:ed|es)|punctur\w+|stabb?\w*|pok(?:ed|es)
+        |pierc(?:ed|es)|crush\w*|broke|chipped|hit|struck|trapp(?:ed|ing)|hurts?|jammed|smashed
         |nicked|irritat\w+) (?:(?:on|in|into|to|open) )?(?:(?:my|his|her|their|the
         |our) (?:\S+ ){{0,2}}{_BODY}|(?:\w+ ){{1,2}}in the {_BODY}),
-    (?:cut|hurt|pinched|scratched|struck|stabbed|fell on|landed on|collapsed (?:on
-        |under)) {_PERSON}(?! off),
-    (?:got|was|were|been|get|getting|badly|seriously) hurt, (?:got|was) (?:cut(?! off)|pinched),
-    (?:deep|small|nasty|bad) (?:cut|gash),
-    {_BODY} (?:\w+ ){{0,2}}(?:stuck|caught|trapped|pinched|entangled|cut),
-    around (?:his|her|my|their) (?:\S+ )?(?:neck|throat), choc?k(?:e|ed|es|ing), gagg(?:ed|ing),
-    swallow(?:ed|ing), ingest\w+, strang(?:le|led|ling|ulation), suffocat\w+, entrap\w+,
-    (?:couldn't|could not|can't|trouble|difficulty|stopped) breath(?:e|ing),
+    (?:cut|hurt|pinched|scratched|struck|stabbed|fell on|landed on|collapsed (?:on|under)) {_PERSON}
+        (?! off), (?:got|was|were|been|get|getting|badly|seriously) hurt,
+    (?:got|was) (?:cut(?! off)|pinched), (?:deep|small|nasty|bad) (?:cut|gash),
+    {_BODY} (?:\w+ ){{0,2}}(?:stuck|caught|trapped|pinched|entangled|wedged|jammed|crushed|cut),
+    around (?:his|her|my|their) (?:\S+ )?(?:neck|throat), choc?k(?:e|ed|es|ing),
+    gag(?:ged|ging|s)?(?! gift), swallow(?:ed|ing), ingest\w+, strang(?:le|led|ling|ulation),
+    suffocat\w+, entrap\w+, (?:couldn't|could not|can't|trouble|difficulty|stopped) breath(?:e|ing),
     in(?:to)? (?:his|her|their|\w+'s) (?:mouth|nose|throat), rash(?:es)?, hives, allergic reaction,
     anaphyla\w+, poison(?:ed|ing), vomit\w*, (?:threw|throwing) up(?! an? error),
     made (?:\w+ ){{1,2}}(?:sick|ill|dizzy), toxic, emergency room,
@@ -105,11 +109,24 @@ SAFETY = either(rf"""
     paramedics?, medical (?:attention|treatment), (?:see|saw|to) (?:a|the) (?:doctor|pediatrician),
     911(?<=called 911), (?:safety|health|serious|potential) (?:hazard|risk),
     safety (?:issue|concern), hazard,
-    (?:button|coin) (?:cell|batter\w+)s? (?:\w+ ){0, 2}(?:out|loose|exposed|accessible),
+    (?:button|coin) (?:cell|batter\w+)s? (?:\w+ ){{0,2}}(?:out|loose|exposed|accessible),
     (?:could|might|can) (?:easily )?swallow, tipped over on\w*, dangerous, unsafe, death trap,
     could have (?:been )?(?:killed|died), brakes? (?:\w+ )?(?:failed|gave out),
     (?:shards?|pieces?) of (?:glass|metal) in, glass (?:\w+ ){{0,2}}(?:flew|exploded),
-    razor[- ]sharp, sharp (?:edges?|metal|points?)
+    razor[- ]sharp, sharp (?:edges?|metal|points?),
+    (?:bump|lump|welts?|patches|spots|marks?|cuts?|scratch(?:es)?|gash) (?:\w+ )?(?:on|to
+        |across) (?:my|his|her) (?:\S+ )?{_BODY},
+    (?:missed|near|towards?|round) (?:my|his|her) (?:\S+ )?(?:face|eyes?|head|neck),
+    (?:out of|from) (?:his|her|my (?:\S+ ){{0,3}}\w+'s) (?:mouth|nose|throat|ear),
+    {_CHILD} (?:\w+ ){{0,3}}(?:fell|ate|eat|inhaled|was (?:thrown|trapped|stuck))\b(?! (?:in love
+        |asleep)),
+    (?:collapsed|folded|snapped|gave way|tipped|toppled|flipped) (?:\w+ ){{0,4}}(?:with|while
+        |under) {_CHILD}, (?:blade|shards?|spring|propeller) (?:\w+ )?(?:flew|shot),
+    shattered (?:all over|everywhere|in my|while),
+    (?:warp\w+|deform\w+|brown|black|discolou?red|soft) (?:\w+ )?(?:from|with|by) (?:the )?heat,
+    (?:chemical|acrid|electrical|hot plastic) (?:smell|odou?r), (?:positive for|contains?) lead,
+    lead paint, magnets? (?:\w+ )?(?:f[ae]ll|c[ao]me|coming|falling) (?:out|off|loose),
+    (?:buzz|tingl\w+|current) (?:in|through) my {_BODY}, (?:pop|bang) and (?:a )?flash
 """)
 
 _AUTHORITY = either(r"""
@@ -124,11 +141,15 @@ LEGAL = either(rf"""
     sue (?:you|u|your|the|this|them|for|amazon), su(?:ing|ed), law ?suits?, class[- ]action,
     litigat\w+, small claims, arbitration, tribunal, subpoena, prosecut\w+,
     legal(?:ly)? (?:action|proceedings?|steps|notice|advice|counsel|team will|remedies|recourse
-        |route|options|case|claim|complaint|measures|means|representative),
+        |route|options|case|claim|complaint|measures|means|representatives?),
     (?:pursue|proceed|escalate|handle|take) (?:\w+ ){{0,2}}legally, go legal,
     (?:my|our|an?|the|to) (?:lawyers?|attorneys?|solicitors?|barrister|advocate),
     lawyer(?:ing|ed)? up, (?:to|in|into) (?:the )?court,
-    court (?:case|action|claim|papers|proceedings), a judge, summons, press(?:ing)? charges,
+    court (?:case|action|claim|papers|proceedings), a (?:judge|magistrate),
+    (?:to|retained|my) counsel, (?:be|get|getting) served(?= (?:next|with|papers|soon)|\W*$),
+    (?:report|complain|fil(?:e|ing)|lodg)\w* (?:\w+ ){{0,5}}(?:to|with) (?:the|my) (?:\S+ ){{0,3}}
+        (?:authority|commission\w*|bureau|government|ministry|inspector\w*|consumer \w+),
+    summons, press(?:ing)? charges,
     letter (?:before (?:action|claim)|of (?:claim|demand)), demand letter, cease and desist,
     (?:file|filing|filed|lodge) (?:an? )?(?:suit|case (?:against|on)|fir|police)\b,
     {_AUTHORITY}(?! (?:officer|costume|car|discount|station|uniform))
@@ -141,6 +162,15 @@ _STRANGER = either("""
     some ?one(?: else)?, some ?body(?: else)?, some (?:guy|person|random\\w*),
     (?:a |some )?strangers?, another (?:person|user), a thief, scammers?, fraudsters?,
     (?:an )?unknown (?:person|user|device), whoever, my ex
+""")
+_NOT_AN_ACCOUNT = either("""
+    house, home, flat, car, garage, building, mailbox, parcel, package, box, photos?, review, wi-?fi
+""")
+_NOT_MINE = either(r"""
+    (?:that|which|it) ?(?:is ?n'?t|is not|'s not|was ?n'?t|was not) (?:me|mine),
+    i(?:'ve| have)? never (?:seen|heard of|added)(?! (?:such|this|that|an?|it|anything)\b),
+    (?:e-?mail|phone|number) (?:is ?n'?t|is not|is no longer) mine,
+    i (?:don'?t|do not) recogni[sz]e, i (?:didn'?t|did not|never) (?:make|create|add|buy)\W*$
 """)
 TAKEOVER = either(rf"""
     hack(?:ed|ing|ers?|s), hack (?:into|my), hijack\w*, compromised, phished, identity theft,
@@ -175,6 +205,12 @@ TAKEOVER = either(rf"""
     (?:log-?ins?|sign-?ins?|logged in\w*|signed in\w*)\b.{{0,70}}(?:(?:wasn'?t|was not|isn'?t
         |not) me\b|never been),
     (?:codes?|resets?|otps?) (?:\w+ ){{0,2}}i (?:never|didn'?t|did not) (?:ask|request)\w*,
+    (?:{_ACCOUNT}|device|lo[gc][gk]ed out)\b.{{0,60}}{_NOT_MINE},
+    {_NOT_MINE}.{{0,20}} (?:on|in|to|from) my {_ACCOUNT},
+    {_STRANGER}(?:'s)? (?:\w+ ){{0,4}}(?:(?:got|gotten|broke|broken|getting) into|(?:is|been|keeps)
+        [ ]using) my (?!{_NOT_AN_ACCOUNT}\b)\w+,
+    {_STRANGER}(?:'s)? (?:\w+ ){{0,2}}\w+ing (?:\w+ ){{0,3}}(?:from|on|with|through) my {_ACCOUNT},
+    my (?:{_ACCOUNT}|details|name|identity) (?:\w+ ){{0,2}}used .{{0,40}}without my,
     (?:balance|points|credit|wallet|miles) (?:\w+ ){{0,3}}(?:drained|emptied|stolen|by some ?one)
 """)
 
