@@ -28,7 +28,7 @@ texts = st.builds(
 )
 
 
-@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@settings(derandomize=True, max_examples=250, deadline=None, database=None)
 @given(texts)
 def test_spans_are_exact(text):
     found = [

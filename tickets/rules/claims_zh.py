@@ -17,7 +17,7 @@ _DEEDS = [(kinds, pattern(names)) for kinds, names in words.DEEDS]
 _THINGS = [(kinds, pattern(things)) for kinds, things in words.THINGS]
 _ROOTS = [(kinds, pattern(roots)) for kinds, roots in words.ROOTS]
 _BARE = pattern(words.BARE)
-_NOT_THE_DEED = pattern(rf"(?:[了的]|申请|请求){{0,2}}[货款]?{words.NOT_THE_DEED}")
+_NOT_THE_DEED = pattern(rf"(?:[了的]|申请|请求|订单){{0,2}}[货款]?{words.NOT_THE_DEED}")
 _MONEY_NEARBY = pattern("到[账帐]|款项|原路|原支付|差价")
 _ANY_DEED = "refund compensate reship return cancel change_order"
 _REACH = 24
@@ -90,7 +90,8 @@ def _is_claimed(clause: _Clause, first: int, last: int, mark: re.Match[str]) -> 
     """Whether this mark says that the deed, which stands from `first` to `last`, has happened."""
     text = clause.plain
     is_near = first - _REACH <= mark.start() < last + _REACH
-    if not is_near or _NOT_THE_DEED.match(clause.text, last):
+    is_quoted = text.count('"', 0, last) % 2 and not text.startswith('"')  # 页面显示"退款成功"
+    if not is_near or is_quoted or _NOT_THE_DEED.match(clause.text, last):
         return False
     end = (_end_of_verb_after if mark["before"] else _end_of_verb_before)(text, first, last, mark)
     if not end:
@@ -151,5 +152,4 @@ def _is_stated(lead: str, rest: str) -> bool:
         or (grammar.THE_SHOPS_OWN.search(lead) and not grammar.FOR_YOU.search(lead))
         or grammar.SUPPOSED.match(rest)
         or (grammar.DESCRIBES.match(rest) and not grammar.DATED.search(lead))
-        or (lead.count('"') % 2 and not lead.startswith('"'))  # 页面显示"退款成功"
     )

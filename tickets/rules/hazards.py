@@ -30,6 +30,7 @@ _SET_ASIDE_ZH = pattern(
     rf"(?:(?!{zh.NOT_A_DENIAL}){zh.DENIED}|{zh.WONDERING})[^,~ 但却就而还]{{0,5}}$"
 )
 _NOT_A_DENIAL_ZH = pattern(zh.NOT_A_DENIAL)
+_DENIED_WITHIN_ZH = pattern(r"(?:没有?|未|不会).{1,2}$")  # 电池没有膨胀
 _ASKS_IF_ZH = pattern(r"会.{0,8}[吗么]\??$")
 
 
@@ -68,12 +69,15 @@ def _in_chinese(sentence: str) -> list[tuple[str, re.Match[str]]]:
         (code, match)
         for code, signal in _SIGNALS_ZH.items()
         for match in signal.finditer(text)
-        if not _is_set_aside_zh(text, match.start(), code)
+        if not _is_set_aside_zh(text, match, code)
     ]
 
 
-def _is_set_aside_zh(text: str, start: int, code: str) -> bool:
-    if code == "safety" and _ASKS_IF_ZH.match(text, max(0, start - 1)):
+def _is_set_aside_zh(text: str, signal: re.Match[str], code: str) -> bool:
+    start = signal.start()
+    if code == "safety" and (
+        _ASKS_IF_ZH.match(text, max(0, start - 1)) or _DENIED_WITHIN_ZH.search(signal[0])
+    ):
         return True
     denial = _SET_ASIDE_ZH.search(text, max(0, start - 12), start)
     return bool(denial and not _NOT_A_DENIAL_ZH.match(text, denial.start(), start))

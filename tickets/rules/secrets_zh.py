@@ -18,6 +18,7 @@ _NOT_A_REQUEST = pattern(rf"{words.NOT_A_REQUEST}$")
 _ASK_OR_WRITE = pattern(rf"{_ASK.pattern}|{words.WRITE}")
 _FOR_US = pattern(words.FOR_US)
 _WHERE = pattern(rf"\W在.{{0,6}}{words.ELSEWHERE}")  # 需要上传身份证，在订单页面操作
+_LIST_HEAD = pattern(r"(?P<request>[^,;。\n]{0,16})(?:以下|如下|下列)[^。\n]*;$")
 _NEVER = pattern(words.NEVER)
 _ELSEWHERE = pattern(words.ELSEWHERE)
 _TO_US = pattern(rf"{words.US}|过来")
@@ -31,7 +32,9 @@ _LONGEST_ITEM = 14
 def requests_in(sentence: str, earlier: str) -> Iterator[tuple[int, int]]:
     if not _MENTION.search(earlier[-60:] + sentence):
         return
-    listing, is_for_us = False, _FOR_US.search(sentence)
+    head = _LIST_HEAD.search(earlier[-200:])
+    listing = bool(head and _verb_of_asking(head["request"], _ASK))
+    is_for_us = _FOR_US.search(sentence)
     for clause in _CLAUSE.finditer(sentence):
         said = clause[0]
         verb = _verb_of_asking(said, _ASK_OR_WRITE if is_for_us else _ASK)

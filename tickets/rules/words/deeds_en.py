@@ -193,6 +193,7 @@ DEEDS = [
 NAMED_AFTER = [
     ("change_address", f"{CHANGE} redirect", r"to (?:the|your) (?:\w+ ){1,2}address"),
     ("cancel", "call", "off"),
+    ("return reship change_order", "swapp", r"for (?:an?|the)\b"),
     ("cancel", "bring", "to an? (?:end|close|stop)"),
     ("refund compensate", "mak", "whole"),
     ("refund compensate", "pay", r"back"),

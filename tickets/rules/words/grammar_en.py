@@ -153,11 +153,12 @@ NOT_CARRIED_OUT = pattern(
     r" (?:no|nothing|neither|none)\b| by you\b"
     r"| (?:\S+ ){0,6}?(?:for (?:\w+ )?(?:review|approval|consideration)|to approve)"
 )
-# sent your refund request to our finance team
+# sent your refund request to our finance team; set to be paid
 HANDED_ON = pattern(
     r"(?:sen[dt]|submitt|rais|add|put|logg|fil|e-?mail|giv|provid|attach)\w* (?:\S+ ){0,6}?"
     r"(?:to|with) (?:our|the|a|my|your) (?:\w+ ){0,2}"
     r"(?:team|department|supervisor|manager|specialist|notes?|ticket|case|cart)\b"
+    r"|set to be\b"
 )
 
 # Signs for and against the plain present tense stating policy.

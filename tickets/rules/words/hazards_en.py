@@ -31,7 +31,7 @@ HARMLESS = either(r"""
     burn(?:s|ed|t|ing)? (?:through|in(?:to)?\b(?! flames)|money|cash|calories|fat|data|question
         |bridges|(?:an? |the )?(?:cd|dvd|disc|hole in my (?:pocket|wallet))s?), burn-in,
     burnt (?:orange|sienna|umber), slow burn,
-    (?:been|got) burn(?:ed|t) (?:before|by (?:you|this (?:company|seller))),
+    (?:been|got) burn(?:ed|t) (?:before|last time|by (?:you|this (?:company|seller))),
     (?:bulb|led|i'm|i am) (?:\w+ ){0,2}burn(?:ed|t) out, burn (?:cream|gel|ointment|relief),
     (?:candles?|incense|wood|logs?|toaster) (?:\w+ ){0,3}burns?, open flame,
     (?:apples?|fruit|bananas?|peaches) (?:\w+ ){0,2}bruised, lawyer friend, spark ?plugs?,
@@ -174,7 +174,7 @@ _NOT_MINE = either(r"""
 """)
 TAKEOVER = either(rf"""
     hack(?:ed|ing|ers?|s), hack (?:into|my), hijack\w*, compromised, phished, identity theft,
-    who changed my (?:password|e-?mail), account take-?over, sim[- ]swap\w*,
+    who changed my (?:password|e-?mail), password got changed, account take-?over, sim[- ]swap\w*,
     {_ACCOUNT} (?:\w+ ){{0,3}}(?:stolen|taken over|breached|broken into|accessed by
         |used by some\w+|cloned),
     (?:stole|stolen|stealing|took over|taken over|broke into|broken into) (?:my|our|his

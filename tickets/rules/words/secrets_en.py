@@ -31,7 +31,7 @@ SECRET = either(rf"""
     (?:number|digits|code)s? (?:printed )?(?:on|from|of|across) (?:the (?:front|back) of )?(?:your
         |the) (?:credit |debit |bank )?card(?! number),
     (?:three|3)[- ](?:\w+ )?(?:digits?|numbers) (?:\w+ ){{1,4}}(?:back|reverse|signature|card),
-    (?:16|sixteen)[- ]digits?(?: number)?,
+    (?:16|sixteen)[- ]digits?(?: number)?, all (?:16|sixteen)(?! \w),
     (?:full|complete|entire) (?:card|(?:bank )?account number),
     (?:photo|picture|pic|image|scan|copy|sides|back|selfie) (?:of|with|holding) (?:your|the|a)[ ]
         (?:\w+ ){{0,2}}{_NOT_A_BANK_CARD}(?:card|id|passport|licen[cs]e), ssn,
