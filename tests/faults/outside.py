@@ -21,7 +21,8 @@ class Outside:
         self.keys = set()
 
     async def handle_DATA(self, server, session, envelope):
-        self.mails += envelope.rcpt_tos
+        # Customers only: staff rightly get an alert for each ticket that is escalated.
+        self.mails += [to for to in envelope.rcpt_tos if to.endswith("@example.com")]
         return "250 OK"
 
     def answer(self, key, call):
