@@ -55,16 +55,17 @@ _CHANGES: dict[str, dict[str, Any]] = {
 
 def everything(tickets: int, *, stale: bool) -> Result:
     failures: list[str] = []
-    sizes = {"ms": tickets, "ms_when_small": samples.FEWEST_TICKETS}
+    columns = {samples.FEWEST_TICKETS: "ms_when_small", tickets: "ms"}
     figures: Figures = {}
-    for column, size in sizes.items():
+    for size, column in sorted(columns.items(), reverse=True):
         with our_data(size, stale=stale) as data, TemporaryDirectory(dir=HOME) as folder:
             for name, measure in _cases(data, Path(folder)):
-                say(f"Timing {name}")
                 try:
                     if ms := measure():
                         figures.setdefault(name, {})[column] = ms
+                        say(f"{name}: {ms:,.0f} ms on {size:,} tickets")
                 except BenchmarkError as error:
+                    say(f"{name}: failed")
                     failures.append(str(error))
     slowest_first = sorted(figures.items(), key=lambda item: -max(item[1].values()))
     return Result(dict(slowest_first), failures=failures)
