@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.password_validation import validate_password
-from django.db.models import QuerySet
+from django.db.models import JSONField, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminPasswordWidget
@@ -75,8 +75,15 @@ class TeamAdmin(ServiceAdmin):
         obj.pk = team.pk
 
 
+class LimitsField(forms.JSONField):
+    def prepare_value(self, value: Any) -> Any:
+        """No limits of its own is an empty box, not the word null."""
+        return "" if value is None else super().prepare_value(value)
+
+
 @admin.register(Membership)
 class MembershipAdmin(ServiceAdmin):
+    formfield_overrides = {JSONField: {"form_class": LimitsField}}
     fields = ["user", "team", "role", "limits"]
     list_display = ["user", "team", "role"]
     list_filter = ["team", "role"]

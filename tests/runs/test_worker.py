@@ -151,13 +151,13 @@ def test_a_run_whose_worker_is_killed_finishes_exactly_once(asked, model_server)
     never = threading.Event()
     model_server.script(Reply(gate=never), lambda call: suggestion(call.input))
     run = asked()
-    short = {"SIGNOFF_MODEL_DEADLINE_SECONDS": 5, "SIGNOFF_LEASE_MARGIN_SECONDS": 1}
 
-    with serving("ai", "scheduler", **model_server.environment(), **short) as service:
-        wait_until(lambda: model_server.calls)
+    with serving("ai", "scheduler", **model_server.environment()) as service:
+        wait_until(lambda: model_server.calls, 120)
         service.role("ai").kill()
+        age(lease_until=True)
         wait_until(AIRun.objects.filter(pk=run.pk, status="WAIT_CONFIRM").exists, 120)
     never.set()
 
-    assert AIRun.objects.get().attempt >= 2
+    assert AIRun.objects.get().attempt == 2
     assert AuditEvent.objects.filter(name="airun.wait_confirm").count() == 1
