@@ -21,6 +21,7 @@ from benchmarks.timing import Figures, Result
 REPEATS = 3
 # Regular expressions, the sign-in library's pages, and all of the admin but its index and lists.
 _SKIPPED = re.compile(r".*\^|/accounts/|/admin/(?!(?!password)\w+/\w+/$|$)")
+_QUERIES = {"diff": "?old=1&new=1", "progress": "?first=1&last=1000"}
 _FILTERED = {
     "agent0": [
         *(f"/tickets/?view={view}" for view in ("mine", "unassigned", "escalated", "done")),
@@ -88,7 +89,8 @@ def _cases(data: Database, folder: Path) -> Iterator[tuple[str, Callable[[], flo
             client = signed_in(server, login)
             for path in paths:
                 yield f"GET {path} as {login}", partial(_read, client, path)
-        ticket_ids = [ours.waiting_draft()[0] for _each in range(REPEATS)]
+        in_first_team = (each for each in ours.to_confirm if each.team == 0)
+        ticket_ids = [ours.row(next(in_first_team))[0] for _each in range(REPEATS)]
         for name in _CHANGES:
             change = partial(_change, ours.supervisor, name, ticket_ids)
             yield f"POST /api/v1/tickets/<ticket_id>/{name}/", change
@@ -108,7 +110,8 @@ def _paths(data: Database, ticket_id: object) -> Iterator[tuple[str, str]]:
         template = re.sub(r"<\w+:(\w+)>", r"{\1}", route)
         known = set(re.findall(r"{(\w+)}", template)) <= set(values)
         if known and not _SKIPPED.match(route):
-            yield re.sub(r"<\w+:", "<", route), template.format_map(values)
+            path = template.format_map(values) + _QUERIES.get(Path(route).name, "")
+            yield re.sub(r"<\w+:", "<", route), path
 
 
 def _clock(function: Callable[..., object], *arguments: object) -> float:
