@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from accounts.access import Perm, require_anywhere, teams_with
 from accounts.models import User
 from audit.models import AuditEvent
-from audit.trail import record
+from audit.trail import DENIED, record
 from core.ids import first_id_at
 
 
@@ -18,6 +18,8 @@ def read_events(
     """The events of the actor's teams, and those that are about no team and no ticket."""
     require_anywhere(actor, Perm.VIEW_AUDIT)
     record("audit.read", actor=actor)
+    if exact.get("allowed") is False:
+        exact = {"name": DENIED} | exact  # The same rows, by a column that has an index.
     events = AuditEvent.objects.filter(**exact).order_by("-pk")
     # Ids sort by time, so the primary key serves as the time index.
     if since:

@@ -88,8 +88,7 @@ def follow_run(ticket: Ticket, to: str, **fields: Any) -> None:
 
 
 def wake_run(run: AIRun, *, after: float | None = None) -> None:
-    urgent = run.requested_by_id or run.ticket.needs_supervisor
-    wake("ai_runs.process_run", str(run.pk), queue="ai_now" if urgent else "ai", after=after)
+    wake("ai_runs.process_run", str(run.pk), queue="ai_now" if run.is_urgent else "ai", after=after)
 
 
 def lock_run(run_id: UUID | str) -> AIRun:

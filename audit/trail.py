@@ -19,6 +19,7 @@ from core.states import Stateful
 P = ParamSpec("P")
 R = TypeVar("R")
 
+DENIED = "access.denied"
 _CODE = re.compile(r"[\w.:/+-]{0,120}", re.ASCII)
 _unwritten: ContextVar[list[AuditEvent] | None] = ContextVar("unwritten", default=None)
 
@@ -68,7 +69,7 @@ def denied(
     refusal: Refusal, *, actor: models.Model | None, target: models.Model | None = None, **data: Any
 ) -> Refusal:
     """Record a denial and hand the refusal back: `raise denied(Forbidden(), actor=actor)`."""
-    event = _event("access.denied", actor, target, {"code": refusal.code, **data})
+    event = _event(DENIED, actor, target, {"code": refusal.code, **data})
     event.allowed = False
     _keep(event)
     return refusal

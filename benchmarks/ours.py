@@ -64,7 +64,10 @@ class Ours:
     def search_rare(self) -> float:
         word, number = next(self.rare)
         page = self.agent.get("/tickets/list/", q=word)
-        return page.ms_if(number in numbers_in(page.text))
+        found = numbers_in(page.text)
+        # Two common Chinese words side by side can spell a rare one, which then fills the page.
+        full = len(found) == PAGE and samples.all_say(found, word, self.tickets)
+        return page.ms_if(number in found or full)
 
     def search_common(self) -> float:
         page = self.agent.get("/tickets/list/", q=(word := next(self.common)))

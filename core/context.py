@@ -11,6 +11,8 @@ from uuid import UUID
 class Origin:
     request_id: str = ""
     run_id: UUID | None = None
+    # Nobody is waiting for this work, so it gives way to work that somebody is waiting for.
+    patient: bool = False
 
 
 _origin: ContextVar[Origin | None] = ContextVar("origin", default=None)
@@ -21,8 +23,10 @@ def origin() -> Origin:
 
 
 @contextmanager
-def working_for(request_id: str, run_id: UUID | None = None) -> Iterator[None]:
-    token = _origin.set(Origin(request_id, run_id))
+def working_for(
+    request_id: str, run_id: UUID | None = None, *, patient: bool = False
+) -> Iterator[None]:
+    token = _origin.set(Origin(request_id, run_id, patient))
     try:
         yield
     finally:

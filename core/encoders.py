@@ -10,7 +10,9 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
+from core.context import origin
 from core.model_cache import prepared_model
+from core.once import once
 
 if TYPE_CHECKING:
     from sentencepiece import SentencePieceProcessor
@@ -49,8 +51,11 @@ class _Transformer:
 
     def _pooled(self, rows: list[list[int]]) -> Floats:
         # One text a call: no padding is computed, and a search never waits behind a whole import.
-        with ThreadPoolExecutor(settings.ENCODER_THREADS) as threads:
-            pooled = list(threads.map(self._forward, rows))
+        if origin().patient:
+            pooled = list(_backlog_threads().map(self._forward, rows))
+        else:
+            with ThreadPoolExecutor(settings.ENCODER_THREADS) as threads:
+                pooled = list(threads.map(self._forward, rows))
         return np.array(pooled, dtype=np.float32).reshape(len(rows), int(self._head["width"]))
 
     def _forward(self, row: list[int]) -> Floats:
@@ -74,6 +79,12 @@ class Reranker(_Transformer):
         head = self._head
         hidden = np.tanh(self._pooled(rows) @ head["dense.weight"].T + head["dense.bias"])
         return (hidden @ head["out_proj.weight"].T + head["out_proj.bias"])[:, 0]
+
+
+@once
+def _backlog_threads() -> ThreadPoolExecutor:
+    """Shared by all patient work, so that a person's text never queues behind a whole backlog."""
+    return ThreadPoolExecutor(settings.ENCODER_THREADS)
 
 
 def unit(vectors: Floats) -> Floats:
