@@ -57,9 +57,9 @@ def _unsent_texts(ticket: Ticket) -> list[Earlier]:
         drafts.values_list("suggestion__draft_reply", "pk", "source_ids"),
     )
     return [
-        Earlier(str(text), *origin)
+        Earlier(str(text), run_id, source_ids)
         for rows in texts
-        for text, *origin in rows.order_by("-pk")[:MOST_COMPARED]
+        for text, run_id, source_ids in rows.order_by("-pk")[:MOST_COMPARED]
     ]
 
 

@@ -6,6 +6,7 @@ So a wake-up may be lost or doubled: tasks claim their row, and periodic sweeps 
 import atexit
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+HEAD_START_SECONDS = 0.005
 MOST_WAITING = 10_000
 
 # "ai_now" has threads of its own, for work that a person is waiting on.
@@ -139,7 +141,10 @@ class Publisher:
     def _run(self) -> None:
         app = celery_app()
         while True:
-            wake_up = self._waiting.get()
+            idle, wake_up = self._waiting.empty(), self._waiting.get()
+            if idle:
+                # Let the request that asked finish first, or the two would share the interpreter.
+                time.sleep(HEAD_START_SECONDS)
             try:
                 app.send_task(
                     wake_up.name,

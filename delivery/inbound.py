@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
@@ -17,7 +17,7 @@ from ai_runs import intake
 from audit.trail import audited, move, record, service
 from core.errors import Conflict, Invalid, TooLarge
 from core.inputs import clean_email
-from core.prepared import first, insert, prepared
+from core.prepared import execute, first, insert, prepared
 from delivery.access import access_set_aside
 from delivery.mail.automatic import Automatic
 from delivery.mail.composing import our_replies
@@ -135,9 +135,8 @@ def dismiss_mail(*, actor: User, mail_id: UUID) -> Mail:
 
 
 def _earlier_delivery(mail: Mail, customer_email: str) -> Mail | None:
-    with connection.cursor() as cursor:
-        # One sender's mails are filed one at a time, so that a twin or a follow-up finds the first.
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 5))", [customer_email])
+    # One sender's mails are filed one at a time, so that a twin or a follow-up finds the first.
+    execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 5))", [customer_email])
     return first(_twins(mail.mailbox_id, mail.fingerprint, mail.pk))
 
 
@@ -149,8 +148,6 @@ def _twins(mailbox_id: int, fingerprint: str, mail_id: UUID) -> QuerySet[Mail]:
 
 def _file(actor: User, mailbox: Mailbox, parsed: ParsedMail) -> dict[str, Any]:
     """Open or continue a ticket, and return what the mail's row should say."""
-    # The thread may since have moved to a team that whoever delivered the mail cannot see.
-    desk = actor if actor.is_system else system_user()
     subject = parsed.subject[:LONGEST_SUBJECT].strip()
     content: dict[str, Any] = {
         "body": _body(parsed),
@@ -158,6 +155,8 @@ def _file(actor: User, mailbox: Mailbox, parsed: ParsedMail) -> dict[str, Any]:
         "files": [(file.name, file.content_type, file.content) for file in parsed.files],
     }
     if ticket_id := find_ticket(mailbox, parsed):
+        # The thread may since have moved to a team that whoever delivered the mail cannot see.
+        desk = actor if actor.is_system else system_user()
         filed = intake.receive_message(actor=desk, ticket_id=ticket_id, new=Incoming(**content))
     else:
         new = NewTicket(
@@ -167,7 +166,7 @@ def _file(actor: User, mailbox: Mailbox, parsed: ParsedMail) -> dict[str, Any]:
             mailbox=mailbox.address,
             **content,
         )
-        filed = intake.open_ticket(actor=desk, team_id=mailbox.team_id, new=new)
+        filed = intake.open_ticket(actor=actor, team_id=mailbox.team_id, new=new)
     if parsed.automatic == Automatic.BOUNCE:
         _mark_undelivered(filed.ticket.pk, parsed)
     return {

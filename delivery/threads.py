@@ -3,8 +3,10 @@
 from datetime import timedelta
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from core.prepared import first, prepared
 from delivery.mail import subjects
 from delivery.mail.automatic import Automatic
 from delivery.mail.composing import our_replies
@@ -25,11 +27,17 @@ def find_ticket(mailbox: Mailbox, mail: ParsedMail) -> UUID | None:
 
 
 def _by_our_reply(mail: ParsedMail) -> UUID | None:
-    replies = Action.objects.filter(pk__in=our_replies(mail.references), ticket__erased_at=None)
     # A delivery report comes from a mail server, and joins as a note that changes no thread.
-    if mail.automatic not in (Automatic.BOUNCE, Automatic.REPORT):
-        replies = replies.filter(ticket__customer_email=mail.customer.email)
-    return replies.values_list("ticket_id", flat=True).last()
+    sender = None if mail.automatic in (Automatic.BOUNCE, Automatic.REPORT) else mail.customer.email
+    return first(_tickets_of(list(our_replies(mail.references)), sender))
+
+
+@prepared
+def _tickets_of(reply_ids: list[UUID], customer_email: str | None) -> QuerySet[Action, UUID]:
+    replies = Action.objects.filter(pk__among=reply_ids, ticket__erased_at=None)
+    if customer_email is not None:
+        replies = replies.filter(ticket__customer_email=customer_email)
+    return replies.order_by("-pk").values_list("ticket_id", flat=True)
 
 
 def _by_their_mail(mail: ParsedMail) -> UUID | None:

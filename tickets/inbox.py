@@ -52,7 +52,7 @@ class Inbox:
 
     def counts(self) -> dict[str, int]:
         """One query. A count stops at COUNT_LIMIT, to be shown as "999+"."""
-        return dict(zip(COUNTED_VIEWS, _counts(*self._reader)[0], strict=True))
+        return dict(zip(COUNTED_VIEWS, _counts(*self._reader, replan=True)[0], strict=True))
 
     def page(
         self, view: str, filters: Mapping[str, str], *, cursor: str = "", size: int = 50
@@ -66,10 +66,13 @@ class Inbox:
         terms = terms_asked(query) if query else None
         since, last_id = _read_cursor(cursor) if cursor else (None, None)
         asked = (*self._reader, terms, since, last_id, *exact.values())
-        rows = _rows(*asked, view=view, columns=tuple(exact), size=size + 1)
+        # A small team or a rare word wants another plan than a large team or a common word.
+        rows = _rows(*asked, view=view, columns=tuple(exact), size=size + 1, replan=True)
         for row in rows:
             row["reference"] = Ticket.reference_of(row["id"])
-        return Page(rows[:size], _cursor_after(rows[size - 1]) if len(rows) > size else "")
+        last = rows[size - 1] if len(rows) > size else None
+        following = cursor_after(last["since"], last["id"]) if last else ""
+        return Page(rows[:size], following)
 
 
 def _view(
@@ -141,8 +144,8 @@ def _exact(filters: Mapping[str, str]) -> dict[str, Any]:
     return exact
 
 
-def _cursor_after(row: Mapping[str, Any]) -> str:
-    return f"{(row['since'] - _EPOCH) // _MICROSECOND}-{row['id'].hex}"
+def cursor_after(since: datetime, ticket_id: UUID) -> str:
+    return f"{(since - _EPOCH) // _MICROSECOND}-{ticket_id.hex}"
 
 
 def _read_cursor(cursor: str) -> tuple[datetime, UUID]:

@@ -2,9 +2,9 @@
 
 import re
 
-from django.db import connection
 from django.db.models import QuerySet
 
+from core.prepared import execute
 from core.terms import search_terms
 from core.text import fold
 from tickets.models import Ticket
@@ -20,16 +20,15 @@ def terms_of(*texts: str) -> list[str]:
 
 
 def index_text(ticket: Ticket, *texts: str) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """
-            INSERT INTO tickets_ticketterms AS known (ticket_id, terms) VALUES (%s, %s::text[])
-            ON CONFLICT (ticket_id) DO UPDATE
-            SET terms = ARRAY(SELECT unnest(known.terms) UNION SELECT unnest(excluded.terms))
-            WHERE NOT known.terms @> excluded.terms
-            """,
-            [ticket.pk, terms_of(*texts)],
-        )
+    execute(
+        """
+        INSERT INTO tickets_ticketterms AS known (ticket_id, terms)
+        VALUES (%s, string_to_array(%s, ' ')) ON CONFLICT (ticket_id) DO UPDATE
+        SET terms = ARRAY(SELECT unnest(known.terms) UNION SELECT unnest(excluded.terms))
+        WHERE NOT known.terms @> excluded.terms
+        """,
+        [ticket.pk, " ".join(terms_of(*texts))],
+    )
 
 
 def terms_asked(query: str) -> list[str]:

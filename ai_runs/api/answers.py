@@ -93,12 +93,13 @@ class TicketSerializer(TicketRowSerializer):
 class TicketInFull:
     """A ticket with the parts that TicketSerializer shows, as the actor may see them."""
 
-    def __init__(self, actor: User, ticket: Ticket) -> None:
+    def __init__(self, actor: User, ticket: Ticket, opened_by: Message | None = None) -> None:
+        """`opened_by` is the only part that a ticket has when it has just been filed."""
         self._ticket = ticket
-        self.messages = parts_of(ticket, Message)
-        self.notes = parts_of(ticket, Note, "author")
-        self.attachments = parts_of(ticket, Attachment)
-        self.actions = parts_of(ticket, Action, "approved_by")
+        self.messages = [opened_by] if opened_by else parts_of(ticket, Message)
+        self.notes = [] if opened_by else parts_of(ticket, Note, "author")
+        self.attachments = [] if opened_by else parts_of(ticket, Attachment)
+        self.actions = [] if opened_by else parts_of(ticket, Action, "approved_by")
         run = latest_run(ticket)
         self.run = run and as_seen_by(actor, run)
 

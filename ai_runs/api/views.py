@@ -65,7 +65,7 @@ class Tickets(APIView):
         team = access_team(actor, Perm.FILE_TICKETS, fields.pop("team", ""))
         ticket, message = intake.open_ticket(actor=actor, team_id=team.pk, new=NewTicket(**fields))
         ticket.team = team
-        answer = shown(answers.TicketSerializer, answers.TicketInFull(actor, ticket))
+        answer = shown(answers.TicketSerializer, answers.TicketInFull(actor, ticket, message))
         return Response(answer, status=201 if message else 200)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -17,6 +18,7 @@ from audit.trail import audited, denied, move, record
 from core.context import origin
 from core.errors import Conflict
 from core.inputs import clean_text
+from core.prepared import prepared
 from core.tasks import wake
 from core.text import language_of
 from tickets import lifecycle
@@ -95,8 +97,14 @@ def say(
 
 def switch_to(*, actor: User, ticket_id: UUID) -> None:
     """The agent has turned to this ticket, so nothing stays staged for them on another."""
-    elsewhere = Conversation.objects.filter(user=actor, staged__isnull=False)
-    elsewhere.exclude(ticket_id=ticket_id).update(staged=None)
+    if elsewhere := _staged_elsewhere(actor.pk, ticket_id):
+        Conversation.objects.filter(pk__in=elsewhere).update(staged=None)
+
+
+@prepared
+def _staged_elsewhere(user_id: int, ticket_id: UUID) -> QuerySet[Conversation, int]:
+    staged = Conversation.objects.filter(user_id=user_id, staged__isnull=False)
+    return staged.exclude(ticket_id=ticket_id).values_list("pk", flat=True)
 
 
 def erase_turns(ticket_ids: Collection[UUID]) -> int:

@@ -204,7 +204,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='ticket',
-            index=models.Index(condition=models.Q(('status', 'COMPLETED'), _negated=True), fields=['team', 'status', 'since'], include=('assignee',), name='open_by_team'),
+            index=models.Index(condition=models.Q(('status', 'COMPLETED'), _negated=True), fields=['team', 'status', 'since'], include=('assignee', 'risk_flags'), name='open_by_team'),
         ),
         migrations.AddIndex(
             model_name='ticket',

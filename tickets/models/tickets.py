@@ -59,7 +59,7 @@ class Ticket(Stateful):
             models.Index(fields=["since", "id"], condition=UNFINISHED, name="open_by_wait"),
             models.Index(
                 fields=["team", "status", "since"],
-                include=["assignee"],
+                include=["assignee", "risk_flags"],
                 condition=UNFINISHED,
                 name="open_by_team",
             ),

@@ -10,7 +10,8 @@ from uuid import UUID
 from accounts.access import Perm, can
 from accounts.models import User
 from tickets.choices import SUPERVISOR_FLAGS
-from tickets.inbox import Inbox
+from tickets.inbox import Inbox, cursor_after
+from tickets.models import Ticket
 from tickets.states import Status
 from workbench import presence
 from workbench.links import route, ticket_url
@@ -51,27 +52,21 @@ class Selection:
         wanted = 0 if place is None else place + step
         return self._url_of(rows[wanted]) if 0 <= wanted < len(rows) else self.url
 
-    def next_to_work_on(self, user: User, ticket_id: UUID) -> str:
+    def next_to_work_on(self, user: User, ticket: Ticket) -> str:
         """The next ticket that this person may decide and that nobody else has open."""
-        # People mostly work from the top, so a glance at it is nearly always enough.
-        for size in (GLANCE, LOOK_AHEAD):
-            rows, place = self._locate(user, ticket_id, size)
-            whole = len(rows) < size or size == LOOK_AHEAD
-            if place is not None:
-                rows = rows[place + 1 :] + (rows[:place] if whole else [])
-            elif not whole:
-                continue
-            rows = [row for row in rows if _decidable(user, row)]
+        inbox = Inbox(user)
+        below = cursor_after(ticket.since, ticket.pk)
+        # A glance at the rows below is nearly always enough. Past the end, start from the top.
+        for cursor, size in ((below, GLANCE), (below, LOOK_AHEAD), ("", LOOK_AHEAD)):
+            listed = inbox.page(self.searched_view, self.filters, cursor=cursor, size=size).rows
+            rows = [row for row in listed if row["id"] != ticket.pk and _decidable(user, row)]
             taken = {each.ticket_id for each in presence.others(user, [row["id"] for row in rows])}
-            free = [row for row in rows if row["id"] not in taken]
-            if free or whole:
-                break
-        return self._url_of(free[0]) if free else self.url
+            if free := [row for row in rows if row["id"] not in taken]:
+                return self._url_of(free[0])
+        return self.url
 
-    def _locate(
-        self, user: User, ticket_id: UUID, size: int = LOOK_AHEAD
-    ) -> tuple[list[dict[str, Any]], int | None]:
-        rows = Inbox(user).page(self.searched_view, self.filters, size=size).rows
+    def _locate(self, user: User, ticket_id: UUID) -> tuple[list[dict[str, Any]], int | None]:
+        rows = Inbox(user).page(self.searched_view, self.filters, size=LOOK_AHEAD).rows
         return rows, next((at for at, row in enumerate(rows) if row["id"] == ticket_id), None)
 
     def _url_of(self, row: Mapping[str, Any]) -> str:

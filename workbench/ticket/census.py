@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from django.db import connection
-
+from core.prepared import execute
 from tickets.models import Ticket
 
 # Plain SQL, because building these subqueries costs the ORM more than running them costs.
@@ -39,7 +38,5 @@ def census_of(ticket: Ticket) -> Census:
         "team": ticket.team_id,
         "assignee": ticket.assignee_id,
     }
-    with connection.cursor() as cursor:
-        cursor.execute(_CENSUS, params)
-        events, *rest = cursor.fetchone()
+    [(events, *rest)] = execute(_CENSUS, params)
     return Census(f"{ticket.version}-{ticket.status}-{events}", *rest)

@@ -53,7 +53,7 @@ class Call:
 
     def next_url(self) -> str:
         """Ask before the ticket leaves its list, while it still has a place there."""
-        return Selection.of(self.request.GET).next_to_work_on(self.request.user, self.ticket.pk)
+        return Selection.of(self.request.GET).next_to_work_on(self.request.user, self.ticket)
 
     def leave(self, url: str, message: str) -> HttpResponse:
         messages.success(self.request, message)

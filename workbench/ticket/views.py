@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.access import Perm
 from ai_runs.assistant.conversation import switch_to
 from ai_runs.runs import latest_run
+from audit.trail import audited
 from core.errors import Conflict, NotFound, Refusal
 from tickets.access import access_ticket
 from tickets.attachments import download_attachment
@@ -50,11 +51,12 @@ def saves_text(view: View) -> View:
 @never_cache
 @require_safe
 def ticket_page(request: SignedIn, ticket_id: UUID) -> HttpResponse:
-    ticket = read_ticket(actor=request.user, ticket_id=ticket_id)
-    if may_work_on(request.user, ticket):
-        switch_to(actor=request.user, ticket_id=ticket_id)
-    composer = typed.load(request.user, ticket)
-    context = screen(request.user, ticket, composer, Seen.now(ticket))
+    with audited():  # One wait for the disk, for all that opening a ticket records.
+        ticket = read_ticket(actor=request.user, ticket_id=ticket_id)
+        if may_work_on(request.user, ticket):
+            switch_to(actor=request.user, ticket_id=ticket_id)
+        composer = typed.load(request.user, ticket)
+        context = screen(request.user, ticket, composer, Seen.now(ticket))
     return _render(request, "ticket/ticket.html", context)
 
 
