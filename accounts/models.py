@@ -90,7 +90,7 @@ class Team(models.Model):
         verbose_name = _("team")
         verbose_name_plural = _("teams")
         ordering = ["name"]
-        permissions = Perm.choices  # type: ignore[misc]
+        permissions = Perm.choices  # type: ignore[assignment]
 
     def __str__(self) -> str:
         return self.name

@@ -23,7 +23,7 @@ MOST_COMPARED = 5
 @dataclass(frozen=True)
 class Earlier:
     text: str
-    run_id: UUID
+    run_id: UUID | None
     source_ids: list[int]
 
 
