@@ -23,7 +23,6 @@ LONGEST_NOTE = 20_000
 MOST_AT_ONCE = 200
 
 
-@service
 def read_ticket(*, actor: User, ticket_id: UUID) -> Ticket:
     ticket = access_ticket(actor, ticket_id)
     record("ticket.read", actor=actor, target=ticket)

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.access import Perm
 from ai_runs.models import AIRun, RunStatus
 from core.errors import Conflict, Invalid
 from core.inputs import clean_choice
@@ -13,6 +14,7 @@ from oversight.alerts import alerts_for
 from oversight.escalations import escalated_tickets, unsettled_actions
 from oversight.models import Alert
 from tickets import settling
+from tickets.access import access_ticket
 from tickets.choices import RiskFlag
 from tickets.models import Note
 from workbench.oversight.words import CHECKS, waited
@@ -57,6 +59,7 @@ def escalations(request: SignedIn) -> HttpResponse:
 @require_POST
 def settle(request: SignedIn, ticket_id: UUID, action_id: UUID) -> HttpResponse:
     actor, form = request.user, request.POST
+    access_ticket(actor, ticket_id, perm=Perm.SUPERVISE)
     try:
         outcome = clean_choice(form.get("outcome", ""), OUTCOMES, field="outcome")
         if outcome == "retry":
