@@ -15,7 +15,7 @@ from audit.trail import audited, move, record, service
 from core.context import origin
 from core.errors import Conflict
 from core.prepared import first, insert, prepared
-from core.tasks import wake
+from core.tasks import QueueName, wake
 from knowledge.availability import withdrawn_versions
 from tickets import actions, lifecycle
 from tickets.access import access_ticket, lock_ticket
@@ -88,7 +88,9 @@ def follow_run(ticket: Ticket, to: str, **fields: Any) -> None:
 
 
 def wake_run(run: AIRun, *, after: float | None = None) -> None:
-    wake("ai_runs.process_run", str(run.pk), queue="ai_now" if run.is_urgent else "ai", after=after)
+    # Only for a person's own request. A hazard is in the supervisors' list before any run.
+    queue: QueueName = "ai_now" if run.requested_by_id else "ai"
+    wake("ai_runs.process_run", str(run.pk), queue=queue, after=after)
 
 
 def lock_run(run_id: UUID | str) -> AIRun:

@@ -41,7 +41,9 @@ def sweep_runs() -> None:
         worker.take_back(run_id)
     overdue = timezone.now() - timedelta(seconds=SWEEP_SECONDS)
     queued = AIRun.objects.filter(status=RunStatus.QUEUED, due_at__lte=overdue)
-    for run in queued.select_related("ticket").order_by("due_at")[:SWEEP_ROWS]:
+    for run in queued.only("requested_by").order_by(
+        F("requested_by").desc(nulls_last=True), "due_at"
+    )[:SWEEP_ROWS]:
         runs.wake_run(run)
 
 

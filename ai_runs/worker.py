@@ -43,7 +43,7 @@ def process_run(run_id: UUID | str) -> None:
     run = claim_run(run_id)
     if run is None:
         return
-    with working_for(run.request_id, run.pk, patient=not run.is_urgent):
+    with working_for(run.request_id, run.pk, patient=not run.requested_by_id):
         try:
             case = case_for(run.ticket, run)
             outcome = _draft(case, Setup(run.provider, run.model, run.prompt_version))
@@ -63,7 +63,8 @@ def claim_run(run_id: UUID | str) -> AIRun | None:
         return None
     setup = setup_for(run.team_id, run.ticket_id)
     # A person's request and a hazard don't wait out a pause: they get their answer, or the truth.
-    if not run.is_urgent and (until := restraint.paused_until(setup.provider)):
+    urgent = run.requested_by_id or run.ticket.needs_supervisor
+    if not urgent and (until := restraint.paused_until(setup.provider)):
         run.write(due_at=until)
         return None
     start_run(run, setup)

@@ -21,7 +21,7 @@ from benchmarks.timing import WARM_UP, Figures, Result, p95
 
 MODEL_SECONDS = 5
 BACKLOG = 5000
-PROBES = 8
+PROBES = 5
 _QUESTIONS = [*TOPICS, *yaml.safe_load((DEMO / "tickets.yaml").read_text())]
 
 

@@ -100,10 +100,6 @@ class AIRun(Leased):
         ]
 
     @property
-    def is_urgent(self) -> bool:
-        return bool(self.requested_by_id) or self.ticket.needs_supervisor
-
-    @property
     def current_status(self) -> str:
         """A run is retired the moment its ticket drops it, before its own row hears of that."""
         retired = self.status in LIVE and self.ticket.active_run_id != self.pk

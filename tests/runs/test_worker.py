@@ -46,6 +46,13 @@ def test_a_doubled_message_drafts_once(asked, model_server):
     assert len(model_server.calls) == 1
 
 
+def test_only_a_persons_own_request_uses_the_quick_queue(asked, api, agent, work):
+    run = asked("The charger caught fire.")
+    TicketClient(api(agent), run.ticket_id).post("runs")
+    queues = [each.queue for each in work.pending() if each.name == "ai_runs.process_run"]
+    assert queues == ["ai", "ai_now"]
+
+
 def test_a_lost_message_is_made_good_by_the_sweep(asked, work):
     run = asked()
     work.lose()
