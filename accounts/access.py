@@ -1,7 +1,7 @@
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from accounts.models import Membership, Team, User
+from accounts.models import Membership, Team, User, with_grants
 from accounts.roles import Perm, Role
 from audit.trail import denied
 from core.errors import Forbidden, Invalid
@@ -88,7 +88,7 @@ def _limits_of(membership: Membership) -> dict[str, str] | None:
 
 @prepared
 def users_with(value: object, *, field: str) -> QuerySet[User]:
-    return User.objects.filter(**{field: value})
+    return with_grants(User.objects.filter(**{field: value}))
 
 
 def system_user() -> User:

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
 from rest_framework.decorators import api_view
@@ -12,7 +12,7 @@ from accounts.models import Membership, User
 from accounts.service_admin import actor_of
 from audit.models import AuditEvent
 from audit.serializers import AuditEventSerializer
-from core.rest import valid
+from core.rest import shown, valid
 
 
 class RoleSerializer(serializers.ModelSerializer[Membership]):
@@ -36,7 +36,11 @@ class MeSerializer(serializers.ModelSerializer[User]):
 @api_view(["GET"])
 def me(request: Request) -> Response:
     """Whose token this is, and their roles."""
-    return Response(MeSerializer(actor_of(request)).data)
+    user = actor_of(request)
+    prefetch_related_objects(
+        [user], Prefetch("memberships", Membership.objects.select_related("team"))
+    )
+    return Response(shown(MeSerializer, user))
 
 
 class AuditQuery(serializers.Serializer[Any]):

@@ -1,11 +1,12 @@
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import Group, PermissionsMixin
+from django.contrib.postgres.expressions import ArraySubquery
 from django.contrib.sessions.base_session import AbstractBaseSession
 from django.db import models
-from django.db.models.functions import Lower
+from django.db.models.functions import Concat, Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from guardian.models import UserObjectPermissionBase
@@ -54,12 +55,19 @@ class User(AbstractBaseUser, PermissionsMixin):
             every_team = _team_ids()
             return dict.fromkeys(Perm.values, every_team)
         teams: dict[str, list[int]] = {}
-        for perm, team_id in _grants_of(self.pk):
-            teams.setdefault(perm, []).append(team_id)
+        for grant in self.granted:
+            perm, team_id = grant.split()
+            teams.setdefault(perm, []).append(int(team_id))
         return teams
+
+    @cached_property
+    def granted(self) -> list[str]:
+        """Each grant as "PERMISSION TEAM_ID". `with_grants` fetches these with the user."""
+        return _granted(self.pk)
 
     def forget_grants(self) -> None:
         self.__dict__.pop("grants", None)
+        self.__dict__.pop("granted", None)
 
     @property
     def is_staff(self) -> bool:
@@ -107,10 +115,17 @@ def _team_ids() -> models.QuerySet[Team, int]:
     return Team.objects.order_by("pk").values_list("pk", flat=True)
 
 
-@prepared
-def _grants_of(user_id: int) -> models.QuerySet[TeamGrant, tuple[str, int]]:
+def _grants_of(user_id: Any) -> models.QuerySet[TeamGrant, str]:
     grants = TeamGrant.objects.filter(user_id=user_id).order_by("content_object_id")
-    return grants.values_list("permission__codename", "content_object_id")
+    parts = ("permission__codename", models.Value(" "), "content_object_id")
+    return grants.values_list(Concat(*parts, output_field=models.TextField()), flat=True)
+
+
+_granted = prepared(_grants_of)
+
+
+def with_grants(users: models.QuerySet[User]) -> models.QuerySet[User]:
+    return users.annotate(granted=ArraySubquery(_grants_of(models.OuterRef("pk"))))
 
 
 class Membership(models.Model):

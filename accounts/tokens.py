@@ -13,7 +13,7 @@ from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from accounts.access import require_admin
-from accounts.models import ApiToken, User
+from accounts.models import ApiToken, User, with_grants
 from audit.trail import record, service
 from core.errors import Invalid
 from core.inputs import clean_line
@@ -55,7 +55,7 @@ def revoke_token(*, actor: User, token: ApiToken) -> None:
 
 @prepared
 def _holders(token_digest: str, now: datetime) -> QuerySet[User]:
-    return User.objects.filter(
+    return with_grants(User.objects.all()).filter(
         is_active=True,
         tokens__digest=token_digest,
         tokens__revoked_at=None,

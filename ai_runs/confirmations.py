@@ -17,7 +17,8 @@ from ai_runs.runs import run_of
 from audit.trail import denied, move, service
 from core.errors import Conflict
 from core.inputs import clean_choice, clean_text
-from core.prepared import first, insert, prepared
+from core.prepared import first, prepared
+from core.statements import insert
 from core.tasks import wake
 from knowledge.availability import hold_versions
 from tickets import lifecycle

@@ -1,31 +1,38 @@
 """A new question, or new facts about it: the ticket's own step, and a draft queued with it."""
 
+from typing import NamedTuple
 from uuid import UUID
 
 from accounts.models import User
+from ai_runs.models import AIRun
 from ai_runs.runs import queue_run
-from audit.trail import service
+from audit.trail import audited, service
 from tickets import filing, working
 from tickets.filing import Filed, Incoming, NewTicket
 from tickets.lifecycle import ticket_to_change
-from tickets.models import Ticket
+from tickets.models import Message, Ticket
 from tickets.states import Status
 
 
-@service
-def open_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
-    filed = filing.file_ticket(actor=actor, team_id=team_id, new=new)
-    if filed.message and not new.automatic:
-        queue_run(filed.ticket)
-    return filed
+class Taken(NamedTuple):
+    ticket: Ticket
+    message: Message | None
+    run: AIRun | None
 
 
-@service
-def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Filed:
-    filed = filing.file_message(actor=actor, ticket_id=ticket_id, new=new)
-    if not new.automatic:
-        queue_run(filed.ticket)
-    return filed
+@audited(joining=True)
+def open_ticket(*, actor: User, team_id: int, new: NewTicket) -> Taken:
+    return _with_draft(filing.file_ticket(actor=actor, team_id=team_id, new=new))
+
+
+@audited(joining=True)
+def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Taken:
+    return _with_draft(filing.file_message(actor=actor, ticket_id=ticket_id, new=new))
+
+
+def _with_draft(filed: Filed) -> Taken:
+    wants_answer = filed.message and not filed.message.automatic
+    return Taken(*filed, queue_run(filed.ticket) if wants_answer else None)
 
 
 @service

@@ -14,7 +14,8 @@ from ai_runs.models.runs import LIVE
 from audit.trail import audited, move, record, service
 from core.context import origin
 from core.errors import Conflict
-from core.prepared import first, insert, prepared
+from core.prepared import first, prepared
+from core.statements import insert
 from core.tasks import QueueName, wake
 from knowledge.availability import withdrawn_versions
 from tickets import actions, lifecycle

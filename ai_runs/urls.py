@@ -8,15 +8,15 @@ from ai_runs.api import bodies, views
 from ai_runs.api.answers import (
     ConfirmationSerializer,
     RunSerializer,
-    TicketInFull,
     TicketSerializer,
+    in_full,
 )
 from ai_runs.api.auto_send import AutoSendView
 from tickets import working
 from tickets.api import command
 from tickets.serializers import ActionSerializer, BodyInput, Input, ReasonInput, ReferenceInput
 
-on_ticket = partial(command, answer=TicketSerializer, fill=TicketInFull)
+on_ticket = partial(command, answer=TicketSerializer, fill=in_full)
 ticket = [
     path("", views.ticket),
     path("trace/", views.trace),

@@ -13,7 +13,7 @@ from django.db import models, transaction
 from audit.models import AuditEvent
 from core.context import origin
 from core.errors import Refusal
-from core.prepared import insert
+from core.statements import holding_inserts, insert
 from core.states import Stateful
 
 P = ParamSpec("P")
@@ -25,13 +25,19 @@ _unwritten: ContextVar[list[AuditEvent] | None] = ContextVar("unwritten", defaul
 
 
 @contextmanager
-def audited() -> Iterator[None]:
-    """One transaction, whose events are written in one statement just before it commits."""
+def audited(*, joining: bool = False) -> Iterator[None]:
+    """One transaction, whose events are written just before it commits.
+
+    Inside another it is a savepoint, unless it is `joining` that one: then they fail together.
+    """
     enclosing = _unwritten.get()
+    if joining and enclosing is not None:
+        yield
+        return
     events: list[AuditEvent] = []
     token = _unwritten.set(events)
     try:
-        with transaction.atomic():
+        with transaction.atomic(), holding_inserts():
             yield
             if enclosing is None:
                 insert(*events)

@@ -15,7 +15,7 @@ from accounts.access import require_admin
 from accounts.models import Team
 from accounts.service_admin import actor_of
 from core.errors import Invalid
-from core.rest import valid
+from core.rest import shown, valid
 from delivery import configuration, inbound, originals
 from delivery.access import access_mailbox, set_aside_mail
 from delivery.models import Connector, Mail, Mailbox, Subscription
@@ -154,7 +154,7 @@ class InboundMail(APIView):
         received = inbound.receive_mail(actor=actor, mailbox=mailbox, raw=raw)
         body = {"id": received.mail.pk, "set_aside": None, **received.summary()}
         status = 202 if body["set_aside"] else 200 if received.duplicate else 201
-        return Response(ReceivedSerializer(body).data, status)
+        return Response(shown(ReceivedSerializer, body), status)
 
 
 class MailSerializer(serializers.ModelSerializer[Mail]):

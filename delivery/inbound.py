@@ -17,7 +17,8 @@ from ai_runs import intake
 from audit.trail import audited, move, record, service
 from core.errors import Conflict, Invalid, TooLarge
 from core.inputs import clean_email
-from core.prepared import execute, first, insert, prepared
+from core.prepared import first, prepared
+from core.statements import insert, take_turn
 from delivery.access import access_set_aside
 from delivery.mail.automatic import Automatic
 from delivery.mail.composing import our_replies
@@ -136,7 +137,7 @@ def dismiss_mail(*, actor: User, mail_id: UUID) -> Mail:
 
 def _earlier_delivery(mail: Mail, customer_email: str) -> Mail | None:
     # One sender's mails are filed one at a time, so that a twin or a follow-up finds the first.
-    execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 5))", [customer_email])
+    take_turn(f"mail from {customer_email}")
     return first(_twins(mail.mailbox_id, mail.fingerprint, mail.pk))
 
 

@@ -16,7 +16,7 @@ from accounts.models import User
 from audit.trail import denied, record
 from core.errors import Conflict, Invalid
 from core.inputs import clean_choice, clean_text
-from core.prepared import insert
+from core.statements import insert
 from core.tasks import wake
 from tickets import lifecycle
 from tickets.attachments import check_reply_size

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
@@ -15,14 +14,15 @@ from accounts.models import User
 from audit.trail import record
 from core.errors import Conflict
 from core.inputs import clean_email, clean_line, clean_text
-from core.prepared import first, insert, prepared
+from core.prepared import first, prepared
+from core.statements import insert, take_turn
 from core.text import fold, language_of
 from tickets.access import access_ticket
 from tickets.attachments import store_files
 from tickets.lifecycle import change_thread, refuse_if_erased
-from tickets.models import Message, Order, Ticket
+from tickets.models import Message, Order, Ticket, TicketTerms
 from tickets.risk import assess, raised_by
-from tickets.search import index_text
+from tickets.search import index_text, terms_of
 from tickets.states import Status
 
 LONGEST_SUBJECT = 300
@@ -80,7 +80,7 @@ def file_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
     insert(ticket)
     record("ticket.created", actor=actor, target=ticket, risk_flags=ticket.risk_flags)
     who = (ticket.reference, ticket.customer_email, ticket.customer_name, ticket.external_id)
-    index_text(ticket, *who, ticket.subject, body)
+    insert(TicketTerms(ticket=ticket, terms=terms_of(*who, ticket.subject, body)))
     return Filed(ticket, _store(actor, ticket, body, new))
 
 
@@ -107,11 +107,8 @@ def _with_external_id(team_id: int, external_id: str) -> QuerySet[Ticket]:
 
 
 def _filed_before(actor: User, ticket: Ticket) -> Ticket | None:
-    with connection.cursor() as cursor:
-        # Makes a simultaneous retry wait here and then find the first one's ticket.
-        cursor.execute(
-            "SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [ticket.external_id]
-        )
+    # Makes a simultaneous retry wait here and then find the first one's ticket.
+    take_turn(f"external_id {ticket.external_id}")
     earlier = first(_with_external_id(ticket.team_id, ticket.external_id))
     if earlier and not (
         can(actor, Perm.VIEW_TICKETS, earlier.team_id)

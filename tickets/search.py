@@ -4,7 +4,7 @@ import re
 
 from django.db.models import QuerySet
 
-from core.prepared import execute
+from core.statements import execute
 from core.terms import search_terms
 from core.text import fold
 from tickets.models import Ticket
@@ -23,7 +23,7 @@ def index_text(ticket: Ticket, *texts: str) -> None:
     execute(
         """
         INSERT INTO tickets_ticketterms AS known (ticket_id, terms)
-        VALUES (%s, string_to_array(%s, ' ')) ON CONFLICT (ticket_id) DO UPDATE
+        VALUES ($1, string_to_array($2, ' ')) ON CONFLICT (ticket_id) DO UPDATE
         SET terms = ARRAY(SELECT unnest(known.terms) UNION SELECT unnest(excluded.terms))
         WHERE NOT known.terms @> excluded.terms
         """,

@@ -1,6 +1,6 @@
 """The colleagues to whom tickets can be given."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from accounts.models import TeamGrant, User
 from accounts.roles import Perm
 from core.errors import Invalid
+from core.prepared import prepared
 from workbench.pages import whole_number
 
 
@@ -17,6 +18,15 @@ def workers_in(team_ids: Collection[int]) -> QuerySet[User]:
     )
     people = User.objects.filter(pk__in=grants.values("user_id"), is_active=True)
     return people.only("name", "email").order_by("name", "email")
+
+
+def names_of(user_ids: Iterable[int | None]) -> dict[int, str]:
+    return {pk: name or email for pk, name, email in _names(list(set(filter(None, user_ids))))}
+
+
+@prepared
+def _names(user_ids: list[int]) -> QuerySet[User, tuple[int, str, str]]:
+    return User.objects.filter(pk__among=user_ids).values_list("pk", "name", "email")
 
 
 def chosen_assignee(user: User, choice: str) -> User | None:

@@ -1,5 +1,7 @@
 """What the ticket endpoints answer."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from rest_framework import serializers
@@ -90,21 +92,31 @@ class TicketSerializer(TicketRowSerializer):
         ]
 
 
+@dataclass
 class TicketInFull:
-    """A ticket with the parts that TicketSerializer shows, as the actor may see them."""
+    """A ticket with the parts that TicketSerializer shows."""
 
-    def __init__(self, actor: User, ticket: Ticket, opened_by: Message | None = None) -> None:
-        """`opened_by` is the only part that a ticket has when it has just been filed."""
-        self._ticket = ticket
-        self.messages = [opened_by] if opened_by else parts_of(ticket, Message)
-        self.notes = [] if opened_by else parts_of(ticket, Note, "author")
-        self.attachments = [] if opened_by else parts_of(ticket, Attachment)
-        self.actions = [] if opened_by else parts_of(ticket, Action, "approved_by")
-        run = latest_run(ticket)
-        self.run = run and as_seen_by(actor, run)
+    ticket: Ticket
+    messages: Sequence[Message]
+    run: AIRun | None
+    notes: Sequence[Note] = ()
+    attachments: Sequence[Attachment] = ()
+    actions: Sequence[Action] = ()
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._ticket, name)
+        return getattr(self.ticket, name)
+
+
+def in_full(actor: User, ticket: Ticket) -> TicketInFull:
+    run = latest_run(ticket)
+    return TicketInFull(
+        ticket,
+        parts_of(ticket, Message),
+        run and as_seen_by(actor, run),
+        parts_of(ticket, Note, "author"),
+        parts_of(ticket, Attachment),
+        parts_of(ticket, Action, "approved_by"),
+    )
 
 
 class TraceSerializer(serializers.Serializer[Any]):

@@ -63,17 +63,19 @@ class Tickets(APIView):
         require_anywhere(actor, Perm.FILE_TICKETS)
         fields = valid(bodies.NewTicketInput, request.data)
         team = access_team(actor, Perm.FILE_TICKETS, fields.pop("team", ""))
-        ticket, message = intake.open_ticket(actor=actor, team_id=team.pk, new=NewTicket(**fields))
-        ticket.team = team
-        answer = shown(answers.TicketSerializer, answers.TicketInFull(actor, ticket, message))
-        return Response(answer, status=201 if message else 200)
+        taken = intake.open_ticket(actor=actor, team_id=team.pk, new=NewTicket(**fields))
+        if taken.message is None:
+            return Response(shown(answers.TicketSerializer, answers.in_full(actor, taken.ticket)))
+        taken.ticket.team = team
+        new = answers.TicketInFull(taken.ticket, [taken.message], taken.run)
+        return Response(shown(answers.TicketSerializer, new), status=201)
 
 
 @extend_schema(responses=answers.TicketSerializer)
 @api_view(["GET"])
 def ticket(request: Request, ticket_id: UUID) -> Response:
     actor = actor_of(request)
-    found = answers.TicketInFull(actor, working.read_ticket(actor=actor, ticket_id=ticket_id))
+    found = answers.in_full(actor, working.read_ticket(actor=actor, ticket_id=ticket_id))
     if found.run and can(actor, Perm.WORK_TICKETS, found.team_id):
         confirmations.mark_opened(actor=actor, run=found.run)
     return Response(shown(answers.TicketSerializer, found))

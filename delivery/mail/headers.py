@@ -13,6 +13,7 @@ from delivery.mail.charsets import to_text
 _WORD = re.compile(r"=\?([\w.:-]+)(?:\*[\w-]+)?\?([bq])\?([^?]*)\?=", re.I)
 _QUOTED_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.){0,200}"|\([^()]{0,200}\)')
 _ADDRESS = r"[^\s<>()\[\],;:\"@]{1,64}@[^\s<>()\[\],;:\"@]{1,189}"
+_SPACES = re.compile(r"[ \t\n\x85\u2028\u2029]+")
 _MESSAGE_ID = re.compile(r"<([!-;=?-~]{1,250})>")
 
 
@@ -38,6 +39,10 @@ def raw_bytes(value: str) -> bytes:
 def header_text(value: str, charset: str | None = None) -> str:
     """Decode a header to one line. `charset` is the body's, for headers sent as raw bytes."""
     text = to_text(raw_bytes(value), None if _is_wide(charset) else charset)
+    return _SPACES.sub(" ", _decode_words(text) if "=?" in text else text).strip()
+
+
+def _decode_words(text: str) -> str:
     pieces: list[tuple[str, bytes]] = []
     position = 0
     for word in _WORD.finditer(text):
@@ -48,11 +53,10 @@ def header_text(value: str, charset: str | None = None) -> str:
         position = word.end()
     pieces.append(("", text[position:].encode()))
     # Neighbouring words are joined before decoding, as clients cut them in mid-character.
-    decoded = (
+    return "".join(
         to_text(b"".join(data for _, data in run), label or "utf-8")
         for label, run in groupby(pieces, key=lambda piece: piece[0])
     )
-    return re.sub(r"[ \t\n\x85\u2028\u2029]+", " ", "".join(decoded)).strip()
 
 
 def _is_wide(charset: str | None) -> bool:

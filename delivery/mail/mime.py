@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from email.message import Message
 from email.parser import BytesParser
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, cast
 
 from delivery.mail import tnef
@@ -57,6 +57,7 @@ class Part(Message):
     def __init__(self, allowance: _Allowance, **options: Any) -> None:
         super().__init__(**options)
         self.allowance = allowance
+        self._first_values: dict[str, str] = {}
         allowance.spend(parts=1)
 
     def attach(self, payload: Any) -> None:
@@ -68,6 +69,7 @@ class Part(Message):
     def set_raw(self, name: str, value: Any) -> None:
         value = value[:MAX_HEADER_LENGTH]
         self.allowance.spend(header_bytes=len(name) + len(value))
+        self._first_values.setdefault(name.lower(), value)
         super().set_raw(name, value)
 
     def get_content_type(self) -> str:
@@ -80,10 +82,12 @@ class Part(Message):
 
     def header(self, name: str) -> str:
         """A header's undecoded value, or an empty string."""
-        return next((value for key, value in self.raw_items() if key.lower() == name), "")
+        return self._first_values.get(name, "")
 
     def parameter(self, name: str, header: str = "content-type") -> tuple[bytes, str] | None:
         """A parameter's bytes and their declared charset."""
+        if name not in self.header(header).lower():
+            return None
         # Latin-1 carries raw bytes through the library's parameter parser unharmed.
         carrier = Message()
         carrier[header] = raw_bytes(self.header(header)).decode("latin-1")
@@ -94,7 +98,7 @@ class Part(Message):
         charset, _, text = value if isinstance(value, tuple) else ("", "", value)
         return (text.encode("latin-1", "replace"), charset or "") if text else None
 
-    @property
+    @cached_property
     def label(self) -> str | None:
         found = self.parameter("charset")
         return to_text(found[0]).lower() if found else None

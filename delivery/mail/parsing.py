@@ -77,11 +77,12 @@ def _leaves(part: Part) -> list[Part]:
 def _addresses(
     root: Part, charset: str | None, mailbox: str, assumed_sender: str
 ) -> tuple[Address, Address]:
-    reply_to, *senders = (
+    addresses = (
         first_address(root.header(name), charset)
         for name in ("reply-to", "from", "sender", "return-path")
     )
-    sender = next(filter(None, senders), reply_to)
+    reply_to = next(addresses)
+    sender = next(filter(None, addresses), reply_to)
     if sender is None and assumed_sender:
         sender = Address(assumed_sender)
     if sender is None:

@@ -16,7 +16,7 @@ def test_pages_cover_every_ticket_in_a_fixed_number_of_queries(
     tickets = [make_ticket(team, "Hello", subject=f"No {number + 10**9}") for number in range(52)]
     assign_tickets(actor=agent, ticket_ids=[each.pk for each in tickets], assignee=agent)
     client = client_of(agent)
-    with django_assert_num_queries(7):
+    with django_assert_num_queries(6):
         first = client.get("/tickets/?view=mine")
     with django_assert_num_queries(6):
         assert subjects(client.get("/tickets/?q=1000000051")) == ["No 1000000051"]

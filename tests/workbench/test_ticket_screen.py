@@ -24,7 +24,7 @@ def test_the_queries_do_not_grow_with_the_thread(agent, drafted, django_assert_n
     for number in range(5):
         add_note(actor=agent, ticket_id=ticket.pk, body="Hello")
         make_order(f"B{number}")
-    with django_assert_num_queries(15):
+    with django_assert_num_queries(14):
         assert client.get(url_of(ticket)).status_code == 200
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Perm, teams_with
-from accounts.models import Team, User
+from accounts.models import Team
 from tickets.choices import Category, Priority, RiskLevel
 from tickets.inbox import COUNT_LIMIT, Inbox
 from tickets.working import assign_tickets
@@ -18,7 +18,7 @@ from workbench.inbox.rows import render_rows
 from workbench.inbox.selection import Selection
 from workbench.links import route
 from workbench.pages import SignedIn, go_to, read_id
-from workbench.people import chosen_assignee, workers_in
+from workbench.people import chosen_assignee, names_of, workers_in
 
 TABS = {
     "review": _("To review"),
@@ -85,12 +85,10 @@ def _listing(request: SignedIn) -> dict[str, Any]:
     page = tickets.page(selection.searched_view, selection.filters, cursor=cursor)
     searching = "q" in selection.filters
     counts = {} if searching else tickets.counts()
-    assignees = {row["assignee_id"] for row in page.rows} - {None}
-    people = User.objects.filter(pk__in=assignees).values_list("pk", "name", "email")
     selectable = bool(teams_with(request.user, Perm.WORK_TICKETS))
     rows = render_rows(
         page.rows,
-        names={pk: name or email for pk, name, email in people},
+        names=names_of(row["assignee_id"] for row in page.rows),
         query=selection.query,
         selectable=selectable,
     )

@@ -1,21 +1,21 @@
 """One query that says what a ticket has, so that the screen asks only for what exists."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from core.prepared import execute
+from core.statements import execute
 from tickets.models import Ticket
 
 # Plain SQL, because building these subqueries costs the ORM more than running them costs.
 _CENSUS = """
 SELECT (SELECT count(*) FROM audit_auditevent
-        WHERE ticket_id = %(id)s AND allowed AND name NOT LIKE '%%.read'),
-       EXISTS (SELECT FROM tickets_action WHERE ticket_id = %(id)s),
-       EXISTS (SELECT FROM tickets_note WHERE ticket_id = %(id)s),
-       EXISTS (SELECT FROM tickets_attachment WHERE ticket_id = %(id)s),
-       EXISTS (SELECT FROM ai_runs_confirmation WHERE ticket_id = %(id)s),
-       EXISTS (SELECT FROM tickets_ticket WHERE customer_email = %(email)s AND id <> %(id)s),
-       (SELECT name FROM accounts_team WHERE id = %(team)s),
-       (SELECT coalesce(nullif(name, ''), email) FROM accounts_user WHERE id = %(assignee)s)
+        WHERE ticket_id = $1 AND allowed AND name NOT LIKE '%.read'),
+       EXISTS (SELECT FROM tickets_action WHERE ticket_id = $1),
+       EXISTS (SELECT FROM tickets_note WHERE ticket_id = $1),
+       EXISTS (SELECT FROM tickets_attachment WHERE ticket_id = $1),
+       EXISTS (SELECT FROM ai_runs_confirmation WHERE ticket_id = $1),
+       EXISTS (SELECT FROM tickets_ticket WHERE customer_email = $2 AND id <> $1),
+       (SELECT name FROM accounts_team WHERE id = $3),
+       (SELECT coalesce(nullif(name, ''), email) FROM accounts_user WHERE id = $4)
 """
 
 
@@ -32,11 +32,6 @@ class Census(NamedTuple):
 
 
 def census_of(ticket: Ticket) -> Census:
-    params: dict[str, Any] = {
-        "id": ticket.pk,
-        "email": ticket.customer_email,
-        "team": ticket.team_id,
-        "assignee": ticket.assignee_id,
-    }
+    params = [ticket.pk, ticket.customer_email, ticket.team_id, ticket.assignee_id]
     [(events, *rest)] = execute(_CENSUS, params)
     return Census(f"{ticket.version}-{ticket.status}-{events}", *rest)

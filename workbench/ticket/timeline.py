@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
-from ai_runs.models import Decision
+from ai_runs.models import Confirmation, Decision
 from core.money import format_money
 from core.prepared import prepared
 from tickets.access import parts_of
@@ -114,10 +114,13 @@ def _note(note: Note) -> Entry:
 
 
 def _rejections(ticket: Ticket) -> list[Entry]:
-    rejected = ticket.confirmations.filter(action=Decision.REJECTED)
     return [
         Entry("note", at, name or email, reason, tag=_("Draft rejected"))
-        for at, name, email, reason in rejected.values_list(
-            "created_at", "actor__name", "actor__email", "reason"
-        )
+        for at, name, email, reason in _rejected(ticket.pk)
     ]
+
+
+@prepared
+def _rejected(ticket_id: UUID) -> QuerySet[Confirmation, tuple[datetime, str, str, str]]:
+    rejected = Confirmation.objects.filter(ticket_id=ticket_id, action=Decision.REJECTED.value)
+    return rejected.values_list("created_at", "actor__name", "actor__email", "reason")
