@@ -7,12 +7,12 @@ from workbench.home import home
 urlpatterns = [
     path("", home, name="home"),
     path("language/", login_not_required(set_language), name="set_language"),
-    path("", include("workbench.mail.urls")),
-    path("", include("workbench.oversight.urls")),
+    path("tickets/<uuid:ticket_id>/", include("workbench.ticket.urls")),
     path("tickets/<uuid:ticket_id>/assistant/", include("workbench.assistant.urls")),
+    path("tickets/", include("workbench.inbox.urls")),
     path("knowledge/", include("workbench.knowledge.urls")),
     path("evals/", include("workbench.evals.urls")),
-    path("tickets/", include("workbench.inbox.urls")),
-    path("tickets/<uuid:ticket_id>/", include("workbench.ticket.urls")),
     path("replies/", include("workbench.replies.urls")),
+    path("", include("workbench.oversight.urls")),
+    path("", include("workbench.mail.urls")),
 ]

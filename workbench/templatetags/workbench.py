@@ -4,6 +4,7 @@ from functools import cache
 from django import template
 from django.conf import settings
 from django.template.loader import render_to_string
+from django.templatetags.i18n import do_translate
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -11,12 +12,14 @@ from django.utils.translation import get_language
 
 from core.money import format_money
 from workbench import links, times
+from workbench.constant_tags import remembering
 from workbench.navigation import render_navigation
 
 register = template.Library()
-register.simple_tag(links.asset)
-register.simple_tag(links.icon)
-register.simple_tag(links.route)
+register.tag("translate", remembering(do_translate))
+for link in (links.asset, links.icon, links.route):
+    register.simple_tag(link)
+    register.tag(link.__name__, remembering(register.tags[link.__name__]))
 register.filter("money", format_money)
 
 
