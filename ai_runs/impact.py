@@ -11,7 +11,7 @@ from rest_framework.generics import ListAPIView
 from accounts.models import User
 from accounts.service_admin import actor_of
 from audit.trail import record
-from knowledge.documents import access_version
+from knowledge.access import access_version
 from knowledge.models import Version
 from tickets.access import visible_tickets
 from tickets.models import Action

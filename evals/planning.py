@@ -21,7 +21,7 @@ from evals import replay
 from evals.access import STARTERS, teams_for
 from evals.models import EvalRun, Kind, Status
 from evals.suite import Entry, default_folder, load_entries
-from knowledge.documents import access_version
+from knowledge.access import access_version
 from knowledge.models import Status as VersionStatus
 from knowledge.models import Version
 

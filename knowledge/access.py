@@ -6,7 +6,7 @@ from accounts.access import Perm, teams_with
 from accounts.models import User
 from audit.trail import denied
 from core.errors import Forbidden, NotFound
-from knowledge.models import Document, GroupGrant, UserGrant
+from knowledge.models import Document, GroupGrant, UserGrant, Version
 
 
 def for_teams(team_ids: list[int]) -> Q:
@@ -43,3 +43,14 @@ def access_document(user: User, slug: str, *, edit: bool = False, lock: bool = F
     if edit and not may_edit(user, document):
         raise denied(Forbidden(), actor=user, target=document, perm=Perm.EDIT_KNOWLEDGE)
     return document
+
+
+def access_version(user: User, slug: str, number: int) -> Version:
+    return numbered_version(access_document(user, slug), number)
+
+
+def numbered_version(document: Document, number: int) -> Version:
+    version = document.versions.filter(number=number).first()
+    if version is None:
+        raise NotFound
+    return version

@@ -12,7 +12,7 @@ from unfold.admin import TabularInline
 from accounts.access import Perm
 from accounts.models import Team, User
 from accounts.service_admin import ServiceAdmin, actor_of
-from knowledge import documents, editing
+from knowledge import documents, editing, grants
 from knowledge.access import may_edit, visible_documents
 from knowledge.models import Document, Version
 
@@ -54,7 +54,7 @@ class DocumentForm(forms.ModelForm):
         if self.instance.pk:
             versions = editing.history(self.instance)
             current = editing.current_of(versions)
-            teams, users = documents.readers_of(self.instance)
+            teams, users = grants.readers_of(self.instance)
             self.initial.update(title=current.title, text=current.text, teams=teams, users=users)
             self.initial["expected_number"] = versions[0].number
 
@@ -124,7 +124,7 @@ class DocumentAdmin(ServiceAdmin):
                 actor=actor, slug=obj.slug, **content
             ).version.document_id
         if {"teams", "users"} & set(form.changed_data):
-            documents.set_readers(
+            grants.set_readers(
                 actor=actor, slug=obj.slug, teams=list(given["teams"]), users=list(given["users"])
             )
         if given["reason"]:

@@ -16,9 +16,10 @@ from core.errors import Invalid
 from core.files import uploaded_files
 from core.inputs import clean_choice
 from core.rest import valid
-from knowledge import documents, editing, gaps
+from knowledge import documents, editing, gaps, grants
 from knowledge import serializers as shapes
-from knowledge.access import access_document
+from knowledge.access import access_document, access_version
+from knowledge.changes import changed_terms, diff_versions
 from knowledge.importing import Outcome, import_uploads
 from knowledge.models import Document, Status, Version
 from knowledge.readers.terms import read_terms
@@ -63,7 +64,7 @@ def document(request: Request, slug: str) -> Response:
 @extend_schema(responses=shapes.VersionTextSerializer)
 @api_view(["GET"])
 def version(request: Request, slug: str, number: int) -> Response:
-    found = documents.access_version(actor_of(request), slug, number)
+    found = access_version(actor_of(request), slug, number)
     return Response(shapes.VersionTextSerializer(found).data)
 
 
@@ -73,9 +74,9 @@ def diff(request: Request, slug: str) -> Response:
     actor = actor_of(request)
     access_document(actor, slug)
     query = valid(shapes.DiffQuerySerializer, request.query_params)
-    old, new = (documents.access_version(actor, slug, query[side]) for side in ("old", "new"))
-    lines = documents.diff_versions(old, new)
-    return Response({"terms": editing.changed_terms(old, new), "lines": lines})
+    old, new = (access_version(actor, slug, query[side]) for side in ("old", "new"))
+    lines = diff_versions(old, new)
+    return Response({"terms": changed_terms(old, new), "lines": lines})
 
 
 @extend_schema(request=shapes.DisableSerializer, responses=shapes.DocumentSerializer)
@@ -109,7 +110,7 @@ def readers(request: Request, slug: str) -> Response:
     arguments = _edit(request, slug, shapes.ReadersSerializer)
     arguments["teams"] = editing.teams_named(arguments["teams"])
     arguments["users"] = editing.people_named(arguments["users"])
-    return _document(documents.set_readers(**arguments))
+    return _document(grants.set_readers(**arguments))
 
 
 @extend_schema(request=shapes.UploadSerializer, responses={202: shapes.UploadResultsSerializer})
@@ -166,7 +167,7 @@ def _edit(request: Request, slug: str, shape: Any) -> dict[str, Any]:
 
 def _document(found: Document, status: int = 200) -> Response:
     versions = editing.history(found)
-    teams, users = documents.readers_of(found)
+    teams, users = grants.readers_of(found)
     body = {
         "slug": found.slug,
         "title": editing.current_of(versions).title,

@@ -1,30 +1,27 @@
 """What an editor does to a document. Every change of words, scope or dates is a new version."""
 
-import difflib
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from guardian.shortcuts import assign_perm
 
 from accounts.access import Perm, require_anywhere
 from accounts.models import Team, User
 from audit.trail import denied, record, service
-from core.errors import Conflict, Invalid, NotFound
+from core.errors import Conflict, Invalid
 from core.inputs import clean_line, clean_text
 from core.tasks import wake
-from knowledge.access import access_document, may_edit
+from knowledge.access import access_document, may_edit, numbered_version
 from knowledge.chunking import split_passages
-from knowledge.lifecycle import RETIRE_STALE_WORK, end_version, lock_versions, put_in_place
+from knowledge.grants import grant_to, readers_of
+from knowledge.lifecycle import end_version, lock_versions, put_in_place
 from knowledge.models import CONTENT, Document, Ending, Status, Version
 
 MAX_TEXT_LENGTH = 2_000_000
 MAX_PASSAGES = 20_000
-MAX_LINES_ALIGNED = 2000
 MAX_SCOPE_NAMES = 20
 
 _SLUG = re.compile(r"[^/\\\s]*\w[^/\\\s]*")
@@ -67,7 +64,7 @@ def publish_version(
     require_anywhere(actor, Perm.EDIT_KNOWLEDGE)
     document, is_new = _document_to_edit(actor, slug)
     if teams is not None:
-        _grant(actor, document, teams, readers_of(document)[1])
+        grant_to(actor, document, teams, readers_of(document)[1])
     versions = Version.objects.none() if is_new else document.versions.order_by("-number")
     newest = versions.first()
     previous = newest
@@ -99,7 +96,7 @@ def publish_version(
 @service
 def roll_back(*, actor: User, slug: str, number: int) -> Published:
     """Publish an earlier version's words and scope again, as a new version that starts now."""
-    old = _numbered(access_document(actor, slug, edit=True, lock=True), number)
+    old = numbered_version(access_document(actor, slug, edit=True, lock=True), number)
     ends_at = old.ends_at if old.ends_at and old.ends_at > timezone.now() else None
     content: dict[str, Any] = _content_of(old) | {"starts_at": None, "ends_at": ends_at}
     published = publish_version(actor=actor, slug=slug, **content)
@@ -112,7 +109,7 @@ def release_version(*, actor: User, slug: str, number: int) -> Version:
     """Let a candidate go live: now, or at its start date, or as soon as it is indexed."""
     document = access_document(actor, slug, edit=True, lock=True)
     locked = lock_versions([document.pk])
-    version = _numbered(document, number)
+    version = numbered_version(document, number)
     if not version.is_candidate or version.status not in (Status.PROCESSING, Status.READY):
         raise Conflict("NOT_A_CANDIDATE", _("This version is not waiting to be released."))
     _check_dates(version.starts_at, version.ends_at)
@@ -128,45 +125,13 @@ def disable_document(*, actor: User, slug: str, reason: str, number: int | None 
     """Withdraw every version, those still to come included, or only the numbered one."""
     document = access_document(actor, slug, edit=True, lock=True)
     reason = clean_text(reason, field="reason", limit=2000)
-    only = None if number is None else _numbered(document, number)
+    only = None if number is None else numbered_version(document, number)
     versions = [each for each in lock_versions([document.pk]) if only in (None, each)]
     if not versions:
         raise Conflict("ALREADY_DISABLED", _("This is already disabled."))
     for version in versions:
         end_version(version, Ending.WITHDRAWN, actor=actor, reason=reason)
     return document
-
-
-@service
-def set_readers(
-    *, actor: User, slug: str, teams: Collection[Team] = (), users: Collection[User] = ()
-) -> Document:
-    """Restrict the document to these teams and people. With neither, it is for every team."""
-    document = access_document(actor, slug, edit=True, lock=True)
-    _grant(actor, document, teams, users)
-    return document
-
-
-def readers_of(document: Document) -> tuple[list[Team], list[User]]:
-    if not document.restricted:
-        return [], []
-    teams = Team.objects.filter(group__in=document.group_grants.values("group"))
-    return list(teams), list(User.objects.filter(pk__in=document.user_grants.values("user")))
-
-
-def access_version(user: User, slug: str, number: int) -> Version:
-    return _numbered(access_document(user, slug), number)
-
-
-def diff_versions(old: Version, new: Version) -> list[tuple[str, str]]:
-    """Changed lines with their context, each marked "+", "-", " ", or "@" for a skipped stretch."""
-    before, after = old.text.splitlines(), new.text.splitlines()
-    if len(before) + len(after) > 2 * MAX_LINES_ALIGNED:
-        # Aligning lines can take cubic time, so long texts only list what went and what came.
-        gone, come = Counter(before) - Counter(after), Counter(after) - Counter(before)
-        return [("-", line) for line in gone.elements()] + [("+", line) for line in come.elements()]
-    lines = difflib.unified_diff(before, after, lineterm="", n=2)
-    return [(line[0], "" if line[0] == "@" else line[1:]) for line in list(lines)[2:]]
 
 
 def _document_to_edit(actor: User, slug: str) -> tuple[Document, bool]:
@@ -179,37 +144,6 @@ def _document_to_edit(actor: User, slug: str) -> tuple[Document, bool]:
         refusal = Conflict("SLUG_TAKEN", _("This slug cannot be used."), field="slug")
         raise denied(refusal, actor=actor, target=document)
     return document, is_new
-
-
-def _grant(
-    actor: User, document: Document, teams: Collection[Team], users: Collection[User]
-) -> None:
-    restricted = bool(teams or users)
-    old_teams, old_users = readers_of(document)
-    if (document.restricted, set(old_teams), set(old_users)) == (restricted, {*teams}, {*users}):
-        return
-    # Waits for whoever is relying on a version right now.
-    was_live = any(each.status == Status.AVAILABLE for each in lock_versions([document.pk]))
-    document.restricted = restricted
-    document.save(update_fields=["restricted"])
-    document.group_grants.all().delete()
-    document.user_grants.all().delete()
-    for grantee in [*(team.group for team in teams), *users]:
-        assign_perm("view_document", grantee, document)
-    if not may_edit(actor, document):
-        detail = _("Include yourself or a team that you edit for, or you would be locked out.")
-        raise Invalid("LOCKED_OUT", detail, field="teams")
-    ids: dict[str, Any] = {"team_ids": [t.pk for t in teams], "user_ids": [u.pk for u in users]}
-    record("document.readers_set", actor=actor, target=document, **ids)
-    if was_live:
-        wake(RETIRE_STALE_WORK)
-
-
-def _numbered(document: Document, number: int) -> Version:
-    version = document.versions.filter(number=number).first()
-    if version is None:
-        raise NotFound
-    return version
 
 
 def _content_of(version: Version) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from core.errors import Conflict, Invalid
 from core.inputs import clean_line, clean_text
 from knowledge.access import visible_documents
 from knowledge.documents import Published, publish_version
-from knowledge.models import CONTENT, Document, Status, Version
+from knowledge.models import Document, Status, Version
 from knowledge.retrieval import Retrieval, Scope, retrieve
 
 MAX_QUESTION_LENGTH = 5000
@@ -54,12 +54,6 @@ def history(document: Document) -> list[Version]:
 def current_of(versions: list[Version]) -> Version:
     """The version of a history that `current_versions` would list."""
     return min(versions, key=lambda version: (_STANDING.get(version.status, 1), -version.number))
-
-
-def changed_terms(old: Version, new: Version) -> dict[str, tuple[Any, Any]]:
-    """Each field but the text that differs, with its old and its new value."""
-    pairs = {name: (getattr(old, name), getattr(new, name)) for name in CONTENT if name != "text"}
-    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
 
 def try_question(

@@ -17,8 +17,9 @@ from core.errors import Invalid, Refusal
 from core.inputs import clean_text
 from core.tasks import wake
 from knowledge.access import for_user
-from knowledge.documents import publish_version, readers_of
+from knowledge.documents import publish_version
 from knowledge.editing import teams_named
+from knowledge.grants import readers_of
 from knowledge.models import CONTENT, Document, Status, Version
 from knowledge.readers.formats import is_document, read_file
 from knowledge.readers.source import Source

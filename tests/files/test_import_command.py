@@ -5,7 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.access import system_user
-from knowledge.documents import disable_document, readers_of, roll_back
+from knowledge.documents import disable_document, roll_back
+from knowledge.grants import readers_of
 from knowledge.models import Version
 from tests.support.knowledge import publish
 

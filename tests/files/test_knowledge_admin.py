@@ -1,5 +1,5 @@
 from audit.models import AuditEvent
-from knowledge.documents import readers_of
+from knowledge.grants import readers_of
 from knowledge.models import Document, Version
 from tests.support.knowledge import publish
 

@@ -1,6 +1,6 @@
 import pytest
 
-from knowledge.documents import readers_of
+from knowledge.grants import readers_of
 from knowledge.models import Document, Version
 from tests.support.knowledge import publish
 from workbench.knowledge.display import render_diff, render_markdown

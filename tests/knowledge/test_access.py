@@ -3,7 +3,8 @@ import pytest
 from core.errors import Conflict, Forbidden, Invalid, NotFound
 from knowledge.access import access_document, visible_documents
 from knowledge.availability import hold_versions
-from knowledge.documents import disable_document, publish_version, set_readers
+from knowledge.documents import disable_document, publish_version
+from knowledge.grants import set_readers
 from knowledge.models import GroupGrant
 from tests.conftest import make_user
 from tests.knowledge.helpers import RETURNS, found

@@ -8,6 +8,7 @@ from audit.models import AuditEvent
 from core.errors import Conflict, Invalid
 from knowledge import documents
 from knowledge.availability import hold_versions, withdrawn_versions
+from knowledge.changes import diff_versions
 from knowledge.indexing import index_versions
 from knowledge.lifecycle import RETIRE_STALE_WORK, follow_schedule
 from knowledge.models import Version
@@ -153,10 +154,10 @@ def test_the_database_refuses_to_change_a_version():
 def test_the_diff_marks_changed_lines():
     old, new = Version(text="Keep\n-- 30 days"), Version(text="Keep\n14 days")
     changes = [("@", ""), (" ", "Keep"), ("-", "-- 30 days"), ("+", "14 days")]
-    assert documents.diff_versions(old, new) == changes
+    assert diff_versions(old, new) == changes
 
     old.text, new.text = ("Keep\n" * 9000 + version.text for version in (old, new))
-    assert documents.diff_versions(old, new) == changes[2:]
+    assert diff_versions(old, new) == changes[2:]
 
 
 @pytest.mark.parametrize(

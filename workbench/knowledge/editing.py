@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from accounts.access import Perm, require_anywhere
 from core.errors import Conflict, Invalid, NotFound
-from knowledge import documents
+from knowledge import documents, grants
 from knowledge.editing import people_named, save_document
 from knowledge.models import CONTENT, Version
 from workbench.knowledge.forms import AccessForm, EditForm, WriteForm, show_refusal
@@ -59,14 +59,14 @@ def _save(
 @require_form
 def access(request: SignedIn, slug: str) -> HttpResponse:
     context = about(request, slug, edit=True)
-    teams, people = documents.readers_of(context["document"])
+    teams, people = grants.readers_of(context["document"])
     initial = {"teams": teams, "users": [person.email for person in people]}
     form = AccessForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         try:
             people = people_named(form.cleaned_data["users"])
             teams = list(form.cleaned_data["teams"])
-            documents.set_readers(actor=request.user, slug=slug, teams=teams, users=people)
+            grants.set_readers(actor=request.user, slug=slug, teams=teams, users=people)
         except Invalid as refusal:
             show_refusal(form, refusal)
         else:

@@ -14,7 +14,8 @@ from ai_runs.impact import read_impact, replies_citing
 from core.errors import NotFound
 from knowledge import editing
 from knowledge.access import access_document, may_edit
-from knowledge.documents import diff_versions, readers_of
+from knowledge.changes import changed_terms, diff_versions
+from knowledge.grants import readers_of
 from knowledge.models import Status, Version
 from tickets.models import Action
 from workbench.knowledge import display
@@ -114,8 +115,7 @@ def history(request: SignedIn, slug: str) -> HttpResponse:
         context["lines"] = list(display.render_diff(lines[: display.MAX_SHOWN_LINES]))
         context["cut_short"] = len(lines) > display.MAX_SHOWN_LINES
         context["terms"] = [
-            (name, LABELS[name], *values)
-            for name, values in editing.changed_terms(old, new).items()
+            (name, LABELS[name], *values) for name, values in changed_terms(old, new).items()
         ]
     return render(request, "knowledge/history.html", context)
 
