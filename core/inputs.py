@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from core.errors import Invalid
 from core.field_names import field_name
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def clean_text(value: str, *, field: str, limit: int, required: bool = True) -> str:
@@ -23,7 +23,7 @@ def clean_text(value: str, *, field: str, limit: int, required: bool = True) -> 
         detail = _("%(field)s has %(length)d characters; the limit is %(limit)d.")
         values = {"field": field_name(field), "length": len(text), "limit": limit}
         raise Invalid("TOO_LONG", detail % values, field=field)
-    if _UNSTORABLE.search(text):
+    if UNSTORABLE.search(text):
         detail = _("%s contains a NUL byte or a broken character.") % field_name(field)
         raise Invalid("INVALID_CHARACTER", detail, field=field)
     return text

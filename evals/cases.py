@@ -1,15 +1,11 @@
-"""What an eval case says, and reading cases from YAML. See docs/evals.md for the format."""
+"""What an eval case and a file of cases say. See docs/evals.md for the format."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-import yaml
-from django.utils.translation import gettext as _
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -18,22 +14,20 @@ from pydantic import (
     Field,
     JsonValue,
     StringConstraints,
-    TypeAdapter,
-    ValidationError,
     model_validator,
 )
 
-from core.errors import Invalid, Refusal
+from core.errors import Refusal
+from core.inputs import UNSTORABLE
 from core.money import clean_currency, to_minor
+from evals.yaml_files import parse, read_yaml
 from tickets.choices import Category
 
-LARGEST_FILE = 2 * 2**20
-MOST_VALUES = 200_000
 T = TypeVar("T")
 
 
 def _storable(text: str) -> str:
-    if re.search("[\x00\ud800-\udfff]", text):
+    if UNSTORABLE.search(text):
         raise ValueError("contains a NUL byte or a broken character")
     return text
 
@@ -159,58 +153,6 @@ class _CaseFile(Strict):
     team: str = ""
     written_by: str = ""
     cases: Annotated[list[dict[str, Any]], Field(min_length=1)]
-
-
-class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, which would drop an expectation, and aliases that explode."""
-
-    def construct_document(self, node: yaml.Node) -> Any:
-        waiting, count = [node], 1
-        while waiting:
-            each = waiting.pop()
-            if isinstance(each, yaml.ScalarNode):
-                continue
-            inner = each.value
-            if isinstance(each, yaml.MappingNode):
-                keys = Counter(k.value for k, _value in inner if isinstance(k, yaml.ScalarNode))
-                if twice := [key for key in keys if keys[key] > 1]:
-                    raise ValueError(f"line {each.start_mark.line + 1}: {twice[0]} is given twice")
-                inner = [part for pair in inner for part in pair]
-            waiting += inner
-            if (count := count + len(inner)) > MOST_VALUES:
-                raise ValueError(f"it expands to more than {MOST_VALUES:,} values")
-        return super().construct_document(node)
-
-
-def malformed(origin: object, field: str, problem: str) -> Invalid:
-    place = f"{origin}: {field}" if field else origin
-    return Invalid("MALFORMED_CASE", f"{place}: {problem}", field=field)
-
-
-def read_yaml(path: Path) -> Any:
-    try:
-        with path.open("rb") as stream:
-            return load_yaml(stream.read(LARGEST_FILE + 1), origin=path)
-    except OSError as error:
-        raise malformed(path, "", str(error.strerror)) from None
-
-
-def load_yaml(text: str | bytes, *, origin: object) -> Any:
-    if len(text) > LARGEST_FILE:
-        raise malformed(origin, "", _("It is over 2 MB. Split it."))
-    try:
-        return yaml.load(text, _Loader)
-    except (ValueError, RecursionError, yaml.YAMLError) as error:
-        raise malformed(origin, "", " ".join(str(error).split())) from None
-
-
-def parse(kind: type[T], data: Any, *, origin: object) -> T:
-    try:
-        return TypeAdapter(kind).validate_python(data)
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        problem = first["msg"].partition(" or instance of ")[0]
-        raise malformed(origin, ".".join(map(str, first["loc"])), problem) from None
 
 
 def read_cases(path: Path) -> Iterator[tuple[str, EvalCase]]:

@@ -17,8 +17,9 @@ from audit.trail import denied, record, service
 from core.errors import Conflict, NotFound
 from core.money import to_major
 from evals.access import visible_learned
-from evals.cases import CaseTicket, EvalCase, load_yaml, parse
+from evals.cases import CaseTicket, EvalCase
 from evals.models import GrantedWaiver, LearnedCase, Replayed, Result
+from evals.yaml_files import load_yaml, parse
 from tickets.access import access_ticket
 from tickets.lifecycle import refuse_if_erased
 from tickets.models import Order, Ticket

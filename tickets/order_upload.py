@@ -17,7 +17,8 @@ from accounts.service_admin import actor_of
 from core import files, spellings
 from core.errors import Invalid
 from core.rest import valid
-from tickets.order_sheets import Spelling, import_coupons, import_orders
+from tickets.order_cells import Spelling
+from tickets.order_sheets import import_coupons, import_orders
 
 
 class SheetSerializer(serializers.Serializer[Any]):

@@ -12,8 +12,8 @@ from accounts.models import Team
 from ai_runs.runs import queue_run
 from core.errors import Invalid
 from delivery.configuration import save_mailbox
-from evals.cases import read_yaml
 from evals.demo import DOMAIN
+from evals.yaml_files import read_yaml
 from knowledge.documents import disable_document
 from knowledge.importing import Outcome, files_at, import_files
 from tickets.filing import Incoming, NewTicket, file_message, file_ticket

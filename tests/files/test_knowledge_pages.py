@@ -3,7 +3,8 @@ import pytest
 from knowledge.grants import readers_of
 from knowledge.models import Document, Version
 from tests.support.knowledge import publish
-from workbench.knowledge.display import render_diff, render_markdown
+from workbench.diffs import render_diff
+from workbench.knowledge.display import render_markdown
 
 RETURNS = "/knowledge/documents/returns/"
 READING = ["", "text/", "history/", "impact/"]

@@ -8,7 +8,8 @@ from accounts.access import system_user
 from core.errors import Invalid
 from tests.files.samples import xlsx
 from tickets.models import Coupon, Order
-from tickets.order_sheets import Spelling, import_coupons, import_orders
+from tickets.order_cells import Spelling
+from tickets.order_sheets import import_coupons, import_orders
 
 pytestmark = pytest.mark.django_db
 HEADER = "Order No.;Email;Total;Currency;Order date\n"

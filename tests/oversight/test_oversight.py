@@ -19,7 +19,7 @@ from tests.fakes.model_server import draft
 from tests.support.desk import REFUND, REFUNDED, TicketClient, claim, perform, publish_returns
 from tickets import actions
 from tickets.models import Action, Message, Ticket
-from workbench.oversight.trace import diff
+from workbench.diffs import inline_diff
 
 
 @pytest.fixture
@@ -169,8 +169,11 @@ def test_a_supervisor_settles_and_retries_from_the_queue(ask, client, supervisor
 
 
 def test_the_diff_marks_words_in_both_languages_and_escapes_them():
-    assert diff("in 30 days <b>", "in 7 days <b>") == "in <del>30 </del><ins>7 </ins>days &lt;b&gt;"
-    assert diff("七天退货", "十天退货") == "<del>七</del><ins>十</ins>天退货"
+    assert (
+        inline_diff("in 30 days <b>", "in 7 days <b>")
+        == "in <del>30 </del><ins>7 </ins>days &lt;b&gt;"
+    )
+    assert inline_diff("七天退货", "十天退货") == "<del>七</del><ins>十</ins>天退货"
 
 
 def test_the_audit_browser_shows_an_auditor_only_their_teams(client, auditor, ticket, other_team):

@@ -11,7 +11,7 @@ from evals.comparison import Verdict, change_between
 from evals.grading import LAYERS, Miss, explain
 from evals.models import Change, Replayed, Result
 from evals.replay import DIFFERENCES
-from workbench.knowledge.display import render_diff
+from workbench.diffs import render_diff
 
 TONES = {Change.REGRESSED: "danger", Change.IMPROVED: "ok", Change.NEW: "info"}
 

@@ -18,10 +18,13 @@ from knowledge.changes import changed_terms, diff_versions
 from knowledge.grants import readers_of
 from knowledge.models import Status, Version
 from tickets.models import Action
-from workbench.knowledge import display
+from workbench.diffs import render_diff
+from workbench.knowledge.display import render_markdown
 from workbench.pages import SignedIn
 
 PAGE_SIZE = 50
+MAX_SHOWN_CHARACTERS = 200_000
+MAX_SHOWN_LINES = 2000
 LABELS = {field.name: field.verbose_name for field in Version._meta.fields}
 FILTERS: dict[str, tuple[Any, list[str]]] = {
     "": (_("All"), Status.values),
@@ -78,12 +81,12 @@ def numbered(versions: list[Version], query: QueryDict, name: str) -> Version | 
 def document(request: SignedIn, slug: str) -> HttpResponse:
     context = about(request, slug)
     version, current = context["version"], context["current"]
-    text = version.text[: display.MAX_SHOWN_CHARACTERS].removeprefix(f"# {version.title}\n")
+    text = version.text[:MAX_SHOWN_CHARACTERS].removeprefix(f"# {version.title}\n")
     teams, people = readers_of(context["document"])
     coming = [v for v in context["versions"] if v.status in FILTERS["waiting"][1] and v != version]
     context |= {
-        "pages": [display.render_markdown(page) for page in text.split("\f")],
-        "cut_short": len(version.text) > display.MAX_SHOWN_CHARACTERS,
+        "pages": [render_markdown(page) for page in text.split("\f")],
+        "cut_short": len(version.text) > MAX_SHOWN_CHARACTERS,
         "progress": version.progress(),
         "readers": [*teams, *people],
         "coming": coming,
@@ -112,8 +115,8 @@ def history(request: SignedIn, slug: str) -> HttpResponse:
     context |= {"new": new, "old": old}
     if old:
         lines = diff_versions(old, new)[1:]
-        context["lines"] = list(display.render_diff(lines[: display.MAX_SHOWN_LINES]))
-        context["cut_short"] = len(lines) > display.MAX_SHOWN_LINES
+        context["lines"] = list(render_diff(lines[:MAX_SHOWN_LINES]))
+        context["cut_short"] = len(lines) > MAX_SHOWN_LINES
         context["terms"] = [
             (name, LABELS[name], *values) for name, values in changed_terms(old, new).items()
         ]

@@ -7,7 +7,8 @@ from django.core.management.base import CommandError
 from accounts.access import system_user
 from core import files, spellings
 from core.commands import ServiceCommand
-from tickets.order_sheets import Spelling, import_coupons, import_orders
+from tickets.order_cells import Spelling
+from tickets.order_sheets import import_coupons, import_orders
 
 
 class Command(ServiceCommand):
