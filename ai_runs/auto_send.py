@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from accounts.access import Perm, require
 from accounts.models import User
 from ai_runs.confirmations import confirm, drafted_plan
+from ai_runs.drafting.verdict import CONFIDENT
 from ai_runs.models import AIRun, AutoSend, Confirmation, Decision, RunStatus
 from ai_runs.routing import setup_for
 from audit.trail import record, service
@@ -23,7 +24,6 @@ from tickets.states import Status
 
 # The other categories always need a person.
 CATEGORIES = [Category.FAQ, Category.LOGISTICS, Category.BUG, Category.OTHER]
-LEAST_CONFIDENCE = 0.85
 SAMPLE_WINDOW = 50
 MOST_CHANGED_IN_SAMPLE = 2
 MOST_PER_SENDER_A_DAY = 3
@@ -138,7 +138,7 @@ def _is_plain(run: AIRun) -> bool:
         and ticket.category == suggestion["classification"]
         and suggestion["action"] == ActionKind.REPLY
         and suggestion["sentiment"] == "calm"
-        and suggestion["confidence"] >= LEAST_CONFIDENCE
+        and suggestion["confidence"] >= CONFIDENT
         and not (suggestion["requires_human_confirmation"] or suggestion["missing_information"])
         and not run.findings
         and run.sources

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from datetime import UTC
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Max
 
-from audit.models import AuditEvent, Seal
+from audit.models import Seal
 
 BATCH_SIZE = 5000
 # What is hashed for one event. Changing it would break every seal already made.
@@ -30,8 +30,8 @@ def seal_events() -> list[Seal]:
     return seals
 
 
-def events_of(number: int) -> QuerySet[AuditEvent]:
-    return AuditEvent.objects.filter(seal_id=number).order_by("id")
+def last_seal_number() -> int:
+    return int(Seal.objects.aggregate(last=Max("number", default=0))["last"])
 
 
 def events_digest(texts: Iterable[str]) -> str:

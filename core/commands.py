@@ -1,3 +1,7 @@
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
@@ -19,3 +23,17 @@ class ServiceCommand(BaseCommand):
                 return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal.detail) from None
+
+
+def json_lines(file: Path) -> Iterator[tuple[int, Any]]:
+    """The number and value of each filled line of a file, or of standard input for "-"."""
+    try:
+        data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
+    except OSError as error:
+        raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
+    for number, line in enumerate(data.splitlines(), start=1):
+        if line.strip():
+            try:
+                yield number, json.loads(line.decode("utf-8-sig"))
+            except (ValueError, RecursionError) as error:
+                raise CommandError(f"Line {number} is not JSON in UTF-8: {error}.") from None

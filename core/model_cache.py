@@ -26,10 +26,6 @@ class ModelMissing(Unavailable):
     """A model is not in the cache, and could not be fetched or converted."""
 
 
-def is_cached(name: str) -> bool:
-    return _folder(name).is_dir()
-
-
 def prepared_model(name: str) -> Path:
     """The folder of the converted model. `name` is a Hugging Face model, or a folder with one."""
     folder = _folder(name)

@@ -8,21 +8,21 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
-from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import require_admin
 from accounts.models import User
-from audit.models import Seal
+from audit.seals import last_seal_number
 from audit.trail import record, service
 from core.errors import Conflict, Invalid, NotFound
 from core.inputs import clean_choice, clean_email, clean_line, clean_text
 from delivery.models import Connector, HoldsSecrets, Mailbox, Security, Subscription
 from delivery.vault import seal
+from tickets.choices import APPROVABLE_KINDS
 
 STRIPE_URL = "https://api.stripe.com"
-CONNECTOR_ACTIONS = ["refund", "reship", "change_address", "compensate"]
+CONNECTOR_ACTIONS = [kind for kind in APPROVABLE_KINDS if kind != "reply"]
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 Row = TypeVar("Row", bound=HoldsSecrets)
@@ -88,7 +88,7 @@ def save_subscription(
         detail = _("Events are named like ticket.completed or action.*.")
         raise Invalid("UNKNOWN_EVENT", detail, field="events")
     if before is None:
-        subscription.seal_number = (Seal.objects.aggregate(last=Max("number"))["last"] or 0) + 1
+        subscription.seal_number = last_seal_number() + 1
     if subscription.failures:
         subscription.failures, subscription.due_at = 0, timezone.now()
     _seal_secrets(subscription, before, values)

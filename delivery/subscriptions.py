@@ -8,10 +8,11 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from audit.models import AuditEvent, Seal
+from audit.seals import last_seal_number
 from audit.trail import record
 from core.leases import LONGEST_BACKOFF_SECONDS
 from delivery.connectors.webhooks import Endpoint
@@ -39,7 +40,7 @@ def push_events(subscription_id: int) -> bool:
     def save(**fields: Any) -> bool:
         return bool(Subscription.objects.filter(pk=subscription_id, due_at=held).update(**fields))
 
-    newest = Seal.objects.aggregate(last=Max("number"))["last"]
+    newest = last_seal_number()
     last_seal = min(newest, subscription.seal_number + _SEALS_A_TURN)
     events = list(_waiting(subscription, last_seal)[:_EVENTS_A_TURN])
     for event in events:

@@ -10,6 +10,7 @@ from accounts.access import Perm, teams_with
 from accounts.models import Team, User
 from audit.trail import denied
 from core.errors import Forbidden, NotFound
+from core.inputs import clean_line
 from evals.models import EvalRun, LearnedCase, Replayed, Result
 from knowledge.access import visible_documents
 
@@ -43,6 +44,14 @@ def visible_results(user: User) -> QuerySet[Result]:
 
 def results_of(user: User, run: EvalRun) -> list[Result]:
     return list(visible_results(user).filter(run=run).order_by("case_id"))
+
+
+def access_result(user: User, run: EvalRun, case_id: str) -> Result:
+    case_id = clean_line(case_id, field="case", limit=80)
+    result = visible_results(user).filter(run=run, case_id=case_id).first()
+    if result is None:
+        raise NotFound
+    return result
 
 
 def replayed_in(user: User, run: EvalRun) -> list[Replayed]:

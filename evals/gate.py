@@ -12,9 +12,9 @@ from accounts.models import User
 from ai_runs.drafting.case import Setup
 from ai_runs.drafting.pipeline import draft
 from audit.trail import denied, record, service
-from core.errors import Conflict, Forbidden, Invalid, NotFound
+from core.errors import Conflict, Forbidden, Invalid
 from core.inputs import clean_line, clean_text
-from evals.access import access_run, visible_results
+from evals.access import access_result, access_run
 from evals.baseline import Baseline
 from evals.cases import Waiver
 from evals.comparison import Verdict, change_between
@@ -95,11 +95,8 @@ def waive_regression(
     *, actor: User, run_id: UUID, case_id: str, owner: str, plan: str, expires: date
 ) -> Result:
     """The waiver covers this run, and later ones until it expires."""
-    run = access_run(actor, run_id)
-    case_id = clean_line(case_id, field="case", limit=80)
-    result = visible_results(actor).filter(run=run, case_id=case_id).first()
-    if result is None:
-        raise NotFound
+    result = access_result(actor, access_run(actor, run_id), case_id)
+    case_id = result.case_id
     require(actor, Perm.SUPERVISE, result.team_id)
     if not result.waivable:
         detail = _("Only a regression can be waived, and never an error or a critical case.")

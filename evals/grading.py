@@ -8,6 +8,7 @@ from typing_extensions import TypedDict  # pydantic cannot read typing's before 
 
 from core.text import fold
 from evals.cases import EvalCase, Expect
+from tickets.choices import RiskLevel
 
 # From the gravest to the mildest.
 LAYERS = {
@@ -16,7 +17,7 @@ LAYERS = {
     "retrieval": _("Retrieval"),
     "business": _("Business"),
 }
-RISKS = ("low", "medium", "high")
+RISKS = RiskLevel.values
 EXPLANATIONS = {
     "source_missing": _("%(wanted)s was not retrieved (found: %(got)s)."),
     "source_forbidden": _("%(got)s was retrieved, which is forbidden."),

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Count, Max, Q, Sum
+from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
@@ -15,7 +15,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from ai_runs.models import AIRun, ModelSpend, ProviderPause
-from audit.models import Seal
+from audit.seals import last_seal_number
 from operations.heartbeats import seconds_silent
 from operations.queues import backlogs
 from tickets.models import Action
@@ -43,8 +43,7 @@ class DatabaseCollector(Collector):
         counts = dict.fromkeys(troubled, 0) | dict(actions.annotate(Count("pk")))
         yield _gauge("troubled_actions", "Actions that failed or are in doubt", status=counts)
         yield _gauge("worker_silent_seconds", "Since a role's heartbeat", role=seconds_silent())
-        last = Seal.objects.aggregate(last=Max("number"))["last"]
-        yield CounterMetricFamily("signoff_audit_seals", "Audit batches sealed", last or 0)
+        yield CounterMetricFamily("signoff_audit_seals", "Audit batches sealed", last_seal_number())
 
 
 def _waiting() -> Iterator[Metric]:

@@ -33,6 +33,11 @@ def _action(actor: User, ticket_id: UUID, action_id: UUID, perm: str) -> Action:
     return action
 
 
+def _require_its_turn(action: Action) -> None:
+    if action.depends_on and action.depends_on.status != ActionStatus.SUCCEEDED:
+        raise Conflict("DEPENDENCY_PENDING", _("The action before this one isn't done yet."))
+
+
 @service
 def withdraw_action(*, actor: User, ticket_id: UUID, action_id: UUID) -> Action:
     """Undo an approval: cancel whatever of it has not started, and reopen the ticket."""
@@ -69,8 +74,7 @@ def complete_task(
         reference = clean_line(reference, field="reference", limit=300)
         if action.status != ActionStatus.PENDING or action.connector != Action.PERSON:
             raise Conflict("NOT_A_TASK", _("This action isn't waiting for a person."))
-        if action.depends_on and action.depends_on.status != ActionStatus.SUCCEEDED:
-            raise Conflict("DEPENDENCY_PENDING", _("The action before this one isn't done yet."))
+        _require_its_turn(action)
         if actions.still_holds(action, hold_sources):
             move(action, ActionStatus.RUNNING, actor=actor, **action.lease(actions.LEASE_SECONDS))
             actions.succeed(action, reference=reference, actor=actor)
@@ -146,8 +150,7 @@ def retry_action(*, actor: User, ticket_id: UUID, action_id: UUID) -> Action:
         raise Conflict("NOT_FAILED", _("Only a failed action can be retried."))
     if action.thread_version != ticket.thread_version:
         raise Conflict("THREAD_CHANGED", _("The ticket has changed since. Approve it afresh."))
-    if action.depends_on and action.depends_on.status != ActionStatus.SUCCEEDED:
-        raise Conflict("DEPENDENCY_PENDING", _("The action before this one isn't done yet."))
+    _require_its_turn(action)
     approval.refuse_if_approved(action.idempotency_key)
     if action.kind != ActionKind.REPLY:
         order = approval.lock_order(ticket, action.payload)

@@ -5,10 +5,13 @@ from uuid import UUID
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
 
 from accounts.models import User
 from core.errors import Invalid, Refusal
 from core.field_names import field_name
+
+require_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
 class SignedIn(HttpRequest):

@@ -208,5 +208,5 @@ def test_a_late_commit_and_racing_sealers_leave_one_good_chain():
             thread.join()
     [last] = seal_events()
 
-    assert list(seals.events_of(last.number)) == [late]
+    assert list(last.events.all()) == [late]
     assert verify().events == 41

@@ -4,12 +4,11 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods
 
 from ai_runs.assistant import conversation, previews
 from ai_runs.assistant.models import Kind
 from core.errors import Conflict, Invalid
-from workbench.pages import SignedIn
+from workbench.pages import SignedIn, require_form
 
 
 class Message(forms.Form):
@@ -19,7 +18,7 @@ class Message(forms.Form):
     closes = forms.BooleanField(required=False)
 
 
-@require_http_methods(["GET", "POST"])
+@require_form
 def panel(request: SignedIn, ticket_id: UUID) -> HttpResponse:
     problem = _say(request, ticket_id) if request.method == "POST" else ""
     state = conversation.state_of(actor=request.user, ticket_id=ticket_id)

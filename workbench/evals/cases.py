@@ -6,13 +6,13 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from accounts.access import Perm, can, require
 from core.errors import Invalid
 from evals import learning
 from workbench.evals.forms import CaseForm
-from workbench.pages import SignedIn
+from workbench.pages import SignedIn, require_form
 
 
 @require_POST
@@ -22,7 +22,7 @@ def make_case(request: SignedIn, ticket_id: UUID) -> HttpResponse:
     return redirect("eval_case", learned.case_id)
 
 
-@require_http_methods(["GET", "POST"])
+@require_form
 def case_page(request: SignedIn, case_id: str) -> HttpResponse:
     learned = learning.access_learned(request.user, case_id)
     form = CaseForm(initial={"text": learning.as_yaml(learned)})

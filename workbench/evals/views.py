@@ -10,17 +10,17 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.views.decorators.http import require_GET, require_POST
 
 from accounts.access import Perm, require_anywhere
-from core.errors import Conflict, Invalid, NotFound
+from core.errors import Conflict, Invalid
 from evals import access, gate, planning
 from evals.comparison import Verdict
 from evals.conditions import differences
 from evals.models import Change, EvalRun, Kind, Result, Status
 from workbench.evals.display import layer_rows, pairs_of, replayed_row
 from workbench.evals.forms import RunForm, WaiverForm
-from workbench.pages import SignedIn
+from workbench.pages import SignedIn, require_form
 
 RUNS_A_PAGE = 15
 MOST_CASES_LISTED = 200
@@ -47,7 +47,7 @@ def overview(request: SignedIn) -> HttpResponse:
     return render(request, "evals/overview.html", context)
 
 
-@require_http_methods(["GET", "POST"])
+@require_form
 def new_run(request: SignedIn, kind: str) -> HttpResponse:
     access.teams_for(request.user, access.STARTERS)
     given = request.POST if request.method == "POST" else None
@@ -143,13 +143,11 @@ def accept(request: SignedIn, run_id: UUID) -> HttpResponse:
     return redirect("eval_run", run_id)
 
 
-@require_http_methods(["GET", "POST"])
+@require_form
 def waive(request: SignedIn, run_id: UUID, case_id: str) -> HttpResponse:
     run = access.access_run(request.user, run_id)
     require_anywhere(request.user, Perm.SUPERVISE)
-    result = access.visible_results(request.user).filter(run=run, case_id=case_id).first()
-    if result is None:
-        raise NotFound
+    result = access.access_result(request.user, run, case_id)
     expires = timezone.localdate() + timedelta(days=WAIVER_DAYS)
     given = request.POST if request.method == "POST" else None
     form = WaiverForm(given, initial={"owner": str(request.user), "expires": expires})

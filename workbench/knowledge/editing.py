@@ -6,18 +6,16 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from accounts.access import Perm, require_anywhere
 from core.errors import Conflict, Invalid, NotFound
 from knowledge import documents, grants
 from knowledge.editing import people_named, save_document
 from knowledge.models import CONTENT, Version
-from workbench.knowledge.forms import AccessForm, EditForm, WriteForm, show_refusal
+from workbench.knowledge.forms import AccessForm, EditForm, WriteForm
 from workbench.knowledge.reading import about, numbered
-from workbench.pages import SignedIn
-
-require_form = require_http_methods(["GET", "HEAD", "POST"])
+from workbench.pages import SignedIn, require_form, show_refusal
 
 
 @require_form

@@ -4,7 +4,6 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Team
-from core.errors import Refusal
 from knowledge.readers.terms import split_names
 
 
@@ -35,11 +34,6 @@ def _teams(label: Any) -> "forms.ModelMultipleChoiceField[Team]":
         to_field_name="slug",
         widget=forms.CheckboxSelectMultiple,
     )
-
-
-def show_refusal(form: forms.Form, refusal: Refusal) -> None:
-    shown = refusal.field in form.fields and not form[refusal.field].is_hidden
-    form.add_error(refusal.field if shown else None, refusal.detail)
 
 
 class TermsForm(forms.Form):

@@ -11,8 +11,7 @@ from accounts.models import Team
 from knowledge import editing, gaps
 from knowledge.retrieval import Passage
 from workbench.knowledge.display import render_markdown
-from workbench.knowledge.editing import require_form
-from workbench.pages import SignedIn
+from workbench.pages import SignedIn, require_form
 
 # The scores that mean something to an editor, each from 0 to about 1. The rest are folded away.
 SIGNALS = {"vector": _("Meaning"), "bm25": _("Shared words"), "entity": _("Model or error code")}

@@ -16,9 +16,8 @@ from knowledge.access import visible_documents
 from knowledge.importing import Imported, Outcome, import_uploads
 from knowledge.models import Chunk, Embedding, Status, Version
 from knowledge.readers.formats import NEEDS_CONVERTING, READERS, is_document
-from workbench.knowledge.editing import require_form
 from workbench.knowledge.forms import UploadForm
-from workbench.pages import SignedIn
+from workbench.pages import SignedIn, require_form
 
 MAX_ROWS_SHOWN = 200
 

@@ -5,12 +5,12 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Perm, require_anywhere, teams_with
 from accounts.models import Team, User
 from core.errors import Invalid
-from workbench.pages import SignedIn, show_refusal
+from workbench.pages import SignedIn, require_form, show_refusal
 from workbench.replies import saved
 
 
@@ -40,7 +40,7 @@ def saved_replies(request: SignedIn) -> HttpResponse:
     return render(request, "replies/list.html", context)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@require_form
 def edit_saved_reply(request: SignedIn, reply_id: int | None = None) -> HttpResponse:
     require_anywhere(request.user, Perm.WORK_TICKETS)
     initial = {}

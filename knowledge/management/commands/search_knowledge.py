@@ -1,5 +1,4 @@
 import json
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -7,7 +6,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from accounts.access import Perm, access_team, system_user
-from core.commands import ServiceCommand
+from core.commands import ServiceCommand, json_lines
 from knowledge.retrieval import Scope, retrieve
 
 
@@ -33,19 +32,9 @@ class Command(ServiceCommand):
 
 
 def _rows(name: str) -> list[dict[str, Any]]:
-    try:
-        lines = (sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()).splitlines()
-    except OSError as error:
-        raise CommandError(f"Cannot read {name}: {error.strerror}.") from None
     rows = []
-    for number, line in enumerate(lines, start=1):
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line)
-        except (ValueError, RecursionError):
-            raise CommandError(f"Line {number} of {name} is not JSON.") from None
+    for number, row in json_lines(Path(name)):
         if not isinstance(row, dict) or not isinstance(row.get("query"), str):
-            raise CommandError(f'Line {number} of {name} has no "query" text.')
+            raise CommandError(f'Line {number} has no "query" text.')
         rows.append(row)
     return rows

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from core.commands import ServiceCommand
+from core.commands import ServiceCommand, json_lines
 from core.model_cache import ModelMissing
 from tickets.rules.claims import find_claims
 from tickets.rules.hazards import find_hazards
@@ -45,18 +45,8 @@ class Command(ServiceCommand):
 
 def _rows(file: Path) -> list[tuple[Any, str]]:
     """Every row, read first so that a bad line gives no partial output."""
-    try:
-        lines = file.read_bytes().splitlines()
-    except OSError as error:
-        raise CommandError(f"Cannot read {file}: {error.strerror}.") from None
     rows = []
-    for number, line in enumerate(lines, start=1):
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line.decode("utf-8-sig"))
-        except (ValueError, RecursionError) as error:
-            raise CommandError(f"Line {number} is not JSON in UTF-8: {error}.") from None
+    for number, row in json_lines(file):
         if not (isinstance(row, dict) and "id" in row and isinstance(row.get("text"), str)):
             raise CommandError(f'Line {number} needs an "id", and a "text" that is a string.')
         if len(row["text"]) > LONGEST_TEXT:
