@@ -15,9 +15,6 @@ from workbench.oversight.audit import event_rows
 from workbench.pages import SignedIn
 from workbench.ticket.explanations import ACTION_TONES, delivery_label
 
-# Comparing is quadratic at worst, so a very long reply is compared by sentence.
-MOST_WORD_AND_SPACES_COMPARED = 1500
-
 
 @require_safe
 def trace(request: SignedIn, ticket_id: UUID) -> HttpResponse:
