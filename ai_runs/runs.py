@@ -17,7 +17,7 @@ from core.errors import Conflict
 from core.prepared import first, prepared
 from core.statements import insert
 from core.tasks import QueueName, wake
-from knowledge.availability import withdrawn_versions
+from knowledge.availability import hold_versions, withdrawn_versions
 from tickets import actions, lifecycle
 from tickets.access import access_ticket, lock_ticket
 from tickets.models import Action, Ticket
@@ -137,8 +137,7 @@ def retire_stale_work() -> None:
         with audited():
             action = actions.lock_action(action_id)
             if action.status == ActionStatus.PENDING:
-                actions.abandon(action, "SOURCE_WITHDRAWN")
-                redraft(action.ticket_id)
+                actions.still_holds(action, hold_versions)
 
 
 def _citing_withdrawn(rows: QuerySet[AIRun] | QuerySet[Action]) -> Iterator[UUID]:

@@ -5,7 +5,12 @@ import django.db.models.deletion
 import django.db.models.functions.text
 import django.utils.timezone
 from django.conf import settings
+from django.core.management import call_command
 from django.db import migrations, models
+
+
+def create_sign_in_attempts_table(apps, schema_editor):
+    call_command('createcachetable', database=schema_editor.connection.alias, verbosity=0)
 
 
 class Migration(migrations.Migration):
@@ -121,4 +126,5 @@ class Migration(migrations.Migration):
             name='teamgrant',
             unique_together={('user', 'permission', 'content_object')},
         ),
+        migrations.RunPython(create_sign_in_attempts_table, migrations.RunPython.noop),
     ]
