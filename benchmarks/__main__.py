@@ -52,7 +52,7 @@ def options() -> argparse.Namespace:
 def serve(tickets: int, *, stale: bool) -> None:
     with stage.our_data(tickets, stale=stale) as data, our_server(data, "web") as server:
         print(f"http://127.0.0.1:{server.port}/ as agent0@shop.test, password {PASSWORD}")
-        print(f"export SIGNOFF_HOME={stage.HOME} SIGNOFF_SANDBOX=true DATABASE_URL={data.url}")
+        print(f"export SIGNOFF_HOME={data.home} SIGNOFF_SANDBOX=true DATABASE_URL={data.url}")
         print("Ctrl-C stops it.", flush=True)
         signal.pause()
 

@@ -55,6 +55,11 @@ class Database:
     def url(self) -> str:
         return POSTGRES.url(self.name)
 
+    @property
+    def home(self) -> Path:
+        """Its own, because a data folder keeps the digests of one audit log."""
+        return HOME / "homes" / self.name
+
     def rows(self, query: str, *values: object) -> list[Any]:
         with psycopg.connect(self.url, autocommit=True) as connection:
             cursor = connection.execute(query, values or None)
@@ -65,7 +70,7 @@ class Database:
             "DATABASE_URL": self.url,
             "DJANGO_SETTINGS_MODULE": settings,
             "PYTHONPATH": str(ROOT),
-            "SIGNOFF_HOME": str(HOME),
+            "SIGNOFF_HOME": str(self.home),
             "SIGNOFF_SANDBOX": "true",
             "SIGNOFF_WEB_WORKERS": str(WEB_WORKERS),
             "SIGNOFF_WEB_THREADS": str(WEB_THREADS),
@@ -126,7 +131,7 @@ def _data(
         if not (loaded == key or (loaded and stale)):
             say(f"Loading {tickets:,} tickets into {cached.name}.")
             started = time.monotonic()
-            _CLUSTER.rows(f"DROP DATABASE IF EXISTS {cached.name}")
+            _drop(cached)
             _CLUSTER.rows(f"CREATE DATABASE {cached.name} TEMPLATE template0")
             load(cached)
             _CLUSTER.rows(f"COMMENT ON DATABASE {cached.name} IS '{key}'")
@@ -145,7 +150,12 @@ def scratch_copy(original: Database) -> Iterator[Database]:
     try:
         yield copy
     finally:
-        _CLUSTER.rows(f"DROP DATABASE {copy.name} WITH (FORCE)")
+        _drop(copy)
+
+
+def _drop(database: Database) -> None:
+    _CLUSTER.rows(f"DROP DATABASE IF EXISTS {database.name} WITH (FORCE)")
+    shutil.rmtree(database.home, ignore_errors=True)
 
 
 def peer_python() -> Path:
