@@ -88,6 +88,8 @@ class MembershipAdmin(ServiceAdmin):
     list_display = ["user", "team", "role"]
     list_filter = ["team", "role"]
     list_select_related = ["user", "team"]
+    search_fields = ["user__email", "user__name"]
+    ordering = ["user__email", "team__name", "role"]
     autocomplete_fields = ["user"]
     actions = ["revoke"]
 

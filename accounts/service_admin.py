@@ -20,6 +20,8 @@ class ServiceAdmin(ModelAdmin):
     """An admin whose `save_model` calls a service. Open to holders of `perm`, else to admins."""
 
     perm = ""
+    # The theme renders the headings again for every row, so a row costs half a millisecond.
+    list_per_page = 25
 
     def _admits(self, request: HttpRequest, obj: Any = None) -> bool:
         user = request.user

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from typing import Any
 
 from csp.decorators import csp_update
+from django.contrib.admin import autodiscover
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
@@ -23,6 +24,11 @@ class SignoffAdminSite(UnfoldAdminSite):
         # Libraries register admins that write past our services and audit log.
         if admin_class and issubclass(admin_class, ServiceAdmin):
             super().register(model_or_iterable, admin_class, **options)
+
+    def get_urls(self) -> list[Any]:
+        # Found only now, since commands and workers need none of what the admin's pages import.
+        autodiscover()
+        return super().get_urls()
 
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Callable[..., Any]:
         # The admin's theme evaluates its attributes as script. It shows no customer text.

@@ -1,5 +1,5 @@
 from django.contrib.admin import apps
 
 
-class AdminConfig(apps.AdminConfig):
+class AdminConfig(apps.SimpleAdminConfig):
     default_site = "config.admin_site.SignoffAdminSite"

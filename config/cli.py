@@ -1,5 +1,6 @@
 """The `signoff` command: Django's command line, with the database started when it is needed."""
 
+import gc
 import os
 import signal
 import sys
@@ -52,6 +53,8 @@ def main() -> None:
 
 
 def configure(command: str) -> None:
+    # What is loaded now is never freed, so the collector would search it in vain, also at exit.
+    gc.disable()
     os.environ["SIGNOFF_HOME"] = str(data_folder(command))
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
     if command == "demo":
@@ -68,6 +71,8 @@ def configure(command: str) -> None:
             f"{' or '.join(wrong) or 'a setting'} is wrong: {error}"
         ) from None
     django.setup()
+    gc.freeze()
+    gc.enable()
 
 
 @contextmanager
