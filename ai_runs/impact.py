@@ -1,6 +1,7 @@
 """The replies that relied on a policy version, among the tickets that the viewer may see."""
 
 from collections.abc import Collection
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import QuerySet
@@ -11,6 +12,7 @@ from rest_framework.generics import ListAPIView
 from accounts.models import User
 from accounts.service_admin import actor_of
 from audit.trail import record
+from core.ids import first_id_at
 from knowledge.access import access_version
 from knowledge.models import Version
 from tickets.access import visible_tickets
@@ -18,22 +20,28 @@ from tickets.models import Action
 
 # A send whose result is unknown may have reached the customer.
 SENT = (Action.Status.SUCCEEDED, Action.Status.RUNNING, Action.Status.UNKNOWN)
+# An id holds the time on its machine's clock, which may be ahead of the one that ended a version.
+CLOCK_MARGIN = timedelta(hours=1)
 
 
 def replies_citing(
-    user: User, versions: Collection[Version], statuses: Collection[str] = SENT
+    user: User, version: Version, statuses: Collection[str] = SENT
 ) -> QuerySet[Action]:
-    return Action.objects.filter(
+    replies = Action.objects.filter(
         kind=Action.Kind.REPLY,
         status__in=statuses,
-        source_ids__overlap=[version.pk for version in versions],
+        source_ids__overlap=[version.pk],
         ticket__in=visible_tickets(user),
     )
+    if version.disabled_at:
+        # Nothing later can cite it, and the newest would be found only by reading all of that.
+        return replies.filter(pk__lt=first_id_at(version.disabled_at + CLOCK_MARGIN))
+    return replies
 
 
 def read_impact(*, actor: User, version: Version) -> QuerySet[Action]:
     record("version.impact_read", actor=actor, target=version)
-    return replies_citing(actor, [version]).select_related("ticket", "approved_by").order_by("-pk")
+    return replies_citing(actor, version).select_related("ticket", "approved_by").order_by("-pk")
 
 
 class ImpactSerializer(serializers.Serializer[Any]):

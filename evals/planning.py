@@ -15,6 +15,7 @@ from ai_runs.providers.base import cost_of
 from ai_runs.routing import setup_for
 from audit.trail import record, service
 from core.errors import Conflict, Invalid
+from core.field_names import field_name
 from core.inputs import clean_choice, clean_line
 from core.tasks import wake
 from evals import replay
@@ -165,7 +166,6 @@ def _candidate(actor: User, name: str) -> Version:
 def _within(value: int, least: int, most: int, *, field: str) -> int:
     if not least <= value <= most:
         detail = _("%(field)s must be from %(least)d to %(most)d.")
-        raise Invalid(
-            "OUT_OF_RANGE", detail % {"field": field, "least": least, "most": most}, field=field
-        )
+        values = {"field": field_name(field), "least": least, "most": most}
+        raise Invalid("OUT_OF_RANGE", detail % values, field=field)
     return value

@@ -91,7 +91,9 @@ def replay(question: Question, run: EvalRun, own: Setup, drafter: Drafter) -> Re
     if paid and setup_now == setup_then and _input(case_now, own) == _input(case_then, own):
         return row
 
-    before, after = drafter.draft(case_now, setup_now), drafter.draft(case_then, setup_then)
+    before = drafter.draft(case_now, setup_now)
+    same = setup_now == setup_then and not candidates
+    after = before if same else drafter.draft(case_then, setup_then)
     row.error = error_of(after) or error_of(before)
     if row.error:
         return row

@@ -12,6 +12,7 @@ from accounts.access import Perm, require_anywhere
 from accounts.models import Team, User
 from audit.trail import denied, record, service
 from core.errors import Conflict, Invalid
+from core.field_names import field_name
 from core.inputs import clean_line, clean_text
 from core.tasks import wake
 from knowledge.access import access_document, may_edit, numbered_version
@@ -165,7 +166,7 @@ def _cleaned(content: dict[str, Any]) -> dict[str, Any]:
 def _names(names: Sequence[str], field: str) -> list[str]:
     if isinstance(names, str) or len(names) > MAX_SCOPE_NAMES:
         detail = _("%(field)s must be a list of at most %(limit)d names.")
-        values = {"field": field, "limit": MAX_SCOPE_NAMES}
+        values = {"field": field_name(field), "limit": MAX_SCOPE_NAMES}
         raise Invalid("INVALID_SCOPE", detail % values, field=field)
     return sorted({clean_line(name, field=field, limit=120) for name in names if name.strip()})
 

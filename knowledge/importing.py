@@ -16,7 +16,7 @@ from core import files
 from core.errors import Invalid, Refusal
 from core.inputs import clean_text
 from core.tasks import wake
-from knowledge.access import for_user
+from knowledge.access import may_edit
 from knowledge.documents import publish_version
 from knowledge.editing import teams_named
 from knowledge.grants import readers_of
@@ -148,15 +148,14 @@ def _imported_before(actor: User, source: Source, terms: Mapping[str, Any]) -> V
 
     Comparing with the live version would let an untouched file undo an edit or a rollback.
     """
-    editable = Document.objects.filter(for_user(actor, Perm.EDIT_KNOWLEDGE))
     slug = clean_text(source.slug, field="slug", limit=200)
-    imports = Version.objects.filter(document__in=editable.filter(slug=slug)).exclude(
-        source_name=""
-    )
-    last = imports.order_by("-number").first()
+    document = Document.objects.filter(slug=slug).first()
+    if document is None or not may_edit(actor, document):
+        return None
+    last = document.versions.exclude(source_name="").order_by("-number").first()
     if last is None or last.status == Status.FAILED:
         return None
-    if "teams" in terms and set(terms["teams"]) != set(readers_of(last.document)[0]):
+    if "teams" in terms and set(terms["teams"]) != set(readers_of(document)[0]):
         return None
     if last.is_candidate and not terms.get("candidate"):
         return None

@@ -81,8 +81,7 @@ def _files() -> Iterator[Check]:
 
 def _embedder() -> Iterator[Check]:
     encoder().encode(["probe"])
-    if settings.RERANKER_MODEL:
-        reranker().score([("probe", "probe")])
+    reranker().score([("probe", "probe")])
     yield Check("embedder", True, settings.EMBEDDING_MODEL)
 
 

@@ -1,9 +1,14 @@
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.db.models import F
+
+from knowledge.models import Version
 from tests.conftest import make_ticket
 from tests.support.knowledge import publish
 from tickets.approval import Plan, approve
 from tickets.models import Action
+from workbench.knowledge import reading
 
 IMPACT = "/api/v1/documents/returns/versions/1/impact/"
 
@@ -38,3 +43,23 @@ def test_the_page_counts_no_hidden_ticket(replies, client, outsider, django_asse
     with django_assert_max_num_queries(10):
         page = client.get("/knowledge/documents/returns/impact/?version=1").text
     assert "Theirs" in page and "1 reply in" in page and "Perhaps sent" not in page
+
+
+def test_a_long_list_is_paged_and_counted_only_so_far(replies, client, agent, monkeypatch):
+    monkeypatch.setattr(reading, "PAGE_SIZE", 1)
+    monkeypatch.setattr(reading, "MOST_COUNTED", 1)
+    client.force_login(agent)
+    address = "/knowledge/documents/returns/impact/?version=1"
+
+    first = client.get(address)
+    assert "Over 1 replies" in first.text and first.context["count"] == 2
+    second = client.get(f"{address}&before={first.context['older'].hex}")
+    pages = [[each.ticket.subject for each in page.context["page"]] for page in (first, second)]
+    assert pages == [["Perhaps sent"], ["Sent"]] and second.context["older"] is None
+    assert client.get(f"{address}&before=x").status_code == 400
+
+
+def test_a_reply_from_a_clock_that_runs_ahead_is_still_listed(replies, api, agent):
+    ended = Version.objects.filter(number=1)
+    ended.update(disabled_at=F("disabled_at") - timedelta(minutes=30))
+    assert len(api(agent).get(IMPACT).json()["results"]) == 2

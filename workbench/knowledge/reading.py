@@ -20,9 +20,11 @@ from knowledge.models import Status, Version
 from tickets.models import Action
 from workbench.diffs import render_diff
 from workbench.knowledge.display import render_markdown
-from workbench.pages import SignedIn
+from workbench.pages import SignedIn, read_id
 
 PAGE_SIZE = 50
+# A popular policy is cited by a share of all tickets, so a full count would grow with them.
+MOST_COUNTED = 500
 MAX_SHOWN_CHARACTERS = 200_000
 MAX_SHOWN_LINES = 2000
 LABELS = {field.name: field.verbose_name for field in Version._meta.fields}
@@ -90,7 +92,7 @@ def document(request: SignedIn, slug: str) -> HttpResponse:
         "progress": version.progress(),
         "readers": [*teams, *people],
         "coming": coming,
-        "pending": replies_citing(request.user, [current], [Action.Status.PENDING]).count(),
+        "pending": replies_citing(request.user, current, [Action.Status.PENDING]).count(),
     }
     return render(request, "knowledge/document.html", context)
 
@@ -127,6 +129,12 @@ def history(request: SignedIn, slug: str) -> HttpResponse:
 def impact(request: SignedIn, slug: str) -> HttpResponse:
     context = about(request, slug)
     replies = read_impact(actor=request.user, version=context["version"])
-    context["page"] = Paginator(replies, PAGE_SIZE).get_page(request.GET.get("page"))
+    context["count"] = replies.values("pk")[: MOST_COUNTED + 1].count()
+    context["most"] = MOST_COUNTED
+    if before := request.GET.get("before"):
+        replies = replies.filter(pk__lt=read_id(before, field="before"))
+    found = list(replies[: PAGE_SIZE + 1])
+    context["page"] = found[:PAGE_SIZE]
+    context["older"] = found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None
     context["sees_tickets"] = Perm.VIEW_TICKETS in request.user.grants
     return render(request, "knowledge/impact.html", context)
