@@ -23,6 +23,7 @@ from tickets.choices import APPROVABLE_KINDS
 
 STRIPE_URL = "https://api.stripe.com"
 CONNECTOR_ACTIONS = [kind for kind in APPROVABLE_KINDS if kind != "reply"]
+_EVENT = re.compile(r"(ticket|action|alert)\.(\*|[a-z_]+)")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 Row = TypeVar("Row", bound=HoldsSecrets)
@@ -84,7 +85,7 @@ def save_subscription(
     subscription, before = _edit(actor, Subscription, pk, values)
     _check_url(subscription.url, field="url")
     _check_signing_secret(values)
-    if not all(re.fullmatch(r"(ticket|action)\.(\*|[a-z_]+)", e) for e in subscription.events):
+    if not all(map(_EVENT.fullmatch, subscription.events)):
         detail = _("Events are named like ticket.completed or action.*.")
         raise Invalid("UNKNOWN_EVENT", detail, field="events")
     if before is None:

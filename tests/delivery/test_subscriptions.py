@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 
@@ -6,8 +8,10 @@ from audit.seals import seal_events
 from delivery import subscriptions, tasks
 from delivery.configuration import save_subscription
 from delivery.models import Subscription
+from oversight.alerts import check_alerts
 from tests.delivery.desk import approve, deliver, run_executor, save_mailbox
 from tests.fakes.shop_systems import SIGNING_SECRET
+from tickets.models import Ticket
 
 
 @pytest.fixture
@@ -69,3 +73,13 @@ def test_gone_ends_a_subscription(subscribe, push, own_system, mailbox):
     deliver(mailbox)
     own_system.faults = [410]
     assert (push(), Subscription.objects.get().enabled) == ([], False)
+
+
+def test_an_alert_reaches_a_subscriber_that_names_it(subscribe, push, own_system, mailbox):
+    subscribe(events=["alert.raised"])
+    deliver(mailbox)
+    Ticket.objects.update(since=timezone.now() - timedelta(hours=2))
+    check_alerts()
+
+    assert push() == [("alert.raised", None)]
+    assert [each["data"]["kind"] for each in own_system.received.values()] == ["waiting"]
