@@ -22,7 +22,7 @@ from evals.learning import learn_case
 from evals.models import EvalRun
 from knowledge.gaps import record_gap
 from tests.support.desk import QUESTION, TicketClient, publish_returns
-from tickets.models import Attachment, Ticket
+from tickets.models import Attachment, RiskRule, Ticket
 from workbench.models import SavedReply
 
 ROLES = ["agent", "supervisor", "editor", "auditor", "integration", "outsider", "admin"]
@@ -33,6 +33,7 @@ SAID, POLICY = "xyzzy", "plugh"
 FORGED = {"role": "admin", "is_superuser": True, "actor": 1, "user_id": 1}
 FORGED_HEADERS = {"X-Role": "admin", "X-User-Id": "1", "Remote-User": "admin@shop.test"}
 READS = ("read", "listed", "downloaded", "searched")
+NUMBERED = ("reply_id", "rule_id")
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 
 
@@ -81,6 +82,7 @@ def ids(api, team, agent, supervisor, work):
         "topic": record_gap(question=f"Is {SAID} ok?", team_id=team.pk, ticket_id=uuid4()).topic,
         "run_id": EvalRun.objects.create(requested_by=supervisor, **gate).pk,
         "case_id": learn_case(actor=supervisor, ticket_id=ticket.pk).case_id,
+        "rule_id": RiskRule.objects.create(team=team, phrase=POLICY).pk,
         "reply_id": SavedReply.objects.create(team=team, title=POLICY, body=POLICY).pk,
     }
 
@@ -144,7 +146,7 @@ def test_each_role_gets_what_the_matrix_says(ids, request):
 
 
 def test_a_hidden_object_answers_exactly_like_a_missing_one(ids, outsider):
-    missing = ids | {name: uuid4() for name in ids if name.endswith("_id") and name != "reply_id"}
+    missing = ids | {name: uuid4() for name in ids if name.endswith("_id") and name not in NUMBERED}
     missing |= {"slug": "nothing", "address": "no@shop.test", "team": "none"}
     clients = {token: signed_in(outsider, token=token) for token in (True, False)}
 

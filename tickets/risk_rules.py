@@ -43,7 +43,7 @@ def save_rule(
     rule_id: int | None = None,
 ) -> RiskRule:
     """Add a rule, or change the one with `rule_id`. Only an admin may touch one for every team."""
-    rule = RiskRule(team_id=team_id) if rule_id is None else _access_rule(actor, rule_id)
+    rule = RiskRule(team_id=team_id) if rule_id is None else access_rule(actor, rule_id)
     for affected in {rule.team_id, team_id}:
         if affected is None:
             require_admin(actor)
@@ -62,7 +62,7 @@ def save_rule(
 @service
 def try_rule(*, actor: User, rule_id: int) -> Trial:
     """Which of the newest tickets that the actor can see the rule would flag. Changes none."""
-    rule = _access_rule(actor, rule_id)
+    rule = access_rule(actor, rule_id)
     tickets = visible_tickets(actor).filter(erased_at=None)
     if rule.team_id is not None:
         tickets = tickets.filter(team_id=rule.team_id)
@@ -76,7 +76,7 @@ def try_rule(*, actor: User, rule_id: int) -> Trial:
     return Trial(len(subjects), [ticket_id for ticket_id in subjects if ticket_id in hits])
 
 
-def _access_rule(actor: User, rule_id: int) -> RiskRule:
+def access_rule(actor: User, rule_id: int) -> RiskRule:
     require_anywhere(actor, Perm.SUPERVISE)
     rule = visible_rules(actor).filter(pk=rule_id).first()
     if rule is None:

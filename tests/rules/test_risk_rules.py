@@ -3,11 +3,13 @@ import pytest
 from audit.models import AuditEvent
 from core.errors import Forbidden, Invalid, NotFound
 from tests.conftest import make_ticket
+from tests.support.desk import refusal
 from tickets.models import RiskRule
 from tickets.risk import assess
 from tickets.risk_rules import save_rule, try_rule
 
 PAGE = "/admin/tickets/riskrule/"
+REST = "/api/v1/risk-rules/"
 
 
 def save(actor, team, phrase="chargeback", **fields):
@@ -82,3 +84,38 @@ def test_the_admin_hides_other_teams_rules(client, admin, supervisor, other_team
 def test_a_phrase_must_be_words(supervisor, team, phrase):
     with pytest.raises(Invalid):
         save(supervisor, team, phrase)
+
+
+def test_a_rule_is_added_tried_and_enabled_over_rest(api, supervisor, team, other_team):
+    hit, client = make_ticket(team, "我要去銀行申請拒付"), api(supervisor)
+    make_ticket(other_team, "我要拒付")
+    rule = client.post(REST, {"phrase": "拒付", "flag": "legal", "team": team.slug}).json()
+    url = f"{REST}{rule['id']}/"
+    assert (rule["team"], rule["enabled"]) == (team.slug, False)
+    assert client.post(f"{url}try/").json() == {"tried": 1, "matched": [str(hit.pk)]}
+    assert not assess("拒付", team_id=team.pk).needs_supervisor
+
+    assert client.patch(url, {"enabled": True}).json() == rule | {"enabled": True}
+    assert client.get(REST).json()["results"] == [client.get(url).json()]
+    assert assess("拒付", team_id=team.pk).needs_supervisor
+    events = AuditEvent.objects.filter(name__startswith="risk_rule.", actor_id=supervisor.pk)
+    assert sorted(event.name[10:] for event in events) == ["saved", "saved", "tried"]
+
+
+def test_rest_keeps_a_supervisor_to_their_own_teams(api, admin, supervisor, team, other_team):
+    client, theirs, own = api(supervisor), save(admin, other_team), save(supervisor, team)
+    everywhere = api(admin).post(REST, {"phrase": "bank", "team": None}).json()
+    assert (everywhere["team"], everywhere["flag"]) == (None, "risk_word")
+    assert {rule["id"] for rule in client.get(REST).json()["results"]} == {own.pk, everywhere["id"]}
+
+    for answer, expected in [
+        (client.get(f"{REST}{theirs.pk}/"), (404, "NOT_FOUND")),
+        (client.post(f"{REST}{10**30}/try/"), (404, "NOT_FOUND")),
+        (client.patch(f"{REST}{everywhere['id']}/", {"team": team.slug}), (403, "FORBIDDEN")),
+        (client.patch(f"{REST}{own.pk}/", {"team": None}), (403, "FORBIDDEN")),
+        (client.patch(f"{REST}{own.pk}/", {"team": other_team.slug}), (400, "UNKNOWN_TEAM")),
+        (client.patch(f"{REST}{own.pk}/", {"team": "nowhere"}), (400, "UNKNOWN_TEAM")),
+        (client.patch(f"{REST}{own.pk}/", {"phrase": "?!"}), (400, "INVALID_PHRASE")),
+        (api(admin).post(REST, {"phrase": "no team named"}), (400, "INVALID")),
+    ]:
+        assert refusal(answer) == expected
