@@ -4,20 +4,26 @@ from collections import Counter
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext as _
 
 from accounts.models import User
+from ai_runs.drafting.case import Json
+from ai_runs.models import AIRun
+from ai_runs.withdrawn_text import outdated_sentences
 from audit.trail import denied, service
 from core.errors import Conflict
 from core.terms import search_terms
-from knowledge.availability import hold_versions
-from tickets.approval import Plan, approve
+from knowledge.availability import hold_versions, in_force, withdrawn_versions
+from knowledge.models import Chunk, Version
+from tickets.approval import LONGEST_REPLY, Plan, approve
 from tickets.lifecycle import ticket_to_change
 from tickets.models import Action, Ticket
 from tickets.states import ActionStatus
 
 MOST_CHANGED = 0.3
-MOST_COMPARED = 5
+MOST_COMPARED = 20
+MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -25,41 +31,70 @@ class Earlier:
     text: str
     run_id: UUID | None
     source_ids: list[int]
+    sources: list[Json]
 
 
 @service
 def approve_reply(*, actor: User, ticket_id: UUID, expected_version: int, plan: Plan) -> Action:
     """Approve a hand-written reply, and return its action."""
     ticket = ticket_to_change(actor, ticket_id, expected_version)
-    alike = [
-        each for each in _unsent_texts(ticket) if edit_share(each.text, plan.body) <= MOST_CHANGED
-    ]
-    for earlier in alike:
-        if hold_versions(earlier.source_ids, team_id=ticket.team_id):
-            return approve(
-                actor, ticket, plan, run_id=earlier.run_id, source_ids=earlier.source_ids
+    texts = _earlier_texts(ticket)
+    alike = (each for each in texts if edit_share(each.text, plan.body) <= MOST_CHANGED)
+    held = (each for each in alike if hold_versions(each.source_ids, team_id=ticket.team_id))
+    origin = next(held, Earlier("", None, [], []))
+    refuse_withdrawn_text(actor, ticket, plan.body, texts)
+    return approve(actor, ticket, plan, run_id=origin.run_id, source_ids=origin.source_ids)
+
+
+def refuse_withdrawn_text(
+    actor: User | None, ticket: Ticket, body: str, texts: list[Earlier] | None = None
+) -> None:
+    """Refuse a text that keeps, uncorrected, what a draft took from a policy since withdrawn."""
+    texts = _earlier_texts(ticket) if texts is None else texts
+    cited = {version_id for each in texts for version_id in each.source_ids}
+    gone = withdrawn_versions(cited, team_id=ticket.team_id) if cited else set()
+    if not gone:
+        return
+    current = _passages_in_force(cited, ticket.team_id)
+    current += [each.text for each in texts if gone.isdisjoint(each.source_ids)]
+    for earlier in texts:
+        withdrawn = [source for source in earlier.sources if source["version_id"] in gone]
+        if withdrawn and (
+            found := outdated_sentences(
+                body[:LONGEST_REPLY], draft=earlier.text, withdrawn=withdrawn, current=current
             )
-    # Once reworded it is the person's own text: they may well have corrected it.
-    if any(edit_share(earlier.text, plan.body) == 0 for earlier in alike):
-        detail = _("This text was drafted from a policy that has been withdrawn. Rewrite it.")
-        raise denied(Conflict("SOURCE_WITHDRAWN", detail), actor=actor, target=ticket)
-    return approve(actor, ticket, plan)
+        ):
+            detail = _(
+                "Nothing was sent. “%(text)s” comes from a policy that has been withdrawn. "
+                "Correct or remove it, or start from a new draft."
+            ) % {"text": " … ".join(found[:MOST_NAMED])}
+            refusal = Conflict("SOURCE_WITHDRAWN", detail, sentences=found)
+            raise denied(refusal, actor=actor, target=ticket)
 
 
-def _unsent_texts(ticket: Ticket) -> list[Earlier]:
+def _passages_in_force(cited: set[int], team_id: int) -> list[str]:
+    """What the cited documents now say to this team's customers."""
+    live = Version.objects.filter(in_force(), internal=False, document__versions__in=cited)
+    ids = set(live.values_list("pk", flat=True))
+    ids -= withdrawn_versions(ids, team_id=team_id)
+    return list(Chunk.objects.filter(version__in=ids).values_list("text", flat=True))
+
+
+def _earlier_texts(ticket: Ticket) -> list[Earlier]:
     """Drafts, and replies made from them that were undone or stopped, newest first."""
     drafts = ticket.runs.filter(suggestion__isnull=False).exclude(source_ids=[])
     stopped = ticket.actions.filter(
         kind=Action.Kind.REPLY, status__in=[ActionStatus.CANCELLED, ActionStatus.FAILED]
     ).exclude(source_ids=[])
+    sources = Subquery(AIRun.objects.filter(pk=OuterRef("run_id")).values("sources"))
     texts = (
-        stopped.values_list("payload__body", "run_id", "source_ids"),
-        drafts.values_list("suggestion__draft_reply", "pk", "source_ids"),
+        stopped.values_list("payload__body", "run_id", "source_ids", sources),
+        drafts.values_list("suggestion__draft_reply", "pk", "source_ids", "sources"),
     )
     return [
-        Earlier(str(text), run_id, source_ids)
+        Earlier(str(text), run_id, source_ids, cited or [])
         for rows in texts
-        for text, run_id, source_ids in rows.order_by("-pk")[:MOST_COMPARED]
+        for text, run_id, source_ids, cited in rows.order_by("-pk")[:MOST_COMPARED]
     ]
 
 

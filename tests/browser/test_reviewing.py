@@ -7,7 +7,7 @@ from ai_runs.models import Confirmation
 from delivery import executor
 from tests.conftest import make_ticket
 from tests.fakes.model_server import Failure
-from tests.support.desk import QUESTION, REFUNDED, end_undo_window, publish_returns
+from tests.support.desk import QUESTION, REFUNDED, RETURNS, end_undo_window, publish_returns
 from tests.workbench.shop import DRAFT, QUOTE, REFUND, answer, url_of
 from tickets.actions import due_actions
 
@@ -201,3 +201,31 @@ def test_acting_needs_no_scrolling_on_a_laptop(visit, agent, drafted):
     for part in ("#confirm", "#amount", ".source mark", ".order", ".advice"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     expect(page.locator("#thread")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("locale", ["en-US", "zh-CN"])
+def test_text_from_a_withdrawn_policy_leaves_only_once_corrected(
+    visit, agent, drafted, work, model_server, locale
+):
+    ticket = drafted()
+    page = visit(agent, url_of(ticket), locale=locale)
+    with page.expect_response("**/check/**"):
+        page.locator("#body").fill(f"{DRAFT} Thanks!")
+    model_server.script(
+        answer(draft_reply="You have 14 days.", sources=[{"id": "S1", "quote": "14 days"}])
+    )
+    publish_returns(RETURNS.replace("30", "14"))
+    work()
+    page.reload()
+    page.locator("[hx-vals*=own_text]").click()
+    expect(page.locator("[hx-vals*=own_text]")).to_have_count(0)
+
+    page.locator("#confirm").click()
+
+    expect(page.locator("#refusal")).to_contain_text(DRAFT)
+    expect(page.locator("#body")).to_have_value(f"{DRAFT} Thanks!")
+    assert not ticket.actions.exists()
+    page.locator("#body").fill(DRAFT.replace("30", "14"))
+    with page.expect_response("**/confirm/**"):
+        page.locator("#confirm").click()
+    assert "14 days" in ticket.actions.get().payload["body"]

@@ -139,7 +139,8 @@ def test_text_from_a_withdrawn_draft_is_not_sent_unawares(agent, admin, drafted,
     assert screen.post("confirm").status_code == 409
     assert screen.post("confirm").status_code == 409
     screen.post("refresh", own_text="yes")
-    assert "HX-Redirect" in screen.post("confirm")
+    assert screen.post("confirm").status_code == 409
+    assert "HX-Redirect" in screen.post("confirm", body=DRAFT.replace("30", "14"))
 
 
 def test_a_note_does_not_hide_someone_elses_change(agent, supervisor, ticket):
