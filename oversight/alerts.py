@@ -1,6 +1,5 @@
 """Noticing what needs a supervisor, and saying so once for each episode."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -8,7 +7,7 @@ from django.conf import settings
 from django.core.mail import send_mail
 from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, can, require_anywhere, teams_with
@@ -109,12 +108,22 @@ def _reviewing(team: Team) -> Iterator[Alert]:
 def _mail(alerts: list[Alert]) -> None:
     """One mail for each supervisor and admin, however many alerts there are."""
     watchers = Q(is_superuser=True) | Q(memberships__role=Role.SUPERVISOR)
-    lines = defaultdict(list)
     for user in User.objects.people().filter(watchers, is_active=True).distinct():
-        for alert in alerts:
-            if alert.team_id is None or can(user, Perm.SUPERVISE, alert.team_id):
-                parts = [alert.team, alert.get_kind_display(), alert.subject]
-                lines[user.email].append(": ".join(str(part) for part in parts if part))
-    for email, told in lines.items():
-        body = "\n".join([*told, "", f"{settings.PUBLIC_URL}/alerts/"])
-        send_mail(_("[Signoff] Something needs a supervisor"), body, None, [email])
+        own = [
+            alert
+            for alert in alerts
+            if alert.team_id is None or can(user, Perm.SUPERVISE, alert.team_id)
+        ]
+        if own:
+            # Only their browser knows which language a person reads, so the mail has each.
+            told = [_told(own, code) for code, _name in settings.LANGUAGES]
+            subjects, bodies = zip(*told, strict=True)
+            body = "\n\n".join([*bodies, f"{settings.PUBLIC_URL}/alerts/"])
+            send_mail(f"[Signoff] {' / '.join(subjects)}", body, None, [user.email])
+
+
+def _told(alerts: list[Alert], language: str) -> tuple[str, str]:
+    with translation.override(language):
+        rows = ([alert.team, alert.get_kind_display(), alert.subject] for alert in alerts)
+        lines = (": ".join(str(part) for part in row if part) for row in rows)
+        return _("Something needs a supervisor"), "\n".join(lines)

@@ -120,6 +120,17 @@ def test_an_episode_is_told_once_and_only_to_its_team(ticket, supervisor, other_
     assert len(mailoutbox) == 2
 
 
+def test_an_alert_is_mailed_in_english_and_chinese(ticket, supervisor, mailoutbox):
+    Ticket.objects.update(since=ago(minutes=61))
+    check_alerts()
+    (mail,) = mailoutbox
+    english, chinese, link = mail.body.split("\n\n")
+    assert english.endswith("A ticket has waited over an hour")
+    assert "工单" in chinese
+    assert link.endswith("/alerts/")
+    assert "supervisor" in mail.subject and "主管" in mail.subject
+
+
 def test_a_ticket_that_waits_for_its_customer_raises_no_alert(ask):
     ticket = ask()
     perform(ticket.reply(keep_open=True).json()["id"])
