@@ -1,5 +1,6 @@
 """When not to call the model: while its provider is down, and once the day's budget is spent."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -7,12 +8,15 @@ from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
 
+from ai_runs.drafting.case import Json
 from ai_runs.models import ModelSpend, ProviderPause
+from ai_runs.providers.base import cost_at, price_of
 from audit.trail import record, service
 
 FAILURES_BEFORE_PAUSE = 5
 SHORTEST_PAUSE_SECONDS = 5
 LONGEST_PAUSE_SECONDS = 120
+BYTES_A_TOKEN = 3
 
 
 def paused_until(provider: str) -> datetime | None:
@@ -37,6 +41,21 @@ def note_failure(provider: str, *, retry_after: float) -> None:
 
 def note_answer(provider: str) -> None:
     ProviderPause.objects.filter(provider=provider).delete()
+
+
+def charge_calls(model: str, attempts: Sequence[Json]) -> None:
+    """Where the price or the size of an answered call is unknown, assume a high one."""
+    price = price_of(model) or settings.ASSUMED_MODEL_PRICE
+
+    def counted(attempt: Json) -> Decimal:
+        usage = attempt["usage"]
+        if "stop" in usage and not usage["input_tokens"]:  # The server reports no usage.
+            texts = "".join(attempt["input"].values()), attempt["output"]
+            return cost_at(price, *(len(text.encode()) // BYTES_A_TOKEN for text in texts))
+        tokens = usage["input_tokens"], usage["output_tokens"]
+        return Decimal(usage["cost"]) or cost_at(price, *tokens)
+
+    charge(sum(map(counted, attempts), Decimal(0)))
 
 
 def charge(cost: Decimal) -> None:

@@ -128,7 +128,7 @@ def _draft(case: Case, setup: Setup) -> Outcome:
     if restraint.over_budget():
         return _unavailable(BUDGET_SPENT)
     outcome = draft(case, setup)
-    restraint.charge(outcome.cost)
+    restraint.charge_calls(outcome.model, outcome.attempts)
     if outcome.retry_after is not None:
         restraint.note_failure(setup.provider, retry_after=outcome.retry_after)
     elif outcome.output_tokens:

@@ -29,6 +29,9 @@ class Lookups:
         self.ids: set[str] = set()  # order numbers and coupon codes
         self.amendable: dict[str, Action] = {}
 
+    def remember(self, proposal: Json) -> None:
+        self.ids.update(proposal.get(name, "") for name in ("order", "coupon"))
+
     def search_policy(self, query: str, context: list[str] | None = None) -> list[str]:
         found = retrieve(mask(query), scope=self.case.scope, context=context or [])
         self.searches.append(found.snapshot())
@@ -72,8 +75,8 @@ class Lookups:
         for action in self.ticket.actions.select_related("depends_on").reverse()[:MOST_ROWS]:
             if first := _first_pending(action):
                 self.amendable[str(action.pk)] = first
-            proposal = {k: v for k, v in action.payload.items() if k in PROPOSAL_FIELDS}
-            self.ids.update(proposal.get(name, "") for name in ("order", "coupon"))
+            proposal = proposal_in(action)
+            self.remember(proposal)
             rows.append(
                 {
                     "id": str(action.pk),
@@ -103,6 +106,10 @@ class Lookups:
             for order in self.case.facts.orders
         )
         return replace(self.case, facts=replace(self.case.facts, orders=orders))
+
+
+def proposal_in(action: Action) -> Json:
+    return {name: value for name, value in action.payload.items() if name in PROPOSAL_FIELDS}
 
 
 def _first_pending(action: Action) -> Action | None:

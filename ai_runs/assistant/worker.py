@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from decimal import Decimal
+from dataclasses import replace
 from functools import partial
 from uuid import UUID
 
@@ -15,7 +15,7 @@ from ai_runs.assistant import classifier, gates, loop, previews
 from ai_runs.assistant.conversation import answer, locked
 from ai_runs.assistant.gates import Reply, refused
 from ai_runs.assistant.models import Kind, Turn, TurnStatus
-from ai_runs.assistant.tools import Lookups
+from ai_runs.assistant.tools import Lookups, proposal_in
 from ai_runs.drafting.calls import Calls, Refused
 from ai_runs.drafting.case import Case, Json, Setup
 from ai_runs.drafting.pipeline import stop_rule
@@ -23,7 +23,7 @@ from ai_runs.models import AIRun
 from ai_runs.providers import provider_for
 from ai_runs.providers.base import Provider, ProviderError
 from ai_runs.routing import setup_for
-from ai_runs.worker import case_for, finish_run, start_run
+from ai_runs.worker import BUDGET_SPENT, case_for, finish_run, start_run
 from audit.trail import audited, move, service
 from core.context import working_for
 from core.errors import Refusal
@@ -31,7 +31,6 @@ from core.masking import mask
 from tickets import lifecycle
 from tickets.access import lock_ticket
 from tickets.models import Action
-from tickets.proposals import PROPOSAL_FIELDS
 from tickets.states import ActionStatus
 
 logger = logging.getLogger(__name__)
@@ -60,7 +59,8 @@ def answer_turn(turn_id: UUID | str) -> None:
             logger.exception("Turn %s was interrupted", turn.pk)
             conclusion = _interrupted
         calls = [attempt for each in thinking.calls for attempt in each.attempts]
-        restraint.charge(sum((Decimal(call["usage"]["cost"]) for call in calls), Decimal(0)))
+        for each in thinking.calls:
+            restraint.charge_calls(each.provider.model, each.attempts)
         _finish(turn.pk, conclusion, calls, thinking.intent)
 
 
@@ -84,9 +84,9 @@ class Thinking:
     def conclude(self) -> Conclusion:
         turn = self.turn
         with audited():
-            lifecycle.ticket_to_change(turn.conversation.user, turn.ticket_id, turn.ticket_version)
+            _require_as_seen(turn)
         if restraint.over_budget():
-            return _refusing("MODEL_UNAVAILABLE", _("Today's model budget is spent."))
+            return _refusing("MODEL_UNAVAILABLE", _(BUDGET_SPENT))
         setup = setup_for(self.ticket.team_id, self.ticket.pk)
         provider = provider_for(setup.provider, setup.model)
         before = turn.conversation.turns.filter(pk__lt=turn.pk).defer("calls")
@@ -124,7 +124,7 @@ class Thinking:
         if outcome.status != "WAIT_CONFIRM":
             faults = [finding.detail for finding in outcome.findings if finding.blocking]
             return _refusing(outcome.error_code, " ".join([outcome.detail, *faults]))
-        drafted = loop.Drafted(outcome, result.amends)
+        drafted = replace(result, outcome=outcome)
         return partial(_stage, drafted=drafted, setup=setup, case=case, before=current)
 
     def _calls(self, provider: Provider, seconds: float | None = None) -> Calls:
@@ -153,8 +153,8 @@ def _stage(
 
 def _approved(first: Action) -> Json:
     reply = first.dependents.first() or first
-    proposal = {name: first.payload[name] for name in PROPOSAL_FIELDS if name in first.payload}
-    return {"body": reply.payload.get("body", ""), "action": first.kind, "proposal": proposal}
+    body = reply.payload.get("body", "")
+    return {"body": body, "action": first.kind, "proposal": proposal_in(first)}
 
 
 def _refusing(code: str, text: str) -> Conclusion:
@@ -163,6 +163,10 @@ def _refusing(code: str, text: str) -> Conclusion:
 
 def _interrupted(_turn: Turn) -> Reply:
     return refused("INTERRUPTED", _("I was interrupted and nothing was sent. Please say it again."))
+
+
+def _require_as_seen(turn: Turn) -> None:
+    lifecycle.ticket_to_change(turn.conversation.user, turn.ticket_id, turn.ticket_version)
 
 
 def _lock(turn_id: UUID | str) -> Turn | None:
@@ -194,7 +198,7 @@ def _finish(turn_id: UUID, conclusion: Conclusion, calls: list[Json], intent: st
         return
     try:
         with audited():
-            lifecycle.ticket_to_change(turn.conversation.user, turn.ticket_id, turn.ticket_version)
+            _require_as_seen(turn)
             reply = conclusion(turn)
     except Refusal as refusal:
         reply = refused(refusal.code, refusal.detail)

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 MAX_ANSWER_CHARS = 60_000
 
 Stop = Literal["finished", "refused", "truncated"]
+Price = tuple[Decimal, Decimal]  # US dollars for a million input and output tokens
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,18 @@ class Provider(Protocol):
         """Make one call, without sleeping or retrying: the run's row schedules the next try."""
 
 
-def cost_of(model: str, input_tokens: float, output_tokens: int) -> Decimal:
-    """US dollars at the price whose name fits best; zero for a model with no known price."""
+def price_of(model: str) -> Price | None:
+    """The price whose name fits best. None is unknown, which is not the same as free."""
     name = max(filter(model.startswith, settings.MODEL_PRICES), key=len, default=None)
-    if name is None:
-        return Decimal(0)
-    input_price, output_price = settings.MODEL_PRICES[name]
-    total = Decimal(input_tokens) * input_price + output_tokens * output_price
+    return None if name is None else settings.MODEL_PRICES[name]
+
+
+def cost_of(model: str, input_tokens: float, output_tokens: int) -> Decimal:
+    """US dollars; zero for a model with no known price."""
+    price = price_of(model)
+    return cost_at(price, input_tokens, output_tokens) if price else Decimal(0)
+
+
+def cost_at(price: Price, input_tokens: float, output_tokens: int) -> Decimal:
+    total = Decimal(input_tokens) * price[0] + output_tokens * price[1]
     return (total / 1_000_000).quantize(Decimal("0.000001"))

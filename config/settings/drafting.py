@@ -30,6 +30,8 @@ MODEL_PRICES = {
     "claude-opus-5-6": (Decimal(4), Decimal(20)),
     "claude-haiku-4-5": (Decimal(1), Decimal(5)),
 }
+# What a model with no price uses up of the daily budget. It is never shown as its cost.
+ASSUMED_MODEL_PRICE = (Decimal(5), Decimal(25))
 try:
     for _name, _price in _env.dict("SIGNOFF_MODEL_PRICES", default={}).items():
         _input, _output = _price.split("/")

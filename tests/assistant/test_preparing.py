@@ -97,6 +97,12 @@ def test_a_customers_secret_stops_the_assistant_too(new_desk, model_server):
     assert model_server.calls == []
 
 
+def test_a_model_with_no_price_counts_toward_the_budget(desk, settings):
+    settings.MODEL, before = "my-model", ModelSpend.objects.get().cost
+    desk.say("Shorter")
+    assert ModelSpend.objects.get().cost > before
+
+
 def test_the_daily_budget_applies(desk, settings):
     settings.DAILY_MODEL_BUDGET_USD = 0
     assert desk.revise()["code"] == "MODEL_UNAVAILABLE"

@@ -197,7 +197,7 @@ def test_openai_gives_up_on_a_server_that_keeps_complaining(model_server, settin
     assert len(model_server.calls) == 2
 
 
-def test_the_closest_price_applies_and_an_unknown_model_costs_nothing():
+def test_the_closest_price_applies_and_no_cost_is_guessed():
     assert cost_of("claude-opus-5-5-20260901", 1_000_000, 100_000) == 6
     assert cost_of("my-local-model", 1_000_000, 100_000) == 0
 

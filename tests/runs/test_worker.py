@@ -1,6 +1,7 @@
 import threading
 from dataclasses import replace
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 from django.utils import timezone
@@ -14,7 +15,7 @@ from core.ids import new_id
 from knowledge.documents import disable_document
 from knowledge.models import Gap
 from tests.conftest import make_ticket
-from tests.fakes.model_server import Failure, Reply, suggestion
+from tests.fakes.model_server import Failure, Reply, openai_events, suggestion
 from tests.support.desk import QUESTION, RETURNS, TicketClient, publish_returns
 from tests.support.processes import serving, wait_until
 
@@ -126,6 +127,36 @@ def test_a_spent_budget_falls_back_to_people(asked, model_server, settings):
     second = processed(asked())
     assert (second.status, second.error_code) == ("FALLBACK", "MODEL_UNAVAILABLE")
     assert len(model_server.calls) == 1
+
+
+def test_a_model_with_no_price_spends_the_budget_unless_declared_free(
+    asked, model_server, settings
+):
+    settings.MODEL, settings.DAILY_MODEL_BUDGET_USD = "my-model", 0.005
+    known = settings.MODEL_PRICES
+    settings.MODEL_PRICES = known | {"my-model": (Decimal(0), Decimal(0))}
+    assert processed(asked()).status == "WAIT_CONFIRM"
+    assert not ModelSpend.objects.exists()
+
+    settings.MODEL_PRICES = known
+    run = processed(asked())
+    assert (run.status, run.cost) == ("WAIT_CONFIRM", 0)
+    assert ModelSpend.objects.get().cost == Decimal("0.01")
+    assert processed(asked()).error_code == "MODEL_UNAVAILABLE"
+
+
+def test_a_server_that_reports_no_usage_spends_the_budget(
+    asked, model_server, settings, monkeypatch
+):
+    def without_usage(*arguments):
+        events = openai_events(*arguments)
+        return events | {"end": events["end"].replace('"usage"', '"other"')}
+
+    monkeypatch.setattr("tests.fakes.model_server.openai_events", without_usage)
+    model_server.configure(settings, "openai")
+    run = processed(asked())
+    assert (run.status, run.input_tokens, run.cost) == ("WAIT_CONFIRM", 0, 0)
+    assert ModelSpend.objects.get().cost > 0
 
 
 def test_an_unanswered_question_is_a_gap(asked):
