@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -157,12 +157,8 @@ def _adopted(conversation: Conversation, run_id: UUID | None) -> AIRun | None:
     run = previews.waiting_run(conversation.ticket)
     if run is None or run.pk != run_id or run.from_assistant:
         return None
-    turns = conversation.turns
-    return (
-        None
-        if (turns.filter(displayed_run_id=run_id) | turns.filter(run_id=run_id)).exists()
-        else run
-    )
+    named = conversation.turns.filter(Q(displayed_run_id=run_id) | Q(run_id=run_id))
+    return None if named.exists() else run
 
 
 def _language(text: str) -> str:

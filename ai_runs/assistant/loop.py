@@ -56,8 +56,7 @@ def work_on(task: Task, lookups: Lookups, calls: Calls, prompt_version: str) -> 
     """The model's words for the agent, or what became of its draft."""
     prompt = f"{PROMPT.read_text(encoding='utf-8')}\n{load_prompt(prompt_version)}"
     lookups.search_policy(*briefing.question(lookups.case))
-    proposed = (task.current_draft or {}).get("proposal", {})
-    lookups.ids.update(proposed.get(name, "") for name in ("order", "coupon"))
+    lookups.remember((task.current_draft or {}).get("proposal", {}))
     steps: list[Json] = []
     repair: Json = {}
     failures = 0

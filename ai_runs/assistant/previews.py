@@ -24,11 +24,10 @@ _TOKEN = re.compile(r"[A-Za-z\d'’]+|.", re.DOTALL)
 
 def waiting_run(ticket: Ticket) -> AIRun | None:
     """The draft that could be confirmed now. A customer's message or a lost source ends that."""
-    if ticket.active_run_id is None:
-        return None
     run = run_of(ticket, ticket.active_run_id) if ticket.active_run_id else None
-    run = run if run and run.status == RunStatus.WAIT_CONFIRM else None
-    return None if run and withdrawn_versions(run.source_ids, team_id=ticket.team_id) else run
+    if run is None or run.status != RunStatus.WAIT_CONFIRM:
+        return None
+    return None if withdrawn_versions(run.source_ids, team_id=ticket.team_id) else run
 
 
 def staged_run(conversation: Conversation) -> AIRun | None:
