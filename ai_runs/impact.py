@@ -13,6 +13,7 @@ from accounts.models import User
 from accounts.service_admin import actor_of
 from audit.trail import record
 from core.ids import first_id_at
+from core.statements import execute
 from knowledge.access import access_version
 from knowledge.models import Version
 from tickets.access import visible_tickets
@@ -22,6 +23,12 @@ from tickets.models import Action
 SENT = (Action.Status.SUCCEEDED, Action.Status.RUNNING, Action.Status.UNKNOWN)
 # An id holds the time on its machine's clock, which may be ahead of the one that ended a version.
 CLOCK_MARGIN = timedelta(hours=1)
+FEW = 1000
+# Materialised, so that the limit does not tempt PostgreSQL to pass the index by.
+_SOME_CITING = """
+    WITH citing AS MATERIALIZED (SELECT id FROM tickets_action WHERE source_ids && $1::bigint[])
+    SELECT id FROM citing LIMIT $2
+"""
 
 
 def replies_citing(
@@ -41,7 +48,12 @@ def replies_citing(
 
 def read_impact(*, actor: User, version: Version) -> QuerySet[Action]:
     record("version.impact_read", actor=actor, target=version)
-    return replies_citing(actor, version).select_related("ticket", "approved_by").order_by("-pk")
+    replies = replies_citing(actor, version)
+    citing = [pk for (pk,) in execute(_SOME_CITING, [[version.pk], FEW + 1], replan=True)]
+    if len(citing) <= FEW:
+        # Asked for the newest of so few, PostgreSQL would read every action to fill one page.
+        replies = replies.filter(pk__among=citing)
+    return replies.select_related("ticket", "approved_by").order_by("-pk")
 
 
 class ImpactSerializer(serializers.Serializer[Any]):

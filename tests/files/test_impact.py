@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from ai_runs import impact
 from knowledge.models import Version
 from tests.conftest import make_ticket
 from tests.support.knowledge import publish
@@ -29,7 +30,12 @@ def replies(agent, team, outsider, other_team):
     reply(agent, team, publish("returns", "Returns", "14 days."), "Newer")
 
 
-def test_impact_lists_sent_replies_of_visible_tickets_only(replies, api, agent, outsider, editor):
+@pytest.mark.parametrize("few", [1, impact.FEW])
+def test_impact_lists_sent_replies_of_visible_tickets_only(
+    replies, api, agent, outsider, editor, few, monkeypatch
+):
+    monkeypatch.setattr(impact, "FEW", few)
+
     def subjects(user):
         return [row["subject"] for row in api(user).get(IMPACT).json()["results"]]
 
