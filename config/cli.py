@@ -17,6 +17,7 @@ from django.db import OperationalError, ProgrammingError, connection
 
 from config.home import data_folder
 from config.postgres import EmbeddedPostgres, StartError
+from config.usage import USAGE
 from core.errors import Refusal
 from core.tasks import publisher
 from operations.schema import UNFINISHED_RESTORE, migrate
@@ -33,7 +34,9 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments in (["--version"], ["version"]):
         return print(version("signoff"))
-    command = arguments[0] if arguments and {"-h", "--help"}.isdisjoint(arguments) else "help"
+    if arguments in ([], ["help"], ["--help"], ["-h"]):
+        return print(USAGE)
+    command = arguments[0] if {"-h", "--help"}.isdisjoint(arguments) else "help"
     # Unwinding, where the default would end at once, stops the embedded database too.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:

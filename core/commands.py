@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
+from tqdm import tqdm
 
 from core.context import working_for
 from core.errors import Refusal
@@ -37,3 +38,8 @@ def json_lines(file: Path) -> Iterator[tuple[int, Any]]:
                 yield number, json.loads(line.decode("utf-8-sig"))
             except (ValueError, RecursionError) as error:
                 raise CommandError(f"Line {number} is not JSON in UTF-8: {error}.") from None
+
+
+def progress_bar(verbosity: int, unit: str, **options: Any) -> "tqdm[Any]":
+    """Shown only on a terminal, so that it stays out of logs, and only once work takes a while."""
+    return tqdm(unit=f" {unit}", disable=None if verbosity else True, delay=0.5, **options)

@@ -4,9 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
-from core.commands import ServiceCommand
+from core.commands import ServiceCommand, progress_bar
 from evals.drafting import JOBS
 from evals.models import EvalRun
 from evals.planning import Plan
@@ -34,6 +32,5 @@ class RunCommand(ServiceCommand):
     def perform(self, plan: Plan, folder: Path | None, options: dict[str, Any]) -> EvalRun:
         if plan.calls:
             self.stderr.write(plan.estimate, style_func=str)
-        quiet = not options["verbosity"]
-        with tqdm(total=plan.run.total, unit=" cases", disable=quiet, delay=1) as bar:
+        with progress_bar(options["verbosity"], "cases", total=plan.run.total) as bar:
             return perform_now(plan, folder, jobs=options["jobs"], progress=bar.update)

@@ -341,3 +341,9 @@ def test_the_pages_queries_do_not_grow_with_runs_or_cases(shop, suite, client):
     suite.write("en-bad-json", "en-timeout", "en-false-refund")
 
     assert queries() == few <= 20
+
+
+def test_a_replay_names_the_version_that_it_cannot_find(shop, suite):
+    suite.write("en-refund-timing")
+    suite.output("replay", "returns@9")
+    assert suite.refusal == "There is no policy version returns@9."

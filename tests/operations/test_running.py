@@ -21,7 +21,7 @@ from core import tasks
 from core.once import once
 from core.tasks import Publisher, Task, WakeUp, celery_app, wake, without_waking
 from delivery.vault import public_half
-from tests.support.processes import ROOT, shared_database, wait_until
+from tests.support.processes import ROOT, shared_database, signoff, wait_until
 
 WAKE = re.compile(r'\bwake\(\s*"([\w.]+)"')
 
@@ -160,3 +160,9 @@ def test_threads_that_arrive_together_share_one_computation():
 
     with ThreadPoolExecutor(8) as threads:
         assert len(set(threads.map(slow, ["same"] * 8))) == 1
+
+
+def test_help_lists_each_of_our_commands_and_no_other():
+    ours = {path.stem for path in ROOT.glob("*/management/commands/[a-z]*.py")}
+    listed = set(re.findall(r"^  (\w+)  ", signoff("--help").stdout, re.MULTILINE))
+    assert listed == ours - {"refresh_translations"} | {"migrate"}

@@ -160,7 +160,7 @@ def test_the_command_checks_against_the_digests_that_the_task_published(db, capl
 def test_a_saved_log_serves_as_a_file_of_digests(chain, tmp_path):
     log = tmp_path / "saved.log"
     log.write_text(f'{{"message": "Sealed {label(chain[1])}"}}\n')
-    assert "against 1 digests" in verify_audit("--digests", log)
+    assert "against 1 digests" in verify_audit("--digests", log, "--digest", label(chain[1]))
 
 
 @pytest.mark.parametrize("arguments", [("--digest", "3:abc"), ("--digests", __file__)])

@@ -34,6 +34,7 @@ class Command(ServiceCommand):
         if digest_file().exists():
             kept += digests_in(digest_file().read_text())
 
+        kept = list(set(kept))
         try:
             result = verify(kept)
         except Tampered as error:

@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from accounts.access import system_user
+from core.errors import NotFound
 from evals import reports
 from evals.commanding import RunCommand
 from evals.models import Kind
@@ -26,7 +27,12 @@ class Command(RunCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         folder = options["suite"] or default_folder()
         chosen = {name: options[name] for name in Options.__annotations__ if name in options}
-        plan = plan_run(actor=system_user(), kind=Kind.REPLAY, folder=folder, **chosen)
+        try:
+            plan = plan_run(actor=system_user(), kind=Kind.REPLAY, folder=folder, **chosen)
+        except NotFound:
+            raise CommandError(f"There is no policy version {options['candidate']}.") from None
+        if options["against_quote"] and not plan.calls:
+            self.stderr.write("No model is set, so both sides quote. Set SIGNOFF_MODEL_PROVIDER.")
         if plan.calls and not options["yes"]:
             raise CommandError(f"{plan.estimate} Add --yes to go ahead.")
         rows = list(self.perform(plan, folder, options).replayed.order_by("case_id"))

@@ -1,11 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from tqdm import tqdm
-
 from ai_runs.models import AIRun, RunStatus
 from ai_runs.worker import process_run
-from core.commands import ServiceCommand
+from core.commands import ServiceCommand, progress_bar
 from core.model_cache import ModelMissing
 from core.tasks import without_waking
 from evals.demo import DOMAIN, LOGINS
@@ -24,7 +22,7 @@ class Command(ServiceCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.quiet = not options["verbosity"]
+        self.verbosity = options["verbosity"]
         self.missing = ""
         seed_demo(index=self._index, with_history=not options["no_history"])
         if self.missing:
@@ -32,7 +30,9 @@ class Command(ServiceCommand):
         if options["draft"]:
             queued = AIRun.objects.filter(status=RunStatus.QUEUED).values_list("pk", flat=True)
             with without_waking():
-                for run_id in tqdm(queued, desc="Drafting", unit=" tickets", disable=self.quiet):
+                for run_id in progress_bar(
+                    self.verbosity, "tickets", desc="Drafting", iterable=queued
+                ):
                     process_run(run_id)
         password = set_demo_password()
         self.stdout.write("The demo shop, Pellwick Electronics, is invented. Sign in as:")
@@ -44,7 +44,7 @@ class Command(ServiceCommand):
         if self.missing:
             return
         try:
-            with tqdm(desc="Indexing", unit=" passages", disable=self.quiet, delay=0.5) as bar:
+            with progress_bar(self.verbosity, "passages", desc="Indexing") as bar:
                 index_versions(bar.update)
         except ModelMissing as missing:
             self.missing = missing.detail

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
-from tqdm import tqdm
 
 from accounts.access import system_user
-from core.commands import ServiceCommand
+from core.commands import ServiceCommand, progress_bar
 from knowledge.importing import Imported, Outcome, files_at, import_files
 from knowledge.indexing import index_versions
 from knowledge.models import Status, Version
@@ -36,13 +35,13 @@ class Command(ServiceCommand):
         found = files_at(map(Path, options["paths"]))
         if not found:
             raise CommandError("There is no document in that folder.")
-        quiet = options["verbosity"] == 0
+        verbosity = options["verbosity"]
         importing = import_files(actor=system_user(), found=found, terms=terms)
-        results = list(tqdm(importing, "Reading", unit=" documents", disable=quiet, mininterval=1))
+        results = list(progress_bar(verbosity, "documents", desc="Reading", iterable=importing))
         # Failures first: indexing can take long, or stop for want of its model.
         if not options["json"]:
             self._warn(results)
-        with tqdm(desc="Indexing", unit=" passages", disable=quiet, mininterval=1) as bar:
+        with progress_bar(verbosity, "passages", desc="Indexing") as bar:
             index_versions(bar.update, wait=True)
         self._report(results, as_json=options["json"])
 

@@ -1,9 +1,8 @@
 from typing import Any
 
 from django.core.management.base import CommandError
-from tqdm import tqdm
 
-from core.commands import ServiceCommand
+from core.commands import ServiceCommand, progress_bar
 from knowledge.indexing import index_versions
 from knowledge.lifecycle import follow_schedule
 from knowledge.models import Status, Version
@@ -15,9 +14,7 @@ class Command(ServiceCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         waiting = Version.objects.filter(status=Status.PROCESSING)
         before = list(waiting.values_list("pk", flat=True))
-        with tqdm(
-            desc="Indexing", unit=" passages", disable=not options["verbosity"], delay=1
-        ) as bar:
+        with progress_bar(options["verbosity"], "passages", desc="Indexing") as bar:
             index_versions(bar.update, wait=True)
         follow_schedule()
         failed = Version.objects.filter(status=Status.FAILED, pk__in=before)
