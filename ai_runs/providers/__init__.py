@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 
 from ai_runs.providers.base import Provider, ProviderError
 
-NAMES = ("quote", "anthropic", "openai")
 _ADDRESS = re.compile(r"https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?(?:/[!-~]*)?", re.ASCII)
 
 
