@@ -2,19 +2,13 @@
 
 from collections.abc import Collection
 from datetime import timedelta
-from typing import Any
 
 from django.db.models import QuerySet
-from django.urls import path
-from rest_framework import serializers
-from rest_framework.generics import ListAPIView
 
 from accounts.models import User
-from accounts.service_admin import actor_of
 from audit.trail import record
 from core.ids import first_id_at
 from core.statements import execute
-from knowledge.access import access_version
 from knowledge.models import Version
 from tickets.access import visible_tickets
 from tickets.models import Action
@@ -54,30 +48,3 @@ def read_impact(*, actor: User, version: Version) -> QuerySet[Action]:
         # Asked for the newest of so few, PostgreSQL would read every action to fill one page.
         replies = replies.filter(pk__among=citing)
     return replies.select_related("ticket", "approved_by").order_by("-pk")
-
-
-class ImpactSerializer(serializers.Serializer[Any]):
-    id = serializers.UUIDField()
-    ticket_id = serializers.UUIDField()
-    subject = serializers.CharField(source="ticket.subject")
-    customer_email = serializers.CharField(source="ticket.customer_email")
-    status = serializers.CharField()
-    approved_by = serializers.CharField(source="approved_by.email", allow_null=True)
-    sent_at = serializers.DateTimeField(source="finished_at", allow_null=True)
-
-
-class Impact(ListAPIView[Action]):
-    """The replies already sent that cited this version, newest first."""
-
-    serializer_class = ImpactSerializer
-
-    def get_queryset(self) -> QuerySet[Action]:
-        if getattr(self, "swagger_fake_view", False):
-            return Action.objects.none()
-        actor = actor_of(self.request)
-        return read_impact(actor=actor, version=access_version(actor, **self.kwargs))
-
-
-urlpatterns = [
-    path("documents/<str:slug>/versions/<int:number>/impact/", Impact.as_view(), name="api-impact")
-]

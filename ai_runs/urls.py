@@ -12,6 +12,7 @@ from ai_runs.api.answers import (
     in_full,
 )
 from ai_runs.api.auto_send import AutoSendView
+from ai_runs.api.impact import Impact
 from tickets import working
 from tickets.api import command
 from tickets.serializers import ActionSerializer, BodyInput, Input, ReasonInput, ReferenceInput
@@ -47,4 +48,5 @@ urlpatterns = [
     path("tickets/", views.Tickets.as_view()),
     path("tickets/<uuid:ticket_id>/", include(ticket)),
     path("teams/<slug:team>/auto-send/", AutoSendView.as_view()),
+    path("documents/<str:slug>/versions/<int:number>/impact/", Impact.as_view(), name="api-impact"),
 ]

@@ -22,8 +22,6 @@ api: list[URLPattern | URLResolver] = [
     path("", include("tickets.urls")),
     path("", include("knowledge.urls")),
     path("", include("delivery.urls")),
-    path("", include("ai_runs.impact")),
-    path("", include("tickets.order_upload")),
     path("", include("accounts.urls")),
     path("", include("privacy.urls")),
     path("", include("oversight.urls")),

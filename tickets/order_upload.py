@@ -1,9 +1,8 @@
-"""The REST routes that take a sheet of orders or coupons."""
+"""The REST views that take a sheet of orders or coupons."""
 
 from collections.abc import Callable
 from typing import Any
 
-from django.urls import path
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -58,9 +57,3 @@ def _load(request: Request, load: Callable[..., int]) -> Response:
     data = files.read_limited(file)
     saved = load(actor=actor, data=data, filename=file.name, spelling=Spelling(**options))
     return Response({"saved": saved})
-
-
-urlpatterns = [
-    path("uploads/orders/", upload_orders, name="api-upload-orders"),
-    path("uploads/coupons/", upload_coupons, name="api-upload-coupons"),
-]

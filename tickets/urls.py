@@ -1,7 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from accounts.access import Perm
-from tickets import api, risk_rules_api, settling, working
+from tickets import api, order_upload, risk_rules_api, settling, working
 from tickets.api import command
 from tickets.serializers import (
     ActionSerializer,
@@ -34,6 +34,8 @@ urlpatterns = [
     path("tickets/<uuid:ticket_id>/", include(ticket)),
     path("orders/", api.Orders.as_view()),
     path("coupons/", api.Coupons.as_view()),
+    path("uploads/orders/", order_upload.upload_orders, name="api-upload-orders"),
+    path("uploads/coupons/", order_upload.upload_coupons, name="api-upload-coupons"),
     path("risk-rules/", risk_rules_api.RuleList.as_view()),
     path("risk-rules/<int:rule_id>/", risk_rules_api.RuleDetail.as_view()),
     path("risk-rules/<int:rule_id>/try/", risk_rules_api.RuleTrial.as_view()),
