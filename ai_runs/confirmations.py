@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from ai_runs.models import AIRun, Confirmation, Decision, DraftOpening, RunStatus
-from ai_runs.replies import edit_share
+from ai_runs.replies import edit_share, refuse_withdrawn_text
 from ai_runs.runs import run_of
 from audit.trail import denied, move, service
 from core.errors import Conflict
@@ -93,6 +93,8 @@ def confirm(actor: User | None, run: AIRun, plan: Plan, reason: str = "") -> Con
     if not hold_versions(run.source_ids, team_id=ticket.team_id):
         detail = _("A policy that this draft cites has been withdrawn. A new draft is on its way.")
         raise denied(Conflict("SOURCE_WITHDRAWN", detail), actor=actor, target=run)
+    if plan.body.split() != drafted_plan(run).body.split():
+        refuse_withdrawn_text(actor, ticket, plan.body)
     if actor and run.amends_id:
         withdraw(actor, ticket.actions.get(pk=run.amends_id))
     reply = approve(actor, ticket, plan, run_id=run.pk, source_ids=run.source_ids, confirming=True)

@@ -87,6 +87,7 @@ def test_a_similar_new_draft_does_not_vouch_for_the_old_one(drafted, model_serve
     work()
 
     assert refusal(ticket.reply(DRAFT)) == WITHDRAWN
+    assert refusal(ticket.decide(final_reply=DRAFT)) == WITHDRAWN
     sent = ticket.reply(f"{DRAFT} Thanks!".replace("30", "14")).json()
     assert sent["run_id"] == ticket.get()["run"]["id"]
 
