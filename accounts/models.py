@@ -125,7 +125,7 @@ _granted = prepared(_grants_of)
 
 
 def with_grants(users: models.QuerySet[User]) -> models.QuerySet[User]:
-    return users.annotate(granted=ArraySubquery(_grants_of(models.OuterRef("pk"))))
+    return users.annotate(granted=ArraySubquery(_grants_of(models.OuterRef("pk"))))  # type: ignore[no-redef]
 
 
 class Membership(models.Model):

@@ -32,7 +32,7 @@ def commands(tickets: int, folder: Path) -> dict[str, list[object]]:
         return folder / name
 
     return {
-        "help": ["help"],
+        "help --commands": ["help", "--commands"],
         "migrate, with nothing to do": ["migrate"],
         "create_token": ["create_token", "agent0@shop.test"],
         "create_user": ["create_user", "new@shop.test", "--team", "team0"],

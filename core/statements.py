@@ -72,7 +72,7 @@ def insert(*rows: Model, unless_present: bool = False) -> None:
     """Save new rows whose primary keys are already set."""
     new = []
     for row in rows:
-        fields = row._meta.concrete_fields
+        fields: Any = row._meta.concrete_fields
         values = {each.column: _stored(each, each.pre_save(row, True)) for each in fields}
         new.append(_Insert(row, values, unless_present))
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS

@@ -14,7 +14,7 @@ _ONE_LITERAL = re.compile(r"""\w+ ("[^"]*"|'[^']*')""")
 class _Remembered(Node):
     def __init__(self, node: Node) -> None:
         self.node = node
-        self.texts: dict[str, str] = {}
+        self.texts: dict[str | None, str] = {}
 
     def render_annotated(self, context: Context) -> str:
         language = get_language()

@@ -1,3 +1,4 @@
+import json
 from uuid import UUID
 
 from django import forms
@@ -36,8 +37,10 @@ def panel(request: SignedIn, ticket_id: UUID) -> HttpResponse:
     }
     response = render(request, "assistant/panel.html", context)
     just_answered = (request.method == "POST" or "waiting" in request.GET) and not state.busy
-    if just_answered and state.turns and state.turns[-1].kind in (Kind.PREVIEW, Kind.COMMITTED):
-        response["HX-Trigger"] = "ticket-changed"
+    last = state.turns[-1] if just_answered and state.turns else None
+    if last and last.kind in (Kind.PREVIEW, Kind.COMMITTED):
+        own = {"own": last.ticket_version + 1} if last.kind == Kind.COMMITTED else {}
+        response["HX-Trigger"] = json.dumps({"ticket-changed": own})
     return response
 
 

@@ -5,14 +5,13 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_http_methods
 
 from accounts.access import Perm, access_team, require_anywhere, teams_with
 from accounts.models import Team, User
 from ai_runs.intake import open_ticket
 from core.errors import Conflict, Invalid
 from tickets.filing import NewTicket
-from workbench.pages import SignedIn, show_refusal
+from workbench.pages import SignedIn, require_form, show_refusal
 
 
 class TicketForm(forms.Form):
@@ -32,7 +31,7 @@ class TicketForm(forms.Form):
         self.fields["team"].choices = teams.values_list("slug", "name")  # type: ignore[attr-defined]
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@require_form
 def new_ticket(request: SignedIn) -> HttpResponse:
     require_anywhere(request.user, Perm.FILE_TICKETS)
     form = TicketForm(request.user, request.POST or None)

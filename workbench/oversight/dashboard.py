@@ -8,23 +8,24 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_safe
 
 from accounts.access import Perm, access_team, can, require_anywhere, teams_with
 from accounts.models import Team
 from ai_runs.auto_send import readiness, set_auto_send
+from ai_runs.providers.base import price_of
 from core.errors import Conflict
 from core.sheets import csv_lines
 from knowledge.gaps import gap_groups
 from oversight.alerts import alerts_for
 from oversight.models import Alert
-from oversight.report import Backlog, Rates, Report, read_report, summed
+from oversight.report import Backlog, Cost, Rates, Report, read_report, summed
 from tickets.choices import Category
 from tickets.models.tickets import FOR_SUPERVISORS, Ticket
 from tickets.states import Status
 from workbench.oversight.charts import OUTCOME_TONES, chart, outcome_bar
 from workbench.oversight.words import CHECKS, percent, span, waited
-from workbench.pages import SignedIn, whole_number
+from workbench.pages import SignedIn, require_form, whole_number
 from workbench.templatetags.stored_text import category_name, model_name
 
 PERIODS = (7, 30, 90)
@@ -70,10 +71,14 @@ def dashboard(request: SignedIn) -> HttpResponse:
             (each, percent(each.rates.rewritten, each.rates.total), span(each.median_seconds))
             for each in report.reviewers
         ],
-        "costs": [replace(cost, model=model_name(cost.model)) for cost in report.costs],
+        "costs": [(model_name(each.model), each, _is_priced(each)) for each in report.costs],
         "checks": [(CHECKS.get(code, code), count) for code, count in report.checks.items()],
     }
     return render(request, "oversight/dashboard.html", context | _charts(report))
+
+
+def _is_priced(cost: Cost) -> bool:
+    return bool(cost.dollars or not cost.tokens or price_of(cost.model))
 
 
 def _charts(report: Report) -> dict[str, str]:
@@ -152,7 +157,7 @@ def gaps(request: SignedIn) -> HttpResponse:
     return render(request, "oversight/_gaps.html", {"groups": gap_groups(request.user, limit=5)})
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@require_form
 def auto_send(request: SignedIn) -> HttpResponse:
     user = request.user
     if request.method == "POST":

@@ -15,6 +15,7 @@ let commands = 0;
 let lastEditAt = 0;
 let composing = false;
 let leaving = false;
+let ownVersion = ""; // The version that this page's assistant made, which is no news to its user.
 let saveTimer;
 let view;
 
@@ -64,6 +65,7 @@ document.addEventListener("htmx:confirm", ({ target }) => {
 });
 
 document.addEventListener("htmx:configRequest", ({ target, detail }) => {
+  if (target.id === "refresher") detail.parameters.noted = ownVersion;
   if (target.id === "pulse") {
     detail.parameters.stamp = byId("screen").dataset.stamp;
     detail.parameters.writing = "edited" in byId("composer").dataset;
@@ -171,7 +173,10 @@ function occupied() {
   return typing || leaving || desk.querySelector("dialog[open], details.menu[open]") !== null;
 }
 
-document.addEventListener("ticket-changed", () => occupied() || htmx.trigger("#refresher", "refresh"));
+document.addEventListener("ticket-changed", ({ detail }) => {
+  ownVersion = detail.own ?? ownVersion;
+  if (!occupied()) htmx.trigger("#refresher", "refresh");
+});
 
 function pulse() {
   if (!leaving) htmx.trigger("#pulse", "pulse");
