@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from accounts.access import Perm, teams_with
 from accounts.models import User
 from ai_runs.drafting.prompt_files import load_prompt, prompt_files
-from ai_runs.providers.base import cost_of
+from ai_runs.providers.base import cost_of, price_of
 from ai_runs.routing import setup_for
 from audit.trail import record, service
 from core.errors import Conflict, Invalid
@@ -52,14 +52,15 @@ class Plan:
     entries: list[Entry]
     calls: int  # to a model; the quote provider makes none
     cost: Decimal  # US dollars, and zero for a model with no known price
+    priced: bool
 
     @property
     def estimate(self) -> str:
-        if self.cost:
+        if self.priced:
             text = _("This makes about %(calls)d model calls, at an estimated $%(cost).2f.")
         else:
             text = _("This makes about %(calls)d calls to a model whose price is not known.")
-        return text % {"calls": self.calls, "cost": max(self.cost, Decimal("0.01"))}
+        return text % {"calls": self.calls, "cost": self.cost and max(self.cost, Decimal("0.01"))}
 
 
 def plan_run(*, actor: User, kind: str, folder: Path | None, **options: Unpack[Options]) -> Plan:
@@ -80,7 +81,7 @@ def plan_run(*, actor: User, kind: str, folder: Path | None, **options: Unpack[O
     run.total, run.team_ids = len(teams), sorted(set(teams))
 
     asked = [entry.team_id for entry in entries if not entry.case.script] + teams[len(entries) :]
-    calls, cost = 0, Decimal(0)
+    calls, cost, priced = 0, Decimal(0), True
     for team_id in set(asked):
         now, then = replay.setups_of(run, setup_for(team_id))
         for setup in [now, then] if run.kind == Kind.REPLAY else [then] * run.repeats:
@@ -89,7 +90,8 @@ def plan_run(*, actor: User, kind: str, folder: Path | None, **options: Unpack[O
                 calls += asked.count(team_id)
                 each = cost_of(setup.model, prompt + INPUT_TOKENS, OUTPUT_TOKENS)
                 cost += asked.count(team_id) * each
-    return Plan(run, entries, calls, cost)
+                priced &= price_of(setup.model) is not None
+    return Plan(run, entries, calls, cost, priced)
 
 
 @service

@@ -100,7 +100,10 @@ def _model() -> Iterator[Check]:
 
 def _budget() -> Iterator[Check]:
     if settings.MODEL_PROVIDER != "quote" and over_budget():
-        fix = "Raise SIGNOFF_DAILY_MODEL_BUDGET_USD, or write by hand until midnight."
+        fix = (
+            "Raise SIGNOFF_DAILY_MODEL_BUDGET_USD, or write by hand until midnight. Give the "
+            "model's price in SIGNOFF_MODEL_PRICES if it has none: NAME=0/0 for a local one."
+        )
         yield Check("budget", False, "today's is spent", fix)
 
 

@@ -71,8 +71,10 @@ def _model() -> Iterator[Metric]:
         today=Sum("cost", filter=Q(day=timezone.localdate()), default=0),
     )
     paused = ProviderPause.objects.filter(until__gt=timezone.now()).exists()
-    yield CounterMetricFamily("signoff_model_cost_usd", "Spent on the model", spent["ever"])
-    yield GaugeMetricFamily("signoff_model_cost_today_usd", "Spent today", spent["today"])
+    yield CounterMetricFamily("signoff_model_cost_usd", "Counted against the budget", spent["ever"])
+    yield GaugeMetricFamily(
+        "signoff_model_cost_today_usd", "Counted against today's budget", spent["today"]
+    )
     yield GaugeMetricFamily("signoff_model_budget_usd", "A day's", settings.DAILY_MODEL_BUDGET_USD)
     yield GaugeMetricFamily("signoff_model_paused", "1 while the provider is failing", paused)
 

@@ -347,3 +347,12 @@ def test_a_replay_names_the_version_that_it_cannot_find(shop, suite):
     suite.write("en-refund-timing")
     suite.output("replay", "returns@9")
     assert suite.refusal == "There is no policy version returns@9."
+
+
+def test_a_free_model_is_not_one_of_unknown_price(shop, suite, model_server, settings):
+    suite.write("en-refund-timing")
+    suite.output("replay", "--model", "local")
+    assert "price is not known" in suite.refusal
+    settings.MODEL_PRICES = {settings.MODEL: (0, 0), "local": (0, 0)}
+    suite.output("replay", "--model", "local")
+    assert "$0.00" in suite.refusal
