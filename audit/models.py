@@ -57,10 +57,16 @@ class AuditEvent(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["ticket_id"], name="audit_by_ticket"),
-            models.Index(fields=["seal", "id"], name="audit_by_seal"),
+            models.Index(
+                fields=["seal", "id"], condition=models.Q(seal__isnull=False), name="audit_by_seal"
+            ),
             models.Index(fields=["id"], condition=models.Q(seal=None), name="audit_unsealed"),
             models.Index(fields=["request_id"], name="audit_by_request"),
-            models.Index(fields=["actor_id", "id"], name="audit_by_actor"),
+            models.Index(
+                fields=["actor_id", "id"],
+                condition=models.Q(actor_id__isnull=False),
+                name="audit_by_actor",
+            ),
             models.Index(fields=["name", "id"], name="audit_by_name"),
         ]
         # Sealing sets `seal` once and may touch nothing else.

@@ -14,6 +14,7 @@ from benchmarks.timing import Figures, Result, in_turns
 
 _HARDER_READS = [
     *("inbox_deep", "done_deep", "search_deep", "search_middling", "search_two_words"),
+    *("search_disjoint", "done_rare_filter"),
     *("small_team_inbox", "small_team_done", "small_team_search"),
 ]
 _LISTS = {
@@ -56,6 +57,14 @@ class Harder(Ours):
 
     def search_two_words(self) -> float:
         return self._search("refund router")
+
+    def search_disjoint(self) -> float:
+        page = self.agent.get("/tickets/list/", q=(words := " ".join(samples.COMMON_WORDS)))
+        return page.ms_if(samples.all_say(numbers_in(page.text), words, self.tickets))
+
+    def done_rare_filter(self) -> float:
+        page = self.agent.get("/tickets/", view="done", category="legal")
+        return page.ms_if("No ticket matches" in page.text)
 
     def small_team_search(self) -> float:
         page = self.small.get("/tickets/list/", q=(word := next(self.common)))

@@ -12,3 +12,7 @@ def new_id() -> UUID:
 def first_id_at(moment: datetime) -> UUID:
     """Sorts before every id that was made at or after this millisecond."""
     return UUID(int=max(int(moment.timestamp() * 1000), 0) << 80)
+
+
+def millisecond_of(made: UUID) -> int:
+    return made.int >> 80

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Expression, Field, ForeignKey, Lookup, QuerySet
+from django.db.models import Expression, Field, ForeignKey, Lookup, QuerySet, Subquery
 
 from core.statements import execute
 
@@ -42,7 +42,10 @@ class _Among(Lookup):
         if not self.rhs:
             raise EmptyResultSet
         column, params = self.process_lhs(compiler, connection)
-        return f"{column} = ANY(%s)", [*params, self.rhs]
+        among, more = (
+            compiler.compile(self.rhs) if isinstance(self.rhs, Subquery) else ("%s", [self.rhs])
+        )
+        return f"{column} = ANY({among})", [*params, *more]
 
 
 class _Compiled:

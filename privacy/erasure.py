@@ -25,7 +25,7 @@ from knowledge.gaps import erase_gaps
 from tickets import lifecycle
 from tickets.models import Action, Attachment, Coupon, Message, Note, Order, Ticket, TicketTerms
 from tickets.models.tickets import DONE
-from tickets.search import having, terms_asked
+from tickets.search import matching, terms_asked
 from tickets.states import UNSETTLED, ActionStatus, Status
 from workbench.erasure import erase_tickets as erase_typed_text
 
@@ -68,7 +68,7 @@ def erase_customer(*, actor: User, email: str) -> Erased:
 def tickets_about(address: str) -> list[UUID]:
     """Their own, and each bounce of a mail to them that matched no reply and so became a ticket."""
     own = Ticket.objects.filter(customer_email=address).values_list("pk", flat=True)
-    naming = having(Ticket.objects.all(), terms_asked(address)).filter(
+    naming = Ticket.objects.filter(pk__in=matching(terms_asked(address))).filter(
         messages__automatic=True, messages__body__iregex=rf"(?<![\w.+-]){re.escape(address)}\y"
     )
     bounces = naming.exclude(messages__automatic=False).values_list("pk", flat=True)

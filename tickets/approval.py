@@ -62,7 +62,8 @@ def approve(
         lifecycle.require_supervisor_if_reserved(actor, ticket)
     elif ticket.needs_supervisor or plan.action != ActionKind.REPLY or plan.override_reason:
         raise Conflict("PERSON_REQUIRED", _("Only a person may approve this."))
-    ticket.machine.check(ticket.status, Status.COMPLETED)
+    if ticket.status == Status.COMPLETED:
+        raise Conflict("TICKET_COMPLETED", _("Reopen the ticket to reply."))
     body = clean_text(plan.body, field="final_reply" if confirming else "body", limit=LONGEST_REPLY)
     category = plan.category and clean_choice(plan.category, Category.values, field="category")
     order, proposal = _read_plan(ticket, plan)

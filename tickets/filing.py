@@ -80,7 +80,8 @@ def file_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
     insert(ticket)
     record("ticket.created", actor=actor, target=ticket, risk_flags=ticket.risk_flags)
     who = (ticket.reference, ticket.customer_email, ticket.customer_name, ticket.external_id)
-    insert(TicketTerms(ticket=ticket, terms=terms_of(*who, ticket.subject, body)))
+    terms = terms_of(ticket.pk, team_id, *who, ticket.subject, body)
+    insert(TicketTerms(ticket=ticket, terms=terms))
     return Filed(ticket, _store(actor, ticket, body, new))
 
 

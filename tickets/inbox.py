@@ -1,24 +1,26 @@
 """The lists that agents work from. A page or count costs the same at any number of tickets."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
+from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import IntegerField, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, teams_with
-from accounts.models import User
+from accounts.models import Team, User
 from core.errors import Invalid
 from core.inputs import clean_choice
-from core.prepared import prepared
+from core.prepared import first, prepared
+from tickets import search
 from tickets.access import reach_of, within
 from tickets.choices import Category, Priority, RiskLevel
 from tickets.models import Action, Ticket
 from tickets.models.tickets import DONE, FOR_SUPERVISORS, HAZARDOUS, UNFINISHED
-from tickets.search import having, terms_asked
 from tickets.states import ActionStatus, Status
 
 VIEWS = ("review", "mine", "unassigned", "escalated", "tasks", "open", "done", "all")
@@ -62,12 +64,19 @@ class Inbox:
         Filters: q, team (slug), assignee (id), customer_email, external_id and CHOICE_FILTERS.
         """
         clean_choice(view, VIEWS, field="view")
-        exact, query = _exact(filters), filters.get("q", "")
-        terms = terms_asked(query) if query else None
+        exact = _exact(filters)
         since, last_id = _read_cursor(cursor) if cursor else (None, None)
-        asked = (*self._reader, terms, since, last_id, *exact.values())
-        # A small team or a rare word wants another plan than a large team or a common word.
-        rows = _rows(*asked, view=view, columns=tuple(exact), size=size + 1, replan=True)
+        asked = (*self._reader, *exact.values())
+        # A small team or a rare value wants another plan than a large team or a common value.
+        options = {"view": view, "columns": tuple(exact), "size": size + 1, "replan": True}
+        if query := filters.get("q"):
+            terms, reach = search.terms_asked(query), search.marks_of(*self._reader[:2])
+            for periods in search.widening_periods(last_id):
+                rows = _found(terms, reach, periods, last_id, *asked, **options)
+                if len(rows) > size:
+                    break
+        else:
+            rows = _listed(since, last_id, *asked, **options)
         for row in rows:
             row["reference"] = Ticket.reference_of(row["id"])
         last = rows[size - 1] if len(rows) > size else None
@@ -106,23 +115,60 @@ def _counts(*reader: Any) -> QuerySet[User, tuple[int, ...]]:
     return User.objects.filter(pk=reader[-1]).values_list(*map(_CountOf, views))
 
 
+def _narrowed(asked: Sequence[Any], view: str, columns: tuple[str, ...]) -> QuerySet[Ticket]:
+    reader, values = asked[:4], asked[4:]
+    return _view(view, *reader).filter(**dict(zip(columns, values, strict=True)))
+
+
 @prepared
-def _rows(*asked: Any, view: str, columns: tuple[str, ...], size: int) -> QuerySet[Ticket, Any]:
-    reader, (terms, since, last_id, *values) = asked[:4], asked[4:]
-    tickets = _view(view, *reader).filter(**dict(zip(columns, values, strict=True)))
-    if terms is not None:
-        tickets = having(tickets, terms)
-    if view == "all" or terms:
+def _found(
+    terms: list[str],
+    reach: list[str],
+    periods: list[str] | None,
+    last_id: UUID | None,
+    *asked: Any,
+    view: str,
+    columns: tuple[str, ...],
+    size: int,
+) -> QuerySet[Ticket, Any]:
+    ids, tickets = search.matching(terms, reach, periods), _narrowed(asked, view, columns)
+    if last_id:
+        ids = ids.filter(ticket_id__lt=last_id)
+    # Neither form lets the planner walk every ticket in order, in hope of early matches. With
+    # filters, it may still start from whichever side is smaller.
+    if columns or view != "all":
+        tickets = tickets.filter(pk__in=ids).order_by(Coalesce("pk", "pk").desc())
+    else:
+        tickets = tickets.filter(pk__among=ArraySubquery(ids)).order_by("-pk")
+    return tickets.values(*ROW)[:size]
+
+
+@prepared
+def _listed(
+    since: datetime | None,
+    last_id: UUID | None,
+    *asked: Any,
+    view: str,
+    columns: tuple[str, ...],
+    size: int,
+) -> QuerySet[Ticket, Any]:
+    tickets = _narrowed(asked, view, columns)
+    if view == "all":
         tickets = (tickets.filter(pk__lt=last_id) if last_id else tickets).order_by("-pk")
     elif view == "done":
-        if last_id:
+        if since and last_id:
             tickets = tickets.filter(since__lte=since).exclude(since=since, pk__gte=last_id)
         tickets = tickets.order_by("-since", "-pk")
     else:
-        if last_id:
+        if since and last_id:
             tickets = tickets.filter(since__gte=since).exclude(since=since, pk__lte=last_id)
         tickets = tickets.order_by("since", "pk")
     return tickets.values(*ROW)[:size]
+
+
+@prepared
+def _team_ids(slug: str) -> QuerySet[Team, int]:
+    return Team.objects.filter(slug=slug).values_list("pk", flat=True)
 
 
 def _exact(filters: Mapping[str, str]) -> dict[str, Any]:
@@ -132,7 +178,7 @@ def _exact(filters: Mapping[str, str]) -> dict[str, Any]:
         if filters.get(name)
     }
     if slug := filters.get("team"):
-        exact["team__slug"] = slug
+        exact["team_id"] = first(_team_ids(slug)) or 0
     if email := filters.get("customer_email"):
         exact["customer_email"] = email.strip().lower()
     if external_id := filters.get("external_id"):

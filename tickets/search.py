@@ -1,25 +1,40 @@
-"""Full-text search of tickets, in any word order."""
+"""Full-text search of tickets, in any word order.
+
+The index cannot give its matches in order, so a search that read them all would slow down as
+tickets pile up. Each ticket is therefore also indexed under marks for its team and its age, and a
+search looks in ever longer periods until it has a page. A mark only narrows: it permits nothing.
+"""
 
 import re
+from collections.abc import Iterator
+from uuid import UUID
 
 from django.db.models import QuerySet
 
+from core.ids import millisecond_of, new_id
 from core.statements import execute
 from core.terms import search_terms
 from core.text import fold
-from tickets.models import Ticket
+from tickets.models import Ticket, TicketTerms
 
 LONGEST_QUERY = 200
+SHARED = "@shared"
+# Periods of about 19 hours and 25 days, in milliseconds, as powers of two.
+_SHORT, _LONG = 26, 31
+_LOOK_BACK = ((_SHORT, 2), (_SHORT, 12), (_LONG, 3))
 _HAN = re.compile("[\u3400-\u9fff]")
 
 
-def terms_of(*texts: str) -> list[str]:
+def terms_of(ticket_id: UUID, team_id: int, *texts: str) -> list[str]:
     text = "\n".join(texts)
+    periods = (_period(ticket_id, length) for length in (_SHORT, _LONG))
     # Single characters too, or a Chinese surname could not be found.
-    return sorted({*search_terms(text), *_HAN.findall(fold(text))})
+    return sorted({*search_terms(text), *_HAN.findall(fold(text)), _team(team_id), *periods})
 
 
-def index_text(ticket: Ticket, *texts: str) -> None:
+def index_text(ticket: Ticket, *texts: str, shared: bool = False) -> None:
+    """Add to what finds the ticket. Call it too when the ticket is moved or shared."""
+    terms = terms_of(ticket.pk, ticket.team_id, *texts) + [SHARED] * shared
     execute(
         """
         INSERT INTO tickets_ticketterms AS known (ticket_id, terms)
@@ -27,13 +42,46 @@ def index_text(ticket: Ticket, *texts: str) -> None:
         SET terms = ARRAY(SELECT unnest(known.terms) UNION SELECT unnest(excluded.terms))
         WHERE NOT known.terms @> excluded.terms
         """,
-        [ticket.pk, " ".join(terms_of(*texts))],
+        [ticket.pk, " ".join(terms)],
     )
+
+
+def merge_recent_terms() -> None:
+    """Done here, or the request that fills the index's waiting list would have to do it."""
+    execute("SELECT gin_clean_pending_list('ticket_by_term')", [])
 
 
 def terms_asked(query: str) -> list[str]:
     return sorted(set(search_terms(query[:LONGEST_QUERY])))
 
 
-def having(tickets: QuerySet[Ticket], terms: list[str]) -> QuerySet[Ticket]:
-    return tickets.filter(search__terms__contains=terms) if terms else tickets.none()
+def marks_of(team_ids: list[int], shared: list[UUID]) -> list[str]:
+    return [*map(_team, team_ids), *([SHARED] if shared else [])]
+
+
+def widening_periods(before: UUID | None) -> Iterator[list[str] | None]:
+    """The marks of ever longer times that reach up to this ticket, or to now. None is all time."""
+    newest = before or new_id()
+    # Another machine's clock may be ahead of ours.
+    ahead = 0 if before else 1
+    for length, count in _LOOK_BACK:
+        yield [_period(newest, length, back) for back in range(-ahead, count)]
+    yield None
+
+
+def matching(terms: list[str], *marks: list[str] | None) -> QuerySet[TicketTerms, UUID]:
+    """The ids of the tickets that have all the terms, and one of each given list of marks."""
+    found = (
+        TicketTerms.objects.filter(terms__contains=terms) if terms else TicketTerms.objects.none()
+    )
+    for any_of in marks:
+        found = found if any_of is None else found.filter(terms__overlap=any_of)
+    return found.values_list("ticket_id", flat=True)
+
+
+def _team(team_id: int) -> str:
+    return f"@team{team_id}"
+
+
+def _period(ticket_id: UUID, length: int, back: int = 0) -> str:
+    return f"@{length}:{(millisecond_of(ticket_id) >> length) - back}"

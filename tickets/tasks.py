@@ -1,9 +1,15 @@
 from audit.trail import audited
 from core.tasks import task
+from tickets import search
 from tickets.actions import abandon, lock_action
 from tickets.authority import objection
 from tickets.models import Action
 from tickets.states import ActionStatus
+
+
+@task(queue="scheduler", every=5)
+def merge_recent_terms() -> None:
+    search.merge_recent_terms()
 
 
 @task(queue="scheduler")

@@ -144,6 +144,7 @@ def set_team(actor: User, ticket: Ticket, slug: str) -> None:
         raise Invalid("UNKNOWN_TEAM", _("Choose another team that exists."), field="team")
     record("ticket.moved", actor=actor, target=ticket, to_team_id=team.pk)
     lifecycle.change_thread(ticket, actor=actor, team=team, assignee=None)
+    index_text(ticket)
 
 
 @service
@@ -155,5 +156,6 @@ def share_ticket(*, actor: User, ticket_id: UUID, email: str, shared: bool = Tru
     if user is None:
         raise Invalid("UNKNOWN_USER", _("No account has this address."), field="email")
     (assign_perm if shared else remove_perm)("view_ticket", user, ticket)
+    index_text(ticket, shared=True)
     record("ticket.shared", actor=actor, target=ticket, user_id=user.pk, shared=shared)
     return ticket

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
@@ -113,7 +114,8 @@ class _Copier:
                 rows[table].append(text.format_map(fields))
             ticket_id = "{id_starts[0]}-7000-{id_end}".format_map(fields)
             who = (ticket_id[-8:], story.email, story.name)
-            terms = terms_of(*who, story.subject, story.question, story.reply, story.answer)
+            said = (story.subject, story.question, story.reply, story.answer)
+            terms = terms_of(UUID(ticket_id), fields["team_id"], *who, *said)
             rows[TERMS].append(f"""{ticket_id}\t{{"{'","'.join(terms)}"}}\n""")
         with bulk.connect(settings.DATABASE_URL) as database:
             for table, lines in rows.items():

@@ -115,8 +115,8 @@ class _History:
             since=replied,
             first_reply_at=replied,
         )
-        terms = terms_of(ticket.reference, ticket.customer_email, ticket.subject, topic["body"])
-        self._keep(TicketTerms(ticket=ticket, terms=terms))
+        texts = (ticket.reference, ticket.customer_email, ticket.subject, topic["body"])
+        self._keep(TicketTerms(ticket=ticket, terms=terms_of(ticket.pk, self.team.pk, *texts)))
         self._message(ticket, Message.Author.CUSTOMER, topic["body"], arrived)
         self._keep(ticket)
         return ticket

@@ -29,7 +29,7 @@ def test_an_approved_reply_is_pending_and_not_yet_a_message(desk):
     assert (ticket["status"], len(ticket["messages"])) == ("COMPLETED", 1)
     assert desk.actions() == [("reply", "PENDING")]
     assert not actions.due_actions().exists()
-    assert refusal(desk.reply("Once more")) == (409, "ILLEGAL_TRANSITION")
+    assert refusal(desk.reply("Once more")) == (409, "TICKET_COMPLETED")
 
 
 @pytest.mark.parametrize(

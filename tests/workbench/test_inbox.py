@@ -18,7 +18,7 @@ def test_pages_cover_every_ticket_in_a_fixed_number_of_queries(
     client = client_of(agent)
     with django_assert_num_queries(6):
         first = client.get("/tickets/?view=mine")
-    with django_assert_num_queries(5):
+    with django_assert_num_queries(8):
         assert subjects(client.get("/tickets/?q=1000000051")) == ["No 1000000051"]
 
     second = client.get(soup(first).select_one(".pages a")["href"])

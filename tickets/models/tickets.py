@@ -76,6 +76,17 @@ class Ticket(Stateful):
             models.Index(fields=["team", "id"], name="ticket_by_team"),
             models.Index(fields=["customer_email"], name="ticket_by_customer"),
             models.Index(fields=["created_at"], name="ticket_by_age"),
+            # For filters that few tickets pass. A new ticket is in none of these.
+            models.Index(fields=["category"], condition=~Q(category=""), name="ticket_by_category"),
+            models.Index(
+                fields=["priority"], condition=~Q(priority="normal"), name="ticket_by_priority"
+            ),
+            models.Index(
+                fields=["risk_level"], condition=~Q(risk_level="low"), name="ticket_by_risk"
+            ),
+            models.Index(
+                fields=["assignee"], condition=Q(assignee__isnull=False), name="ticket_by_assignee"
+            ),
             models.Index(
                 fields=["first_reply_at"],
                 condition=Q(first_reply_at__isnull=False),
@@ -121,4 +132,4 @@ class TicketTerms(models.Model):
 
     class Meta:
         # Each search reads the whole pending list, so keep it short.
-        indexes = [GinIndex(fields=["terms"], gin_pending_list_limit=256, name="ticket_by_term")]
+        indexes = [GinIndex(fields=["terms"], gin_pending_list_limit=1024, name="ticket_by_term")]
