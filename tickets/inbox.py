@@ -1,9 +1,9 @@
 """The lists that agents work from. A page or count costs the same at any number of tickets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.contrib.postgres.expressions import ArraySubquery
@@ -47,14 +47,30 @@ class Page:
     next_cursor: str
 
 
+class _Reader(NamedTuple):
+    """Part of each statement and not its parameters, so that the kept plan suits their size."""
+
+    team_ids: tuple[int, ...]
+    supervised: tuple[int, ...]
+
+
+class _List(NamedTuple):
+    reader: _Reader
+    view: str
+    filtered_by: tuple[str, ...]
+    size: int
+
+
 class Inbox:
     def __init__(self, user: User) -> None:
-        # What every view's condition is made of, in the order that `_view` takes it.
-        self._reader = (*reach_of(user), teams_with(user, Perm.SUPERVISE), user.pk)
+        team_ids, self._shared = reach_of(user)
+        self._reader = _Reader(tuple(team_ids), tuple(teams_with(user, Perm.SUPERVISE)))
+        self._user_id = user.pk
 
     def counts(self) -> dict[str, int]:
         """One query. A count stops at COUNT_LIMIT, to be shown as "999+"."""
-        return dict(zip(COUNTED_VIEWS, _counts(*self._reader, replan=True)[0], strict=True))
+        [counts] = _counts(self._user_id, self._shared, reader=self._reader)
+        return dict(zip(COUNTED_VIEWS, counts, strict=True))
 
     def page(
         self, view: str, filters: Mapping[str, str], *, cursor: str = "", size: int = 50
@@ -63,31 +79,26 @@ class Inbox:
 
         Filters: q, team (slug), assignee (id), customer_email, external_id and CHOICE_FILTERS.
         """
-        clean_choice(view, VIEWS, field="view")
         exact = _exact(filters)
+        of = _List(self._reader, clean_choice(view, VIEWS, field="view"), tuple(exact), size + 1)
         since, last_id = _read_cursor(cursor) if cursor else (None, None)
-        asked = (*self._reader, *exact.values())
-        # A small team or a rare value wants another plan than a large team or a common value.
-        options = {"view": view, "columns": tuple(exact), "size": size + 1, "replan": True}
+        given = (self._user_id, self._shared, *exact.values())
         if query := filters.get("q"):
-            terms, reach = search.terms_asked(query), search.marks_of(*self._reader[:2])
+            terms = search.terms_asked(query)
+            reach = search.marks_of(self._reader.team_ids, self._shared)
             for periods in search.widening_periods(last_id):
-                rows = _found(terms, reach, periods, last_id, *asked, **options)
+                rows = _found(terms, reach, periods, last_id, *given, of=of, replan=True)
                 if len(rows) > size:
                     break
         else:
-            rows = _listed(since, last_id, *asked, **options)
-        for row in rows:
-            row["reference"] = Ticket.reference_of(row["id"])
+            # A filter's rare value wants another plan than its common one.
+            rows = _listed(since, last_id, *given, of=of, replan=bool(exact))
         last = rows[size - 1] if len(rows) > size else None
-        following = cursor_after(last["since"], last["id"]) if last else ""
-        return Page(rows[:size], following)
+        return Page(rows[:size], cursor_after(last["since"], last["id"]) if last else "")
 
 
-def _view(
-    name: str, team_ids: list[int], shared: list[UUID], supervised: list[int], user_id: int
-) -> QuerySet[Ticket]:
-    may_decide = ~HAZARDOUS | Q(team_id__among=supervised)
+def _view(name: str, reader: _Reader, user_id: int, shared: list[UUID]) -> QuerySet[Ticket]:
+    may_decide = ~HAZARDOUS | Q(team_id__among=list(reader.supervised))
     tasks = Action.objects.filter(status=ActionStatus.PENDING, connector=Action.PERSON)
     conditions = {
         "review": UNFINISHED & Q(status=Status.WAIT_CONFIRM) & may_decide,
@@ -100,7 +111,7 @@ def _view(
         "done": DONE,
         "all": Q(),
     }
-    return within(team_ids, shared).filter(conditions[name])
+    return within(list(reader.team_ids), shared).filter(conditions[name])
 
 
 class _CountOf(Subquery):
@@ -110,14 +121,15 @@ class _CountOf(Subquery):
 
 
 @prepared
-def _counts(*reader: Any) -> QuerySet[User, tuple[int, ...]]:
-    views = (_view(name, *reader).values("team_id")[:COUNT_LIMIT] for name in COUNTED_VIEWS)
-    return User.objects.filter(pk=reader[-1]).values_list(*map(_CountOf, views))
+def _counts(user_id: int, shared: list[UUID], *, reader: _Reader) -> QuerySet[User, Any]:
+    views = (_view(name, reader, user_id, shared) for name in COUNTED_VIEWS)
+    counts = (_CountOf(view.values("team_id")[:COUNT_LIMIT]) for view in views)
+    return User.objects.filter(pk=user_id).values_list(*counts)
 
 
-def _narrowed(asked: Sequence[Any], view: str, columns: tuple[str, ...]) -> QuerySet[Ticket]:
-    reader, values = asked[:4], asked[4:]
-    return _view(view, *reader).filter(**dict(zip(columns, values, strict=True)))
+def _filtered(of: _List, user_id: int, shared: list[UUID], *values: Any) -> QuerySet[Ticket]:
+    exact = dict(zip(of.filtered_by, values, strict=True))
+    return _view(of.view, of.reader, user_id, shared).filter(**exact)
 
 
 @prepared
@@ -126,36 +138,29 @@ def _found(
     reach: list[str],
     periods: list[str] | None,
     last_id: UUID | None,
-    *asked: Any,
-    view: str,
-    columns: tuple[str, ...],
-    size: int,
+    *given: Any,
+    of: _List,
 ) -> QuerySet[Ticket, Any]:
-    ids, tickets = search.matching(terms, reach, periods), _narrowed(asked, view, columns)
+    ids, tickets = search.matching(terms, reach, periods), _filtered(of, *given)
     if last_id:
         ids = ids.filter(ticket_id__lt=last_id)
     # Neither form lets the planner walk every ticket in order, in hope of early matches. With
     # filters, it may still start from whichever side is smaller.
-    if columns or view != "all":
+    if of.filtered_by or of.view != "all":
         tickets = tickets.filter(pk__in=ids).order_by(Coalesce("pk", "pk").desc())
     else:
         tickets = tickets.filter(pk__among=ArraySubquery(ids)).order_by("-pk")
-    return tickets.values(*ROW)[:size]
+    return tickets.values(*ROW)[: of.size]
 
 
 @prepared
 def _listed(
-    since: datetime | None,
-    last_id: UUID | None,
-    *asked: Any,
-    view: str,
-    columns: tuple[str, ...],
-    size: int,
+    since: datetime | None, last_id: UUID | None, *given: Any, of: _List
 ) -> QuerySet[Ticket, Any]:
-    tickets = _narrowed(asked, view, columns)
-    if view == "all":
+    tickets = _filtered(of, *given)
+    if of.view == "all":
         tickets = (tickets.filter(pk__lt=last_id) if last_id else tickets).order_by("-pk")
-    elif view == "done":
+    elif of.view == "done":
         if since and last_id:
             tickets = tickets.filter(since__lte=since).exclude(since=since, pk__gte=last_id)
         tickets = tickets.order_by("-since", "-pk")
@@ -163,7 +168,7 @@ def _listed(
         if since and last_id:
             tickets = tickets.filter(since__gte=since).exclude(since=since, pk__lte=last_id)
         tickets = tickets.order_by("since", "pk")
-    return tickets.values(*ROW)[:size]
+    return tickets.values(*ROW)[: of.size]
 
 
 @prepared

@@ -6,7 +6,7 @@ search looks in ever longer periods until it has a page. A mark only narrows: it
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -55,7 +55,7 @@ def terms_asked(query: str) -> list[str]:
     return sorted(set(search_terms(query[:LONGEST_QUERY])))
 
 
-def marks_of(team_ids: list[int], shared: list[UUID]) -> list[str]:
+def marks_of(team_ids: Iterable[int], shared: list[UUID]) -> list[str]:
     return [*map(_team, team_ids), *([SHARED] if shared else [])]
 
 

@@ -28,6 +28,6 @@ def icon(name: str) -> SafeString:
     )
 
 
-def ticket_url(ticket_id: UUID) -> str:
+def ticket_url(ticket_id: UUID | str) -> str:
     """`reverse("ticket")`, at a price that a list of fifty can afford."""
     return f"{route('inbox')}{ticket_id}/"

@@ -51,7 +51,8 @@ class Tickets(APIView):
         )
         record("tickets.listed", actor=actor, view=query["view"], searched="q" in given)
         following = replace_query_param(request.build_absolute_uri(), "cursor", page.next_cursor)
-        return Response({"next": following if page.next_cursor else None, "results": page.rows})
+        rows = [row | {"reference": Ticket.reference_of(row["id"])} for row in page.rows]
+        return Response({"next": following if page.next_cursor else None, "results": rows})
 
     @extend_schema(
         request=bodies.NewTicketInput,

@@ -17,19 +17,6 @@ from workbench.links import ticket_url
 from workbench.times import duration
 
 LONG_WAIT = timedelta(hours=1)
-_ROW = (
-    '<li class="ticket-row">{checkbox}'
-    '<span class="who truncate">{who}</span>'
-    '<a class="subject truncate" id="row-{id}" href="{url}">{subject}</a>'
-    '<span class="marks">{risk}{priority}</span>'
-    '<span class="category truncate">{category}</span>{status}'
-    '<span class="owner">{assignee}</span>'
-    '<time class="wait {late}" datetime="{since}">{wait}</time></li>'
-)
-_CHECKBOX = (
-    '<label class="pick"><input type="checkbox" name="tickets" value="{id}" id="pick-{id}"'
-    ' form="bulk" aria-labelledby="row-{id}"></label>'
-)
 _AVATAR = '<span class="avatar" role="img" title="{name}" aria-label="{label}">{initial}</span>'
 
 
@@ -42,24 +29,29 @@ def render_rows(
     avatars = {user_id: _avatar(names[user_id]) for user_id in _present(rows, "assignee_id")}
     lines = []
     for row in rows:
-        ticket_id, waited = row["id"].hex, now - row["since"]
-        line = _ROW.format(
-            id=ticket_id,
-            checkbox=_CHECKBOX.format(id=ticket_id) if selectable else "<span></span>",
-            url=ticket_url(row["id"]) + query,
-            who=escape(row["customer_name"] or row["customer_email"]),
-            subject=escape(row["subject"]),
-            risk=badges.risk_badges(row["risk_level"], tuple(row["risk_flags"]), language),
-            priority=badges.priority_badge(row["priority"], language),
-            category=categories.get(row["category"], ""),
-            status=badges.status_badge(row["status"], language),
-            assignee=avatars.get(row["assignee_id"], ""),
-            late="late" if waited > LONG_WAIT and row["status"] != Status.COMPLETED else "",
-            since=row["since"].isoformat(),
-            wait=duration(waited),
+        key, status, waited = str(row["id"]), row["status"], now - row["since"]
+        late = "late" if waited > LONG_WAIT and status != Status.COMPLETED else ""
+        risk = badges.risk_badges(row["risk_level"], tuple(row["risk_flags"]), language)
+        lines.append(
+            f'<li class="ticket-row">{_checkbox(key) if selectable else "<span></span>"}'
+            f'<span class="who truncate">{escape(row["customer_name"] or row["customer_email"])}'
+            f'</span><a class="subject truncate" id="row-{key}" href="{ticket_url(key)}{query}">'
+            f"{escape(row['subject'])}</a>"
+            f'<span class="marks">{risk}{badges.priority_badge(row["priority"], language)}</span>'
+            f'<span class="category truncate">{categories.get(row["category"], "")}</span>'
+            f"{badges.status_badge(status, language)}"
+            f'<span class="owner">{avatars.get(row["assignee_id"], "")}</span>'
+            f'<time class="wait {late}" datetime="{row["since"].isoformat()}">'
+            f"{duration(waited, language)}</time></li>"
         )
-        lines.append(line)
     return mark_safe("".join(lines))
+
+
+def _checkbox(key: str) -> str:
+    return (
+        f'<label class="pick"><input type="checkbox" name="tickets" value="{key}" id="pick-{key}"'
+        f' form="bulk" aria-labelledby="row-{key}"></label>'
+    )
 
 
 def _present(rows: Sequence[Mapping[str, Any]], column: str) -> set[Any]:
