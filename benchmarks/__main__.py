@@ -22,7 +22,7 @@ MODES = {
     "peer": "the eight everyday operations, beside django-helpdesk",
     "agents": "fifty agents acting every two seconds",
     "drafts": "drafting's delay and throughput, a backlog, and the idle demo's memory",
-    "everything": "every other page, endpoint and command, slowest first",
+    "everything": "every other page, endpoint, command and periodic task, slowest first",
     "serve": "only serve the generated data, for profiling",
 }
 
@@ -39,7 +39,7 @@ def options() -> argparse.Namespace:
     add("--chart", type=Path, metavar="FILE", help="with --peer, also draw the result as SVG")
     add("--stale", action="store_true", help="use cached data even if it should be loaded anew")
     given = parser.parse_args()
-    most = stage.LARGEST_COPIED if given.drafts or given.everything else MOST_TICKETS
+    most = stage.LARGEST_COPIED if given.drafts else MOST_TICKETS
     if not FEWEST_TICKETS <= given.tickets <= most:
         parser.error(f"--tickets is from {FEWEST_TICKETS} to {most}")
     if given.rounds < 1:

@@ -1,4 +1,4 @@
-"""Every other page, endpoint, admin list and command, on small and large data, slowest first."""
+"""Every other page, endpoint, admin list, command and periodic task, on small and large data."""
 
 import re
 import sys
@@ -15,7 +15,7 @@ from benchmarks.client import Answer, BenchmarkError, Client, WrongStatus
 from benchmarks.commands import commands
 from benchmarks.ours import Ours, signed_in
 from benchmarks.servers import our_server
-from benchmarks.stage import HOME, Database, our_data, run, say, scratch_copy
+from benchmarks.stage import HOME, LARGEST_COPIED, Database, our_data, run, say, scratch_copy
 from benchmarks.timing import Figures, Result
 
 REPEATS = 3
@@ -76,8 +76,12 @@ def _cases(data: Database, folder: Path) -> Iterator[tuple[str, Callable[[], flo
     # Commands come first, so that the pages have their documents and eval runs to show.
     for name, arguments in commands(data.tickets, folder).items():
         yield f"signoff {name}", partial(_clock, data.command, *arguments)
-    with scratch_copy(Database("template0", data.tickets)) as empty:
-        yield "signoff restore", partial(_clock, empty.command, "restore", folder / "backup")
+    if data.tickets <= LARGEST_COPIED:
+        with scratch_copy(Database("template0", data.tickets)) as empty:
+            yield "signoff restore", partial(_clock, empty.command, "restore", folder / "backup")
+    for line in run([sys.executable, "-m", "benchmarks.sweeps"], data.environment()).splitlines():
+        name, ms = line.split()
+        yield f"task {name}", partial(float, ms)
     started = time.perf_counter()
     with our_server(data, "web") as server:
         ready_ms = (time.perf_counter() - started) * 1000
