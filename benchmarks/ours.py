@@ -7,6 +7,7 @@ from typing import Any
 
 from benchmarks import samples
 from benchmarks.client import Client
+from benchmarks.data import corpus
 from benchmarks.data.corpus import Story, mailbox, numbers_in, order_number
 from benchmarks.servers import Server
 from delivery.mail.composing import reply_id
@@ -57,6 +58,20 @@ class Ours:
             WHERE t.customer_email = %s AND o.number = %s"""
         return self.database.rows(query, story.email, order_number(story.number))[0]
 
+    def all_say(
+        self, numbers: list[int], words: str, teams: list[int] = samples.TEAMS_SEEN
+    ) -> bool:
+        """Large data is used in place, so an earlier run may have added the words to a ticket."""
+        said = "(SELECT lower(string_agg(body, ' ')) FROM tickets_message WHERE ticket_id = t.id)"
+        return all(
+            samples.all_say([number], words, self.tickets, teams)
+            or (
+                samples.all_say([number], "", self.tickets, teams)
+                and all(word in self.row(corpus.story(number), said)[0] for word in words.split())
+            )
+            for number in numbers
+        )
+
     def inbox(self) -> float:
         page = self.agent.get("/tickets/", view="open")
         return page.ms_if(numbers_in(page.text) == self.longest_waiting)
@@ -66,13 +81,13 @@ class Ours:
         page = self.agent.get("/tickets/list/", q=word)
         found = numbers_in(page.text)
         # Two common Chinese words side by side can spell a rare one, which then fills the page.
-        full = len(found) == PAGE and samples.all_say(found, word, self.tickets)
+        full = len(found) == PAGE and self.all_say(found, word)
         return page.ms_if(number in found or full)
 
     def search_common(self) -> float:
         page = self.agent.get("/tickets/list/", q=(word := next(self.common)))
         found = numbers_in(page.text)
-        return page.ms_if(len(found) == PAGE and samples.all_say(found, word, self.tickets))
+        return page.ms_if(len(found) == PAGE and self.all_say(found, word))
 
     @cached_property
     def waiting(self) -> int:

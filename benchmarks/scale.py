@@ -60,7 +60,7 @@ class Harder(Ours):
 
     def search_disjoint(self) -> float:
         page = self.agent.get("/tickets/list/", q=(words := " ".join(samples.COMMON_WORDS)))
-        return page.ms_if(samples.all_say(numbers_in(page.text), words, self.tickets))
+        return page.ms_if(self.all_say(numbers_in(page.text), words))
 
     def done_rare_filter(self) -> float:
         page = self.agent.get("/tickets/", view="done", category="legal")
@@ -68,12 +68,12 @@ class Harder(Ours):
 
     def small_team_search(self) -> float:
         page = self.small.get("/tickets/list/", q=(word := next(self.common)))
-        return page.ms_if(samples.all_say(numbers_in(page.text), word, self.tickets, [SMALL_TEAM]))
+        return page.ms_if(self.all_say(numbers_in(page.text), word, [SMALL_TEAM]))
 
     def _search(self, words: str, cursor: str = "") -> float:
         page = self.agent.get("/tickets/list/", q=words, cursor=cursor)
         found = numbers_in(page.text)
-        return page.ms_if(found and samples.all_say(found, words, self.tickets))
+        return page.ms_if(found and self.all_say(found, words))
 
     def _list(self, client: Client, view: str, rows: list[Any], cursor: str = "") -> float:
         page = client.get("/tickets/", view=view, cursor=cursor)
