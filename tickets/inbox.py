@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from accounts.access import Perm, teams_with
 from accounts.models import Team, User
 from core.errors import Invalid
-from core.inputs import clean_choice
+from core.inputs import clean_choice, clean_line
 from core.prepared import first, prepared
 from tickets import search
 from tickets.access import reach_of, within
@@ -26,6 +26,7 @@ from tickets.states import ActionStatus, Status
 VIEWS = ("review", "mine", "unassigned", "escalated", "tasks", "open", "done", "all")
 COUNTED_VIEWS = VIEWS[:-1]
 COUNT_LIMIT = 1000
+LONGEST_QUERY = 300
 CHOICE_FILTERS = {
     "status": Status.values,
     "category": Category.values,
@@ -84,7 +85,9 @@ class Inbox:
         since, last_id = _read_cursor(cursor) if cursor else (None, None)
         given = (self._user_id, self._shared, *exact.values())
         if query := filters.get("q"):
-            terms = search.terms_asked(query)
+            terms = search.terms_asked(
+                clean_line(query, field="q", limit=LONGEST_QUERY, required=False)
+            )
             reach = search.marks_of(self._reader.team_ids, self._shared)
             for periods in search.widening_periods(last_id):
                 rows = _found(terms, reach, periods, last_id, *given, of=of, replan=True)

@@ -17,7 +17,6 @@ from core.terms import search_terms
 from core.text import fold
 from tickets.models import Ticket, TicketTerms
 
-LONGEST_QUERY = 200
 SHARED = "@shared"
 # Periods of about 19 hours and 25 days, in milliseconds, as powers of two.
 _SHORT, _LONG = 26, 31
@@ -52,7 +51,7 @@ def merge_recent_terms() -> None:
 
 
 def terms_asked(query: str) -> list[str]:
-    return sorted(set(search_terms(query[:LONGEST_QUERY])))
+    return sorted(set(search_terms(query)))
 
 
 def marks_of(team_ids: Iterable[int], shared: list[UUID]) -> list[str]:

@@ -39,7 +39,17 @@ def test_a_malformed_body_is_refused(api, agent, body, status):
 
 
 @pytest.mark.parametrize(
-    "query", ["status=LOST", "cursor=x", "cursor=9e9-1", "limit=0", "assignee=²", "q=%00", "view=x"]
+    "query",
+    [
+        "status=LOST",
+        "cursor=x",
+        "cursor=9e9-1",
+        "limit=0",
+        "assignee=²",
+        "q=%00",
+        "q=" + "a" * 301,
+        "view=x",
+    ],
 )
 def test_a_bad_filter_names_itself(api, agent, query):
     answer = api(agent).get(f"{URL}?{query}")
