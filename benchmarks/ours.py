@@ -33,6 +33,8 @@ class Ours:
     def __init__(self, server: Server) -> None:
         self.server, self.database = server, server.database
         self.tickets = tickets = server.database.tickets
+        # The scheduler, which is stopped, would have merged what an earlier run wrote.
+        self.database.rows("SELECT gin_clean_pending_list('ticket_by_term')")
         self.agent, self.supervisor = signed_in(server, "agent0"), signed_in(server, "supervisor")
         self.agent_api, self.shop = with_token(server, "agent0"), with_token(server, "integration")
         self.rare = samples.words_ranked(samples.RARE, tickets)
