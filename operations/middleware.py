@@ -1,6 +1,7 @@
 import logging
 import time
 from collections.abc import Callable
+from functools import partial
 
 from django.db import Error as DatabaseError
 from django.db import OperationalError, connection
@@ -47,7 +48,9 @@ class OperationsMiddleware:
                 "status": response.status_code,
                 "ms": round((time.perf_counter() - started) * 1000, 1),
             }
-            logger.info("request", extra={"fields": fields})
+            # Written once the answer has left, so that nobody waits for the log.
+            log = partial(logger.info, "request", extra={"fields": fields})
+            response._resource_closers.append(log)  # type: ignore[attr-defined]
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:

@@ -144,7 +144,7 @@ def _found(
     *given: Any,
     of: _List,
 ) -> QuerySet[Ticket, Any]:
-    ids, tickets = search.matching(terms, reach, periods), _filtered(of, *given)
+    ids, tickets = search.matching(terms, periods, reach), _filtered(of, *given)
     if last_id:
         ids = ids.filter(ticket_id__lt=last_id)
     # Neither form lets the planner walk every ticket in order, in hope of early matches. With

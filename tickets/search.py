@@ -69,7 +69,10 @@ def widening_periods(before: UUID | None) -> Iterator[list[str] | None]:
 
 
 def matching(terms: list[str], *marks: list[str] | None) -> QuerySet[TicketTerms, UUID]:
-    """The ids of the tickets that have all the terms, and one of each given list of marks."""
+    """The ids of the tickets that have all the terms, and one of each given list of marks.
+
+    The index tries the lists in this order, so give the narrowest first.
+    """
     found = (
         TicketTerms.objects.filter(terms__contains=terms) if terms else TicketTerms.objects.none()
     )
