@@ -1,6 +1,6 @@
 """Each operation on N tickets, in turns with the same on a tenth as many."""
 
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 
 from benchmarks import samples
@@ -101,6 +101,9 @@ def scale(tickets: int, rounds: int, *, stale: bool) -> Result:
             say(f"Timing {way}.")
             contenders = {name: getattr(side, way) for name, side in sides.items()}
             times = in_turns(contenders, samples.rounds_for(fewer, rounds))
-            row = {name: median(each) for name, each in times.items()}
-            figures[way] = row | {"ratio": row["ms"] / row["ms_at_a_tenth"]}
-    return Result(figures)
+            figures[way] = {name: median(each) for name, each in times.items()}
+    searches = [figures[way] for way in OPERATIONS["search"]]
+    figures["search"] = {name: fmean(each[name] for each in searches) for name in sides}
+    return Result(
+        {way: row | {"ratio": row["ms"] / row["ms_at_a_tenth"]} for way, row in figures.items()}
+    )
