@@ -24,12 +24,12 @@ def _shared(user_id: int) -> QuerySet[TicketGrant, UUID]:
     return TicketGrant.objects.filter(user_id=user_id).values_list("content_object_id", flat=True)
 
 
-def reach_of(user: User) -> tuple[list[int], list[UUID]]:
+def reach_of(user: User, *, with_shared: bool = True) -> tuple[list[int], list[UUID]]:
     """The teams and single tickets that a user sees.
 
     Plain lists of ids: as subqueries, these cost up to half a second at a million tickets.
     """
-    return teams_with(user, Perm.VIEW_TICKETS), shared_with(user)
+    return teams_with(user, Perm.VIEW_TICKETS), shared_with(user) if with_shared else []
 
 
 def within(team_ids: list[int], ticket_ids: list[UUID]) -> QuerySet[Ticket]:

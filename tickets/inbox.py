@@ -63,8 +63,8 @@ class _List(NamedTuple):
 
 
 class Inbox:
-    def __init__(self, user: User) -> None:
-        team_ids, self._shared = reach_of(user)
+    def __init__(self, user: User, *, with_shared: bool = True) -> None:
+        team_ids, self._shared = reach_of(user, with_shared=with_shared)
         self._reader = _Reader(tuple(team_ids), tuple(teams_with(user, Perm.SUPERVISE)))
         self._user_id = user.pk
 

@@ -54,7 +54,7 @@ class Selection:
 
     def next_to_work_on(self, user: User, ticket: Ticket) -> str:
         """The next ticket that this person may decide and that nobody else has open."""
-        inbox = Inbox(user)
+        inbox = Inbox(user, with_shared=False)  # Those are only for reading.
         below = cursor_after(ticket.since, ticket.pk)
         # A glance at the rows below is nearly always enough. Past the end, start from the top.
         for cursor, size in ((below, GLANCE), (below, LOOK_AHEAD), ("", LOOK_AHEAD)):
