@@ -31,6 +31,8 @@ WITHOUT_TABLES = {"migrate", "makemigrations", "showmigrations", "restore", "doc
 
 
 def main() -> None:
+    # Results are JSON and customers' text, which a narrower locale could not print.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     arguments = sys.argv[1:]
     if arguments in (["--version"], ["version"]):
         return print(version("signoff"))

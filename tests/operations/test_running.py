@@ -166,3 +166,9 @@ def test_help_lists_each_of_our_commands_and_no_other():
     ours = {path.stem for path in ROOT.glob("*/management/commands/[a-z]*.py")}
     listed = set(re.findall(r"^  (\w+)  ", signoff("--help").stdout, re.MULTILINE))
     assert listed == ours - {"refresh_translations"} | {"migrate"}
+
+
+def test_results_are_written_as_utf8_whatever_the_locale(db):
+    script = r"print('\u9000\u6b3e')"
+    narrow = {"PYTHONIOENCODING": "ascii", **shared_database()}
+    assert signoff("shell", "--no-imports", "-c", script, **narrow).stdout == "退款\n"
