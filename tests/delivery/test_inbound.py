@@ -236,14 +236,14 @@ def test_erasure_blanks_a_customers_mail_and_a_redelivery_brings_nothing_back(ma
     assert state(other) == "SET_ASIDE"
 
 
-def test_query_counts(mailbox, django_assert_max_num_queries):
+def test_query_counts(mailbox, django_assert_num_queries):
     actor, mailbox = system_user(), Mailbox.objects.get()
 
     def receive(**headers):
         inbound.receive_mail(actor=actor, mailbox=mailbox, raw=letter(**headers))
 
     receive(from_="warm@example.com")
-    with django_assert_max_num_queries(15):
+    with django_assert_num_queries(7):
         receive(message_id="<first@example.com>")
-    with django_assert_max_num_queries(18):
+    with django_assert_num_queries(14):
         receive(subject="Re: My order", in_reply_to="<first@example.com>")
