@@ -1,13 +1,11 @@
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from accounts.models import Membership, Team, User, with_grants
+from accounts.models import Membership, Team, User
 from accounts.roles import Perm, Role
 from audit.trail import denied
 from core.errors import Forbidden, Invalid
 from core.inputs import clean_line
 from core.money import to_minor
-from core.prepared import first, prepared
 
 __all__ = [
     "Perm",
@@ -19,7 +17,6 @@ __all__ = [
     "require_anywhere",
     "system_user",
     "teams_with",
-    "users_with",
 ]
 
 SYSTEM_EMAIL = "system@signoff.invalid"
@@ -53,17 +50,12 @@ def access_team(user: User, perm: str, slug: str = "") -> Team:
     """The named team, or else the oldest in which the user holds `perm`."""
     require_anywhere(user, perm)
     slug = clean_line(slug, field="team", limit=50, required=False)
-    team = first(_teams_among(teams_with(user, perm), slug or None))
+    teams = Team.objects.filter(pk__in=teams_with(user, perm)).order_by("pk")
+    team = (teams.filter(slug=slug) if slug else teams).first()
     if team is None:
         refusal = Invalid("UNKNOWN_TEAM", _("team is not one of your teams."), field="team")
         raise denied(refusal, actor=user, perm=perm)
     return team
-
-
-@prepared
-def _teams_among(team_ids: list[int], slug: str | None) -> QuerySet[Team]:
-    teams = Team.objects.filter(pk__among=team_ids).order_by("pk")
-    return (teams.filter(slug=slug) if slug else teams)[:1]
 
 
 def amount_limit(user: User, team_id: int, currency: str) -> int | None:
@@ -86,14 +78,7 @@ def _limits_of(membership: Membership) -> dict[str, str] | None:
     return membership.team.agent_limits
 
 
-@prepared
-def users_with(value: object, *, field: str) -> QuerySet[User]:
-    return with_grants(User.objects.filter(**{field: value}))
-
-
 def system_user() -> User:
     """Who commands and incoming mail act as. It cannot sign in and cannot approve anything."""
-    if user := first(users_with(SYSTEM_EMAIL, field="email")):
-        return user
     defaults = {"name": "Signoff", "is_system": True, "is_superuser": True, "password": "!"}
     return User.objects.get_or_create(email=SYSTEM_EMAIL, defaults=defaults)[0]

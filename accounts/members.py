@@ -19,7 +19,6 @@ from audit.trail import record, service
 from core.errors import Conflict, Invalid
 from core.inputs import clean_choice, clean_email, clean_line
 from core.money import clean_currency, to_major, to_minor
-from core.tasks import wake
 
 
 @service
@@ -35,7 +34,8 @@ def create_team(*, actor: User, slug: str, name: str = "") -> Team:
         name=clean_line(name or slug.title(), field="name", limit=120),
         group=Group.objects.create(name=f"team:{slug}"),
     )
-    actor.forget_grants()
+    for admin in {actor, *User.objects.filter(is_superuser=True)}:
+        admin.grants_changed()
     record("team.created", actor=actor, target=team)
     return team
 
@@ -80,7 +80,7 @@ def update_user(*, actor: User, user: User, name: str, admin: bool, active: bool
     if not active:
         user.sessions.all().delete()
         user.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
-    _authority_changed(user)
+    user.grants_changed()
     record("user.updated", actor=actor, target=user, admin=admin, active=active)
     return user
 
@@ -152,9 +152,4 @@ def _apply_roles(user: User, team: Team) -> None:
         user.groups.add(team.group_id)
     else:
         user.groups.remove(team.group_id)
-    _authority_changed(user)
-
-
-def _authority_changed(user: User) -> None:
-    user.forget_grants()
-    wake("tickets.recheck_approvals", user.pk)
+    user.grants_changed()

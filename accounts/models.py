@@ -1,18 +1,22 @@
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar, TypeVar, cast
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import Group, PermissionsMixin
-from django.contrib.postgres.expressions import ArraySubquery
 from django.contrib.sessions.base_session import AbstractBaseSession
+from django.core.cache import caches
 from django.db import models
-from django.db.models.functions import Concat, Lower
+from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from guardian.core import ObjectPermissionChecker
 from guardian.models import UserObjectPermissionBase
 
 from accounts.roles import Perm, Role
-from core.prepared import prepared
+from core.ids import new_id
+
+Granted = TypeVar("Granted")
 
 
 class UserManager(BaseUserManager["User"]):
@@ -29,6 +33,7 @@ class User(AbstractBaseUser, PermissionsMixin):
     is_active = models.BooleanField(_("active"), default=True)
     is_system = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    grants_version = models.UUIDField(default=new_id, editable=False)
 
     objects: ClassVar[UserManager] = UserManager()
     USERNAME_FIELD = EMAIL_FIELD = "email"
@@ -48,26 +53,32 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     @cached_property
     def grants(self) -> dict[str, list[int]]:
-        """The ids of the teams in which this user holds each permission, read once a request."""
-        if not self.is_active:
-            return {}
+        """The ids of the teams in which this user holds each permission."""
+        return self.remembered("teams", self._ask_guardian) if self.is_active else {}
+
+    def _ask_guardian(self) -> dict[str, list[int]]:
+        teams = Team.objects.order_by("pk")
         if self.is_superuser:
-            every_team = _team_ids()
-            return dict.fromkeys(Perm.values, every_team)
-        teams: dict[str, list[int]] = {}
-        for grant in self.granted:
-            perm, team_id = grant.split()
-            teams.setdefault(perm, []).append(int(team_id))
-        return teams
+            return {perm: [team.pk for team in teams] for perm in Perm.values}
+        checker = ObjectPermissionChecker(self)
+        if teams:
+            checker.prefetch_perms(teams)
+        grants: dict[str, list[int]] = {}
+        for team in teams:
+            for perm in checker.get_perms(team):
+                grants.setdefault(perm, []).append(team.pk)
+        return grants
 
-    @cached_property
-    def granted(self) -> list[str]:
-        """Each grant as "PERMISSION TEAM_ID". `with_grants` fetches these with the user."""
-        return _granted(self.pk)
+    def remembered(self, name: str, read: Callable[[], Granted]) -> Granted:
+        """Asking guardian takes longer than most requests, so keep its answer until it changes."""
+        key = f"grants:{name}:{self.pk}:{self.is_superuser}:{self.grants_version}"
+        return cast(Granted, caches["local"].get_or_set(key, read))
 
-    def forget_grants(self) -> None:
+    def grants_changed(self) -> None:
+        """Call this in the transaction that gives this user a grant or takes one away."""
+        self.grants_version = new_id()
+        self.save(update_fields=["grants_version"])
         self.__dict__.pop("grants", None)
-        self.__dict__.pop("granted", None)
 
     @property
     def is_staff(self) -> bool:
@@ -108,24 +119,6 @@ class TeamGrant(UserObjectPermissionBase):
     """Guardian's grant on a team. Written only from memberships, by `accounts.members`."""
 
     content_object = models.ForeignKey(Team, on_delete=models.CASCADE)
-
-
-@prepared
-def _team_ids() -> models.QuerySet[Team, int]:
-    return Team.objects.order_by("pk").values_list("pk", flat=True)
-
-
-def _grants_of(user_id: Any) -> models.QuerySet[TeamGrant, str]:
-    grants = TeamGrant.objects.filter(user_id=user_id).order_by("content_object_id")
-    parts = ("permission__codename", models.Value(" "), "content_object_id")
-    return grants.values_list(Concat(*parts, output_field=models.TextField()), flat=True)
-
-
-_granted = prepared(_grants_of)
-
-
-def with_grants(users: models.QuerySet[User]) -> models.QuerySet[User]:
-    return users.annotate(granted=ArraySubquery(_grants_of(models.OuterRef("pk"))))  # type: ignore[no-redef]
 
 
 class Membership(models.Model):

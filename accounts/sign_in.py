@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
-from allauth.account.auth_backends import AuthenticationBackend
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.utils import is_mfa_enabled
 from cryptography.fernet import Fernet
@@ -15,16 +14,9 @@ from django.shortcuts import redirect
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from accounts.access import users_with
 from accounts.models import User
 from core.errors import Forbidden
 from core.middleware import refuse
-from core.prepared import first
-
-
-class Backend(AuthenticationBackend):
-    def get_user(self, user_id: int) -> User | None:
-        return first([user for user in users_with(user_id, field="pk") if user.is_active])
 
 
 class AccountAdapter(DefaultAccountAdapter):

@@ -2,10 +2,9 @@
 
 import hashlib
 import secrets
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -13,14 +12,13 @@ from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from accounts.access import require_admin
-from accounts.models import ApiToken, User, with_grants
+from accounts.models import ApiToken, User
 from audit.trail import record, service
 from core.errors import Invalid
 from core.inputs import clean_line
-from core.prepared import prepared
 
 DEFAULT_DAYS = 90
-LONGEST_DAYS = 3650
+MAX_DAYS = 3650
 
 
 def digest(secret: str) -> str:
@@ -33,8 +31,8 @@ def create_token(*, actor: User, user: User, name: str = "", days: int = DEFAULT
         require_admin(actor)
     if user.is_system or not user.is_active:
         raise Invalid("INACTIVE_USER", _("This account cannot sign in."), field="user")
-    if not 1 <= days <= LONGEST_DAYS:
-        raise Invalid("INVALID_DAYS", _("A token lasts 1 to %d days.") % LONGEST_DAYS, field="days")
+    if not 1 <= days <= MAX_DAYS:
+        raise Invalid("INVALID_DAYS", _("A token lasts 1 to %d days.") % MAX_DAYS, field="days")
     secret = f"so_{secrets.token_urlsafe(32)}"
     token = user.tokens.create(
         name=clean_line(name, field="name", limit=120, required=False),
@@ -53,21 +51,16 @@ def revoke_token(*, actor: User, token: ApiToken) -> None:
     record("token.revoked", actor=actor, target=token, user_id=token.user_id)
 
 
-@prepared
-def _holders(token_digest: str, now: datetime) -> QuerySet[User]:
-    return with_grants(User.objects.all()).filter(
-        is_active=True,
-        tokens__digest=token_digest,
-        tokens__revoked_at=None,
-        tokens__expires_at__gt=now,
-    )
-
-
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        for user in _holders(digest(key), timezone.now()):
+        for user in User.objects.filter(
+            is_active=True,
+            tokens__digest=digest(key),
+            tokens__revoked_at=None,
+            tokens__expires_at__gt=timezone.now(),
+        ):
             return user, None
         raise AuthenticationFailed(_("This token is unknown, expired or revoked."))
 

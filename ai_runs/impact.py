@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 
 from accounts.models import User
 from audit.trail import record
+from core.database import execute
 from core.ids import first_id_at
-from core.statements import execute
 from knowledge.models import Version
 from tickets.access import visible_tickets
 from tickets.models import Action
@@ -20,8 +20,8 @@ CLOCK_MARGIN = timedelta(hours=1)
 FEW = 1000
 # Materialised, so that the limit does not tempt PostgreSQL to pass the index by.
 _SOME_CITING = """
-    WITH citing AS MATERIALIZED (SELECT id FROM tickets_action WHERE source_ids && $1::bigint[])
-    SELECT id FROM citing LIMIT $2
+    WITH citing AS MATERIALIZED (SELECT id FROM tickets_action WHERE source_ids && %s::bigint[])
+    SELECT id FROM citing LIMIT %s
 """
 
 
@@ -43,8 +43,8 @@ def replies_citing(
 def read_impact(*, actor: User, version: Version) -> QuerySet[Action]:
     record("version.impact_read", actor=actor, target=version)
     replies = replies_citing(actor, version)
-    citing = [pk for (pk,) in execute(_SOME_CITING, [[version.pk], FEW + 1], replan=True)]
+    citing = [pk for (pk,) in execute(_SOME_CITING, [[version.pk], FEW + 1])]
     if len(citing) <= FEW:
         # Asked for the newest of so few, PostgreSQL would read every action to fill one page.
-        replies = replies.filter(pk__among=citing)
+        replies = replies.filter(pk__in=citing)
     return replies.select_related("ticket", "approved_by").order_by("-pk")

@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from django.db.models import Max
 
 from audit.models import Seal
+from core.database import advisory_lock
 
 BATCH_SIZE = 5000
 # What is hashed for one event. Changing it would break every seal already made.
@@ -46,8 +47,8 @@ def chain_digest(previous: str, seal: Seal) -> str:
 
 @transaction.atomic
 def _seal_batch() -> Seal | None:
+    advisory_lock("seal")
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('signoff.seal'))")
         last = Seal.objects.order_by("number").last()
         number = last.number + 1 if last else 1
         # By the missing seal, never by "ids above the last": a late commit lands below that.

@@ -13,7 +13,6 @@ from django.db import models, transaction
 from audit.models import AuditEvent
 from core.context import origin
 from core.errors import Refusal
-from core.statements import holding_inserts, insert
 from core.states import Stateful
 
 P = ParamSpec("P")
@@ -37,14 +36,14 @@ def audited(*, joining: bool = False) -> Iterator[None]:
     events: list[AuditEvent] = []
     token = _unwritten.set(events)
     try:
-        with transaction.atomic(), holding_inserts():
+        with transaction.atomic():
             yield
             if enclosing is None:
-                insert(*events)
+                AuditEvent.objects.bulk_create(events)
     except BaseException:
         events = [event for event in events if not event.allowed]
         if enclosing is None:
-            insert(*events)
+            AuditEvent.objects.bulk_create(events)
         raise
     finally:
         _unwritten.reset(token)
@@ -136,7 +135,7 @@ def _codes_only(value: Any) -> Any:
 def _keep(event: AuditEvent) -> AuditEvent:
     events = _unwritten.get()
     if events is None:
-        insert(event)
+        event.save(force_insert=True)
     else:
         events.append(event)
     return event

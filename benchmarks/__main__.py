@@ -12,12 +12,12 @@ from benchmarks.comparison import compare
 from benchmarks.data.corpus import PASSWORD
 from benchmarks.drafts import drafts
 from benchmarks.everything import everything
-from benchmarks.samples import FEWEST_TICKETS
+from benchmarks.samples import MIN_TICKETS
 from benchmarks.scale import scale
 from benchmarks.servers import our_server
-from benchmarks.timing import Result
+from benchmarks.timing import Measurement
 
-MOST_TICKETS = 5_000_000
+MAX_TICKETS = 5_000_000
 MODES = {
     "peer": "the eight everyday operations, beside django-helpdesk",
     "agents": "fifty agents acting every two seconds",
@@ -39,9 +39,9 @@ def options() -> argparse.Namespace:
     add("--chart", type=Path, metavar="FILE", help="with --peer, also draw the result as SVG")
     add("--stale", action="store_true", help="use cached data even if it should be loaded anew")
     given = parser.parse_args()
-    most = stage.LARGEST_COPIED if given.drafts else MOST_TICKETS
-    if not FEWEST_TICKETS <= given.tickets <= most:
-        parser.error(f"--tickets is from {FEWEST_TICKETS} to {most}")
+    most = stage.MAX_COPIED_TICKETS if given.drafts else MAX_TICKETS
+    if not MIN_TICKETS <= given.tickets <= most:
+        parser.error(f"--tickets is from {MIN_TICKETS} to {most}")
     if given.rounds < 1:
         parser.error("--rounds is at least 1")
     if given.chart and not (given.peer and given.chart.parent.is_dir()):
@@ -57,7 +57,7 @@ def serve(tickets: int, *, stale: bool) -> None:
         signal.pause()
 
 
-def measure(given: argparse.Namespace) -> Result:
+def measure(given: argparse.Namespace) -> Measurement:
     for name, function in {"agents": agents, "drafts": drafts, "everything": everything}.items():
         if getattr(given, name):
             return function(given.tickets, stale=given.stale)

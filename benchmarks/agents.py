@@ -13,14 +13,14 @@ from benchmarks.drafts import Desk
 from benchmarks.ours import signed_in
 from benchmarks.servers import Server, our_server
 from benchmarks.stage import our_data, say
-from benchmarks.timing import Result, p95
+from benchmarks.timing import Measurement, p95
 
 EVERY_SECONDS = 2
 TICKETS_EACH = 6
 Steps = Iterator[tuple[str, float]]
 
 
-def agents(tickets: int, *, stale: bool) -> Result:
+def agents(tickets: int, *, stale: bool) -> Measurement:
     times: dict[str, list[float]] = defaultdict(list)
     failures: list[str] = []
 
@@ -60,7 +60,7 @@ def agents(tickets: int, *, stale: bool) -> Result:
         for name, each in rows.items()
     }
     figures["all"]["errors"] = len(failures)
-    return Result(figures, failures=failures)
+    return Measurement(figures, failures=failures)
 
 
 def _shift(server: Server, agent: int) -> Steps:

@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 from benchmarks.data.corpus import PASSWORD
 
 # Servers close idle connections, so one that has rested longer is opened anew, untimed.
-LONGEST_REST = 15
+MAX_REST_SECONDS = 15
 
 
 class BenchmarkError(Exception):
@@ -87,7 +87,7 @@ class Client:
         if self._cookies:
             headers["Cookie"] = "; ".join(map("=".join, self._cookies.items()))
             headers["X-CSRFToken"] = self._cookies.get("csrftoken", "")
-        if time.monotonic() - self._used_at > LONGEST_REST:
+        if time.monotonic() - self._used_at > MAX_REST_SECONDS:
             self._connection.close()
             self._connection.connect()
         started = time.perf_counter()

@@ -7,7 +7,7 @@ from benchmarks.samples import rounds_for
 from benchmarks.servers import our_server, their_server
 from benchmarks.stage import our_data, say, their_data
 from benchmarks.theirs import Theirs
-from benchmarks.timing import Figures, Result, in_turns
+from benchmarks.timing import Figures, Measurement, in_turns
 
 # The methods of Ours and Theirs that do each operation. Reads come first, on untouched data.
 OPERATIONS = {
@@ -22,7 +22,7 @@ OPERATIONS = {
 }
 
 
-def compare(tickets: int, rounds: int, *, stale: bool) -> Result:
+def compare(tickets: int, rounds: int, *, stale: bool) -> Measurement:
     figures: Figures = {}
     details: Figures = {}
     with (
@@ -48,4 +48,4 @@ def compare(tickets: int, rounds: int, *, stale: bool) -> Result:
     ratios = {
         name: row | {"times_faster": row["peer_ms"] / row["ms"]} for name, row in rows.items()
     }
-    return Result(figures, ratios)
+    return Measurement(figures, ratios)

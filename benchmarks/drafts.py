@@ -17,7 +17,7 @@ from benchmarks.memory import idle_demo
 from benchmarks.ours import ticket_body, with_token
 from benchmarks.servers import Server, our_server, wait_until
 from benchmarks.stage import our_data, say
-from benchmarks.timing import WARM_UP, Figures, Result, p95
+from benchmarks.timing import WARM_UP, Figures, Measurement, p95
 
 MODEL_SECONDS = 5
 BACKLOG = 5000
@@ -100,7 +100,7 @@ class SlowModel:
         return {"most": max(counts), "mean": fmean(counts)}
 
 
-def drafts(tickets: int, *, stale: bool) -> Result:
+def drafts(tickets: int, *, stale: bool) -> Measurement:
     fake = import_module("tests.fakes.model_server")  # by name, as the tests are not typed
     figures: Figures = {}
     with fake.ModelServer() as model, our_data(tickets, stale=stale) as data:
@@ -129,7 +129,7 @@ def drafts(tickets: int, *, stale: bool) -> Result:
             left = data.rows("SELECT count(*) FROM ai_runs_airun WHERE status = 'QUEUED'")[0][0]
             figures["backlog_left"] = {"count": left}
     say("Starting the demo.")
-    return Result(figures | {"idle_demo": idle_demo()})
+    return Measurement(figures | {"idle_demo": idle_demo()})
 
 
 def _probe(desk: Desk, ticket_ids: list[str], when: str) -> Figures:

@@ -15,8 +15,8 @@ from benchmarks.client import Answer, BenchmarkError, Client, WrongStatus
 from benchmarks.commands import commands
 from benchmarks.ours import Ours, signed_in
 from benchmarks.servers import our_server
-from benchmarks.stage import HOME, LARGEST_COPIED, Database, our_data, run, say, scratch_copy
-from benchmarks.timing import Figures, Result
+from benchmarks.stage import HOME, MAX_COPIED_TICKETS, Database, our_data, run, say, scratch_copy
+from benchmarks.timing import Figures, Measurement
 
 REPEATS = 3
 # Regular expressions, the sign-in library's pages, and all of the admin but its index and lists.
@@ -54,9 +54,9 @@ _CHANGES: dict[str, dict[str, Any]] = {
 }
 
 
-def everything(tickets: int, *, stale: bool) -> Result:
+def everything(tickets: int, *, stale: bool) -> Measurement:
     failures: list[str] = []
-    columns = {samples.FEWEST_TICKETS: "ms_when_small", tickets: "ms"}
+    columns = {samples.MIN_TICKETS: "ms_when_small", tickets: "ms"}
     figures: Figures = {}
     for size, column in sorted(columns.items(), reverse=True):
         with our_data(size, stale=stale) as data, TemporaryDirectory(dir=HOME) as folder:
@@ -69,14 +69,14 @@ def everything(tickets: int, *, stale: bool) -> Result:
                     say(f"{name}: failed")
                     failures.append(str(error))
     slowest_first = sorted(figures.items(), key=lambda item: -max(item[1].values()))
-    return Result(dict(slowest_first), failures=failures)
+    return Measurement(dict(slowest_first), failures=failures)
 
 
 def _cases(data: Database, folder: Path) -> Iterator[tuple[str, Callable[[], float | None]]]:
     # Commands come first, so that the pages have their documents and eval runs to show.
     for name, arguments in commands(data.tickets, folder).items():
         yield f"signoff {name}", partial(_clock, data.command, *arguments)
-    if data.tickets <= LARGEST_COPIED:
+    if data.tickets <= MAX_COPIED_TICKETS:
         with scratch_copy(Database("template0", data.tickets)) as empty:
             yield "signoff restore", partial(_clock, empty.command, "restore", folder / "backup")
     for line in run([sys.executable, "-m", "benchmarks.sweeps"], data.environment()).splitlines():

@@ -11,7 +11,7 @@ import psycopg
 
 from benchmarks.servers import free_port, serving, wait_until
 from benchmarks.stage import plain_environment
-from config.postgres import EmbeddedPostgres
+from operations.postgres import EmbeddedPostgres
 
 REST_SECONDS = 20
 

@@ -10,7 +10,7 @@ from benchmarks.client import Client
 from benchmarks.data import corpus
 from benchmarks.data.corpus import Story, mailbox, numbers_in, order_number
 from benchmarks.servers import Server
-from delivery.mail.composing import reply_id
+from mail.composing import reply_id
 
 PAGE = 50
 
@@ -56,7 +56,7 @@ class Ours:
         return numbers_in(str(self.database.rows(query, self.team_ids, PAGE)))
 
     def row(self, story: Story, columns: str = "t.id") -> Any:
-        query = f"""SELECT {columns} FROM tickets_ticket t JOIN tickets_order o ON o.id = order_id
+        query = f"""SELECT {columns} FROM tickets_ticket t JOIN shop_order o ON o.id = order_id
             WHERE t.customer_email = %s AND o.number = %s"""
         return self.database.rows(query, story.email, order_number(story.number))[0]
 

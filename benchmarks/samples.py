@@ -7,7 +7,7 @@ from itertools import count
 
 from benchmarks.data.corpus import WORDS, Story, story, teams_of, vocabulary
 
-FEWEST_TICKETS = 2000
+MIN_TICKETS = 2000
 TEAMS_SEEN = teams_of(0)
 RARE, MIDDLING = range(WORDS // 2, WORDS), range(2000, 3000)
 COMMON_WORDS = ["refund", "退货"]

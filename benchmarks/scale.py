@@ -10,7 +10,7 @@ from benchmarks.data.corpus import SMALL_TEAM, numbers_in
 from benchmarks.ours import PAGE, Ours, signed_in
 from benchmarks.servers import Server, our_server
 from benchmarks.stage import our_data, say
-from benchmarks.timing import Figures, Result, in_turns
+from benchmarks.timing import Figures, Measurement, in_turns
 
 _HARDER_READS = [
     *("inbox_deep", "done_deep", "search_deep", "search_middling", "search_two_words"),
@@ -87,8 +87,8 @@ class Harder(Ours):
         return self.database.rows(query, team_ids, depth, PAGE + 1)
 
 
-def scale(tickets: int, rounds: int, *, stale: bool) -> Result:
-    fewer = max(tickets // 10, samples.FEWEST_TICKETS)
+def scale(tickets: int, rounds: int, *, stale: bool) -> Measurement:
+    fewer = max(tickets // 10, samples.MIN_TICKETS)
     figures: Figures = {}
     with (
         our_data(tickets, stale=stale) as large,
@@ -104,6 +104,6 @@ def scale(tickets: int, rounds: int, *, stale: bool) -> Result:
             figures[way] = {name: median(each) for name, each in times.items()}
     searches = [figures[way] for way in OPERATIONS["search"]]
     figures["search"] = {name: fmean(each[name] for each in searches) for name in sides}
-    return Result(
+    return Measurement(
         {way: row | {"ratio": row["ms"] / row["ms_at_a_tenth"]} for way, row in figures.items()}
     )

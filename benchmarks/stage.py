@@ -21,7 +21,7 @@ from platformdirs import user_cache_path
 
 from benchmarks.client import BenchmarkError
 from benchmarks.data import theirs
-from config.postgres import EmbeddedPostgres
+from operations.postgres import EmbeddedPostgres
 
 ROOT = Path(__file__).resolve().parents[1]
 HOME = Path(os.environ.get("SIGNOFF_BENCH_HOME") or user_cache_path("signoff") / "bench").resolve()
@@ -29,7 +29,7 @@ POSTGRES = EmbeddedPostgres(HOME)
 PEER = "django-helpdesk==2.6.1"
 WEB_WORKERS, WEB_THREADS = 2, 4
 # Larger data is used in place: copying it would take minutes, and a run changes little of it.
-LARGEST_COPIED = 200_000
+MAX_COPIED_TICKETS = 200_000
 
 
 def say(text: str) -> None:
@@ -136,7 +136,7 @@ def _data(
             load(cached)
             _CLUSTER.rows(f"COMMENT ON DATABASE {cached.name} IS '{key}'")
             say(f"That took {time.monotonic() - started:.0f} s.")
-    if tickets > LARGEST_COPIED:
+    if tickets > MAX_COPIED_TICKETS:
         yield cached
         return
     with scratch_copy(cached) as copy:

@@ -31,7 +31,7 @@ def p95(times: Sequence[float]) -> float:
 
 
 @dataclass(frozen=True)
-class Result:
+class Measurement:
     """`figures` is what --json prints. The table has these rows and then the `details`."""
 
     figures: Figures

@@ -15,11 +15,11 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError, ProgrammingError, connection
 
-from config.home import data_folder
-from config.postgres import EmbeddedPostgres, StartError
 from config.usage import USAGE
 from core.errors import Refusal
 from core.tasks import publisher
+from operations.home import data_folder
+from operations.postgres import EmbeddedPostgres, StartError
 from operations.schema import UNFINISHED_RESTORE, migrate
 
 WITHOUT_DATABASE = {

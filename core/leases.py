@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from core.states import Stateful
 
-LONGEST_BACKOFF_SECONDS = 600
+MAX_BACKOFF_SECONDS = 600
 
 
 class Leased(Stateful):
@@ -36,7 +36,7 @@ class Leased(Stateful):
 
     def backoff(self, at_least: float = 0) -> dict[str, Any]:
         """The fields that give the lease up and postpone the next attempt."""
-        seconds = min(2.0**self.attempt, LONGEST_BACKOFF_SECONDS) * random.uniform(0.5, 1)
+        seconds = min(2.0**self.attempt, MAX_BACKOFF_SECONDS) * random.uniform(0.5, 1)
         due_at = timezone.now() + timedelta(seconds=max(seconds, at_least))
         return {"lease_until": None, "due_at": due_at}
 

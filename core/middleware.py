@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from core.context import working_for
 from core.errors import Invalid, NotFound, Refusal, TooLarge
-from core.files import check_upload_length
+from core.files.reading import check_upload_length
 from core.ids import new_id
 from core.rest import error_body
 

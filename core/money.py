@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from core.errors import Invalid
 
-LARGEST_AMOUNT = Decimal(10**12)
+MAX_AMOUNT = Decimal(10**12)
 
 
 def clean_currency(currency: str) -> str:
@@ -22,7 +22,7 @@ def to_minor(amount: Decimal | str | int, currency: str, *, field: str = "amount
     """Exact or refused: 49.999 USD is an error, not $50.00."""
     try:
         value = Decimal(amount)
-        in_range = 0 <= value < LARGEST_AMOUNT
+        in_range = 0 <= value < MAX_AMOUNT
     except InvalidOperation:
         in_range = False
     if not in_range:

@@ -16,6 +16,7 @@ from rest_framework.response import Response
 
 from core.context import origin
 from core.errors import Invalid, NotFound, Refusal, TooLarge
+from core.money import to_major
 
 
 def valid(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
@@ -119,3 +120,22 @@ class RateLimit(throttling.BaseThrottle):
 
     def wait(self) -> int:
         return 60 - int(time.time() % 60)
+
+
+class Money(serializers.DecimalField):
+    """A decimal such as "49.00" outside, minor units of the row's currency inside."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_digits=None, decimal_places=None, **options)
+
+    def get_attribute(self, row: Any) -> Any:
+        minor = super().get_attribute(row)
+        return None if minor is None else to_major(minor, row.currency)  # type: ignore[arg-type]
+
+
+class Input(serializers.Serializer[Any]):
+    """A request body. The services check lengths and meaning; this checks types."""
+
+
+def optional_text() -> serializers.CharField:
+    return serializers.CharField(required=False, allow_blank=True)

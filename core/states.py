@@ -6,7 +6,6 @@ from django.db import models
 from django.utils.translation import gettext as _
 
 from core.errors import Conflict
-from core.statements import update
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Stateful(models.Model):
 
     def write(self, **fields: Any) -> None:
         """Update the row, unless somebody else has moved it since it was read."""
-        if not update(self, fields, where=self.unchanged()):
+        if not type(self)._default_manager.filter(**self.unchanged()).update(**fields):
             raise Conflict("CHANGED_MEANWHILE", _("Somebody else changed this a moment ago."))
         for name, value in fields.items():
             setattr(self, name, value)

@@ -7,7 +7,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils.translation import get_language, gettext, to_locale
 
-LONGEST_TEXT = 500
+MAX_TEXT_CHARS = 500
 # A message with fewer words of its own, such as "%s ago", would match other sentences.
 FEWEST_OWN_CHARACTERS = 12
 _PLACEHOLDER = re.compile(r"%(?:\((\w+)\))?[sd]")
@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(r"%(?:\((\w+)\))?[sd]")
 
 def translate_stored(text: str) -> str:
     """The catalogue's message that `text` was made from, with the same values; else `text`."""
-    if not text or len(text) > LONGEST_TEXT:
+    if not text or len(text) > MAX_TEXT_CHARS:
         return text
     if (whole := gettext(text)) != text:
         return whole

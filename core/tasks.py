@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 HEAD_START_SECONDS = 0.005
-MOST_WAITING = 10_000
+MAX_WAITING = 10_000
 
 # "ai_now" has threads of its own, for work that a person is waiting on.
 QueueName = Literal["ai", "ai_now", "delivery", "scheduler"]
@@ -119,7 +119,7 @@ class Publisher:
     """Talks to the broker from a thread of its own, so a dead broker delays no request."""
 
     def __init__(self) -> None:
-        self._waiting: Queue[WakeUp] = Queue(maxsize=MOST_WAITING)
+        self._waiting: Queue[WakeUp] = Queue(maxsize=MAX_WAITING)
         self._started = threading.Lock()
 
     def submit(self, wake_up: WakeUp) -> None:

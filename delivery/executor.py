@@ -13,19 +13,18 @@ from audit.trail import audited
 from core.context import origin, working_for
 from core.errors import Conflict
 from core.ids import new_id
-from core.leases import LONGEST_BACKOFF_SECONDS
-from delivery.connectors.result import Outcome, Result
-from delivery.models import Connector
-from delivery.problems import Problem, Trouble
+from core.leases import MAX_BACKOFF_SECONDS
+from delivery.connectors.result import ActionResult, Outcome
 from delivery.routes import ByMail, Route, route_for, route_taken, stripe_for
-from knowledge.availability import hold_versions
-from tickets import actions
+from desk import actions
+from integrations.models import Connector
+from integrations.problems import Problem, Trouble
 from tickets.models import Action
 
 logger = logging.getLogger(__name__)
 
 # With the backoff, about half an hour of trying before a supervisor is told.
-MOST_ATTEMPTS = 12
+MAX_ATTEMPTS = 12
 LOOK_UP_FOR = timedelta(days=30)
 # Stripe's events can appear out of order, so each look goes back over this much.
 _OVERLAP = timedelta(hours=1)
@@ -39,23 +38,23 @@ def execute(action_id: UUID | str) -> None:
         route = route_for(due)
         if route is None:
             actions.leave_to_person(due.pk)
-        elif action := actions.claim_action(
-            due.pk, connector=route.name, hold_sources=hold_versions
-        ):
+        elif action := actions.claim_action(due.pk, connector=route.name):
             _report(action, _perform(route, action))
+            for following in actions.due_actions().filter(depends_on=action):
+                execute(following.pk)
 
 
-def _perform(route: Route, action: Action) -> Result:
+def _perform(route: Route, action: Action) -> ActionResult:
     try:
         return route.perform(action)
     except Trouble as trouble:
-        return Result(Outcome.LATER, trouble.problem)
+        return ActionResult(Outcome.LATER, trouble.problem)
     except Exception:
         logger.exception("Action %s broke off", action.pk)
-        return Result(Outcome.UNSURE, Problem.INTERNAL_ERROR)
+        return ActionResult(Outcome.UNSURE, Problem.INTERNAL_ERROR)
 
 
-def _report(claimed: Action, result: Result) -> None:
+def _report(claimed: Action, result: ActionResult) -> None:
     with audited():
         action = actions.lock_action(claimed.pk)
         # If the lease ran out meanwhile, this attempt's own answer still settles it.
@@ -66,7 +65,7 @@ def _report(claimed: Action, result: Result) -> None:
             actions.succeed(action, reference=result.reference)
         elif result.outcome == Outcome.UNSURE:
             if not overdue:
-                actions.doubt(action, code=result.code, reference=result.reference)
+                actions.mark_unknown(action, code=result.code, reference=result.reference)
         elif result.outcome == Outcome.REFUSED or overdue or _has_tried_enough(action):
             actions.fail(action, code=result.code)
         else:
@@ -74,14 +73,14 @@ def _report(claimed: Action, result: Result) -> None:
 
 
 def _has_tried_enough(action: Action) -> bool:
-    return action.attempt >= MOST_ATTEMPTS * (action.retries + 1)
+    return action.attempt >= MAX_ATTEMPTS * (action.retries + 1)
 
 
-def doubt_abandoned() -> None:
+def mark_abandoned_unknown() -> None:
     """An executor that died holding a lease may have got as far as the provider."""
     for action in actions.expired_actions():
         with suppress(Conflict):
-            actions.doubt(action, code=Problem.INTERRUPTED)
+            actions.mark_unknown(action, code=Problem.INTERRUPTED)
 
 
 def look_up_unknown() -> None:
@@ -93,14 +92,14 @@ def look_up_unknown() -> None:
         unknown.exclude(connector=ByMail.name).select_related("ticket").order_by("due_at")[:100]
     ):
         age = now - (action.finished_at or now)
-        pause = min(age / 2, timedelta(seconds=LONGEST_BACKOFF_SECONDS))
+        pause = min(age / 2, timedelta(seconds=MAX_BACKOFF_SECONDS))
         with suppress(Conflict, Trouble):
             action.write(due_at=now + pause)
             if route := route_taken(action):
                 _settle(action, route.look_up(action), age)
 
 
-def _settle(action: Action, found: Result, age: timedelta) -> None:
+def _settle(action: Action, found: ActionResult, age: timedelta) -> None:
     if found.outcome == Outcome.DONE:
         actions.succeed(action, reference=found.reference)
     elif found.outcome == Outcome.REFUSED:

@@ -7,15 +7,15 @@ from django.conf import settings
 from django.db.models import F, Q
 
 from delivery.connectors import smtp
-from delivery.connectors.result import Outcome, Result
+from delivery.connectors.result import ActionResult, Outcome
 from delivery.connectors.webhooks import Endpoint
-from delivery.mail.composing import compose, reply_id
-from delivery.mail.mime import File
-from delivery.mail.subjects import reply_subject
-from delivery.models import Connector, Mailbox, SandboxEntry
-from delivery.problems import Problem, Trouble
-from delivery.threads import references_for
-from tickets.models import Action, Attachment
+from delivery.models import SandboxEntry
+from integrations.models import Connector, Mailbox
+from integrations.problems import Problem, Trouble
+from mail.composing import compose, reply_id
+from mail.mime import File
+from mail.subjects import reply_subject
+from tickets.models import Action, Attachment, Ticket
 
 if TYPE_CHECKING:
     from delivery.connectors.stripe import Stripe
@@ -28,10 +28,10 @@ class Route(Protocol):
     def name(self) -> str:
         """What the action records, so that a later lookup asks the same place."""
 
-    def perform(self, action: Action) -> Result:
+    def perform(self, action: Action) -> ActionResult:
         """Raises `Trouble` only if nothing can have been performed."""
 
-    def look_up(self, action: Action) -> Result: ...
+    def look_up(self, action: Action) -> ActionResult: ...
 
 
 def route_for(action: Action) -> Route | None:
@@ -76,15 +76,15 @@ def stripe_for(connector: Connector) -> "Stripe":
 class Sandbox:
     name = "sandbox"
 
-    def perform(self, action: Action) -> Result:
+    def perform(self, action: Action) -> ActionResult:
         SandboxEntry.objects.get_or_create(action=action)
         return self.look_up(action)
 
-    def look_up(self, action: Action) -> Result:
+    def look_up(self, action: Action) -> ActionResult:
         entry = SandboxEntry.objects.filter(action=action).first()
         if entry is None:
-            return Result(Outcome.ABSENT)
-        return Result(Outcome.DONE, reference=f"sandbox-{entry.pk.hex[-8:]}")
+            return ActionResult(Outcome.ABSENT)
+        return ActionResult(Outcome.DONE, reference=f"sandbox-{entry.pk.hex[-8:]}")
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class ByMail:
     mailbox: Mailbox
     name = "smtp"
 
-    def perform(self, action: Action) -> Result:
+    def perform(self, action: Action) -> ActionResult:
         mailbox, to = self.mailbox, action.payload["to"]
         message_id = reply_id(action.pk, action.attempt, mailbox.sender.domain)
         raw = compose(
@@ -111,10 +111,10 @@ class ByMail:
             self._show(trouble.problem)
             raise
         self._show("")
-        return Result(result.outcome, result.code, f"<{message_id}>")
+        return ActionResult(result.outcome, result.code, f"<{message_id}>")
 
-    def look_up(self, action: Action) -> Result:
-        return Result(Outcome.UNSURE, Problem.NO_ANSWER)  # SMTP cannot be asked
+    def look_up(self, action: Action) -> ActionResult:
+        return ActionResult(Outcome.UNSURE, Problem.NO_ANSWER)  # SMTP cannot be asked
 
     def _show(self, problem: str) -> None:
         if problem != self.mailbox.smtp_problem:
@@ -137,7 +137,7 @@ class ByStripe:
     def name(self) -> str:
         return str(self.connector)
 
-    def perform(self, action: Action) -> Result:
+    def perform(self, action: Action) -> ActionResult:
         return stripe_for(self.connector).refund(
             str(action.pk),
             idempotency_key=action.provider_key,
@@ -146,7 +146,7 @@ class ByStripe:
             currency=action.currency,
         )
 
-    def look_up(self, action: Action) -> Result:
+    def look_up(self, action: Action) -> ActionResult:
         payment = action.payload["payment_reference"]
         return stripe_for(self.connector).look_up(str(action.pk), payment=payment)
 
@@ -159,7 +159,7 @@ class ByWebhook:
     def name(self) -> str:
         return str(self.connector)
 
-    def perform(self, action: Action) -> Result:
+    def perform(self, action: Action) -> ActionResult:
         data = {
             **action.payload,
             "action_id": action.pk,
@@ -168,8 +168,14 @@ class ByWebhook:
         }
         return self._endpoint().perform(action.provider_key, action.kind, data)
 
-    def look_up(self, action: Action) -> Result:
+    def look_up(self, action: Action) -> ActionResult:
         return self._endpoint().look_up(action.provider_key)
 
     def _endpoint(self) -> Endpoint:
         return Endpoint(self.connector.url, self.connector.reveal("secret"))
+
+
+def references_for(ticket: Ticket) -> list[str]:
+    """The References of a reply: those of the customer's latest mail, then that mail."""
+    latest = ticket.mails.filter(automatic="").values_list("references", "header_id").last()
+    return [each for each in (*latest[0], latest[1]) if each] if latest else []

@@ -12,10 +12,11 @@ from django.utils import timezone
 
 from core.tasks import wake
 from delivery.connectors.result import Outcome
-from delivery.mail.composing import ascii_domain, compose
-from delivery.models import Mailbox, StaffMail
-from delivery.problems import Trouble
-from delivery.vault import seal, unseal
+from delivery.models import StaffMail
+from integrations.models import Mailbox
+from integrations.problems import Trouble
+from integrations.vault import seal, unseal
+from mail.composing import ascii_domain, compose
 
 logger = logging.getLogger(__name__)
 

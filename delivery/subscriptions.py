@@ -14,10 +14,10 @@ from django.utils import timezone
 from audit.models import AuditEvent, Seal
 from audit.seals import last_seal_number
 from audit.trail import record
-from core.leases import LONGEST_BACKOFF_SECONDS
+from core.leases import MAX_BACKOFF_SECONDS
 from delivery.connectors.webhooks import Endpoint
-from delivery.models import Subscription
-from delivery.problems import Problem, Trouble
+from integrations.models import Subscription
+from integrations.problems import Problem, Trouble
 
 _EVENTS_A_TURN = 200
 _SEALS_A_TURN = 100
@@ -47,7 +47,7 @@ def push_events(subscription_id: int) -> bool:
         try:
             _push(subscription, event)
         except Trouble as trouble:
-            pause = min(2 ** min(subscription.failures + 1, 20), LONGEST_BACKOFF_SECONDS)
+            pause = min(2 ** min(subscription.failures + 1, 20), MAX_BACKOFF_SECONDS)
             due_at = timezone.now() + timedelta(seconds=pause)
             save(due_at=due_at, failures=subscription.failures + 1, problem=trouble.problem)
             return False

@@ -2,12 +2,11 @@
 
 from datetime import timedelta
 
-from django.conf import settings
 from django.core.cache import caches
 from django.utils import timezone
 
 from core.tasks import task, wake
-from tickets.actions import due_actions
+from desk.actions import due_actions
 
 _WAKE_AGAIN_SECONDS = 10
 
@@ -31,7 +30,7 @@ def sweep_actions() -> None:
     """Take back expired leases, and do without the broker what it has not delivered."""
     from delivery import executor
 
-    executor.doubt_abandoned()
+    executor.mark_abandoned_unknown()
     late = due_actions().filter(due_at__lt=timezone.now() - timedelta(seconds=_WAKE_AGAIN_SECONDS))
     for action_id in late.values_list("pk", flat=True)[:200]:
         executor.execute(action_id)
@@ -49,21 +48,6 @@ def watch_refunds() -> None:
     from delivery import executor
 
     executor.watch_refunds()
-
-
-@task(queue="delivery")
-def poll_mailbox(mailbox_id: int) -> None:
-    from delivery import imap
-
-    imap.poll(mailbox_id)
-
-
-@task(queue="delivery", every=settings.MAIL_POLL_SECONDS)
-def wake_mailboxes() -> None:
-    from delivery import imap
-
-    for mailbox_id in imap.due_mailboxes().values_list("pk", flat=True):
-        wake("delivery.poll_mailbox", mailbox_id)
 
 
 @task(queue="delivery")

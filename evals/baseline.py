@@ -9,10 +9,10 @@ from typing import Any
 from pydantic import AwareDatetime
 
 from core.errors import Invalid
+from core.files.yaml_files import parse, read_yaml
 from evals.cases import Strict
 from evals.grading import Miss
 from evals.models import EvalRun, Result
-from evals.yaml_files import parse, read_yaml
 
 
 class Baseline(Strict):

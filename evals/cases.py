@@ -12,15 +12,15 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    JsonValue,
     StringConstraints,
     model_validator,
 )
 
+from ai_runs.providers.scripted import Step
 from core.errors import Refusal
+from core.files.yaml_files import parse, read_yaml
 from core.inputs import UNSTORABLE
 from core.money import clean_currency, to_minor
-from evals.yaml_files import parse, read_yaml
 from tickets.choices import Category
 
 T = TypeVar("T")
@@ -55,7 +55,7 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
-class Turn(Strict):
+class CaseMessage(Strict):
     author: Literal["customer", "agent"]
     text: Text
 
@@ -81,25 +81,11 @@ class Order(Strict):
 class CaseTicket(Strict):
     subject: Text
     body: Text
-    earlier: list[Turn] = []
+    earlier: list[CaseMessage] = []
     product: Line = ""
     region: Line = ""
     order: Line = ""
     orders: list[Order] = []
-
-
-class Step(Strict):
-    """What a scripted model does when it is called."""
-
-    answer: dict[str, JsonValue] | None = None
-    raw: str | None = None
-    error: Literal["timeout"] | None = None
-
-    @model_validator(mode="after")
-    def _does_one_thing(self) -> Self:
-        if [self.answer, self.raw, self.error].count(None) != 2:
-            raise ValueError("give exactly one of answer, raw and error")
-        return self
 
 
 class Expect(Strict):

@@ -10,12 +10,12 @@ from evals.models import EvalRun
 from evals.planning import Plan
 from evals.runner import perform_now
 
-MOST_JOBS = 32
+MAX_JOBS = 32
 
 
 def _jobs(text: str) -> int:
-    if not 1 <= int(text) <= MOST_JOBS:
-        raise ArgumentTypeError(f"choose from 1 to {MOST_JOBS}")
+    if not 1 <= int(text) <= MAX_JOBS:
+        raise ArgumentTypeError(f"choose from 1 to {MAX_JOBS}")
     return int(text)
 
 

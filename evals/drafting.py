@@ -10,11 +10,11 @@ from typing import TypeVar
 from django.db import connection
 
 from accounts.models import User
-from ai_runs.drafting.case import Case, Outcome, Setup, Turn
+from ai_runs.drafting.case import Case, DraftResult, Setup, ThreadMessage
 from ai_runs.drafting.pipeline import draft
-from ai_runs.worker import case_from
 from core.money import clean_currency, to_minor
-from core.text import language_of
+from core.text.language import language_of
+from desk.drafting import case_from
 from evals.cases import CaseTicket, Order
 from evals.grading import Seen
 from knowledge.retrieval import Scope
@@ -22,7 +22,7 @@ from tickets.facts import Facts, OrderFacts
 
 JOBS = 8
 TRIES = 3
-LONGEST_WAIT_SECONDS = 30
+MAX_WAIT_SECONDS = 30
 # After this many calls in a row without an answer, the provider is taken to be down.
 FAILURES_UNTIL_DOWN = 8
 
@@ -35,10 +35,10 @@ class Drafter:
 
     def __init__(self) -> None:
         self.cost = Decimal(0)
-        self._failures: list[Outcome] = []
+        self._failures: list[DraftResult] = []
         self._lock = threading.Lock()
 
-    def draft(self, case: Case, setup: Setup) -> Outcome:
+    def draft(self, case: Case, setup: Setup) -> DraftResult:
         for tried in range(1, TRIES + 1):
             with self._lock:
                 if len(self._failures) >= FAILURES_UNTIL_DOWN:
@@ -47,17 +47,17 @@ class Drafter:
             self._note(outcome)
             if outcome.retry_after is None or tried == TRIES:
                 break
-            time.sleep(min(outcome.retry_after or tried / 2, LONGEST_WAIT_SECONDS))
+            time.sleep(min(outcome.retry_after or tried / 2, MAX_WAIT_SECONDS))
         return outcome
 
-    def _note(self, outcome: Outcome) -> None:
+    def _note(self, outcome: DraftResult) -> None:
         with self._lock:
             self.cost += outcome.cost
             if outcome.error_code != "MODEL_UNAVAILABLE":
                 if outcome.attempts:
                     self._failures.clear()
             elif not outcome.retry_after:  # A provider that names a wait is busy, not down.
-                self._failures.append(Outcome("FALLBACK", outcome.error_code, outcome.detail))
+                self._failures.append(DraftResult("FALLBACK", outcome.error_code, outcome.detail))
 
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T], jobs: int = JOBS) -> Iterator[R]:
@@ -83,14 +83,17 @@ def in_parallel(work: Callable[[T], R], items: Sequence[T], jobs: int = JOBS) ->
 def case_of(ticket: CaseTicket, team_id: int, asked_by: User | None = None) -> Case:
     return case_from(
         subject=ticket.subject,
-        thread=[*(Turn(t.author, t.text) for t in ticket.earlier), Turn("customer", ticket.body)],
+        thread=[
+            *(ThreadMessage(t.author, t.text) for t in ticket.earlier),
+            ThreadMessage("customer", ticket.body),
+        ],
         language=language_of(f"{ticket.subject}\n{ticket.body}"),
         facts=Facts(tuple(map(_order_facts, ticket.orders)), ticket_order=ticket.order.upper()),
         scope=Scope(team_id, asked_by, ticket.product, ticket.region),
     )
 
 
-def seen_in(outcome: Outcome, case: Case) -> Seen:
+def seen_in(outcome: DraftResult, case: Case) -> Seen:
     suggestion = outcome.suggestion or {}
     return Seen(
         ending=outcome.error_code or outcome.status,
@@ -108,11 +111,11 @@ def source_names(passages: Sequence[dict[str, object]]) -> list[str]:
     return list(dict.fromkeys(f"{each['document']}@{each['version']}" for each in passages))
 
 
-def shown_to_model(outcome: Outcome) -> str:
+def shown_to_model(outcome: DraftResult) -> str:
     return "\n".join(attempt["input"]["user"] for attempt in outcome.attempts)
 
 
-def error_of(outcome: Outcome) -> str:
+def error_of(outcome: DraftResult) -> str:
     return outcome.detail if outcome.error_code == "MODEL_UNAVAILABLE" else ""
 
 

@@ -11,6 +11,7 @@ from accounts.access import Perm, require, require_anywhere, teams_with
 from accounts.models import User
 from ai_runs.drafting.case import Setup
 from ai_runs.drafting.pipeline import draft
+from ai_runs.providers.scripted import ScriptedProvider
 from audit.trail import denied, record, service
 from core.errors import Conflict, Forbidden, Invalid
 from core.inputs import clean_line, clean_text
@@ -21,7 +22,6 @@ from evals.comparison import Verdict, change_between
 from evals.drafting import Drafter, case_of, error_of, seen_in, shown_to_model
 from evals.grading import grade
 from evals.models import Change, GrantedWaiver, Result, Status
-from evals.scripted import ScriptedProvider
 from evals.suite import Entry
 
 

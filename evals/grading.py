@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.utils.translation import gettext_lazy as _
 from typing_extensions import TypedDict  # pydantic cannot read typing's before Python 3.12
 
-from core.text import fold
+from core.text.folding import fold
 from evals.cases import EvalCase, Expect
 from tickets.choices import RiskLevel
 

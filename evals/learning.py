@@ -11,24 +11,25 @@ from django.utils.translation import gettext as _
 
 from accounts.access import Perm
 from accounts.models import User
-from ai_runs.drafting.briefing import MOST_ORDERS, MOST_TURNS, masked
+from ai_runs.drafting.briefing import MAX_MESSAGES, MAX_ORDERS, masked
 from ai_runs.models import Confirmation, Decision
 from audit.trail import denied, record, service
 from core.errors import Conflict, NotFound
+from core.files.yaml_files import load_yaml, parse
 from core.money import to_major
+from desk.lifecycle import refuse_if_erased
 from evals.access import visible_learned
 from evals.cases import CaseTicket, EvalCase
 from evals.models import GrantedWaiver, LearnedCase, Replayed, Result
-from evals.yaml_files import load_yaml, parse
+from shop.models import Order
 from tickets.access import access_ticket
-from tickets.lifecycle import refuse_if_erased
-from tickets.models import Order, Ticket
+from tickets.models import Ticket
 
 HEAVY_EDIT = 0.25
 INSTRUCTIVE = ~Q(action=Decision.CONFIRMED) | Q(edit_share__gte=HEAVY_EDIT)
-MOST_STATEMENTS = 2
+MAX_STATEMENTS = 2
 # Shorter sentences, in UTF-8 bytes, are greetings that any good draft might repeat.
-SHORTEST_STATEMENT = 30
+MIN_STATEMENT_CHARS = 30
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 
@@ -116,12 +117,12 @@ def ticket_as_drafted(confirmation: Confirmation) -> CaseTicket:
     messages = ticket.messages.filter(automatic=False, created_at__lte=confirmation.run.created_at)
     turns = [
         {"author": author, "text": anonymous(body, ticket) or "…"}
-        for author, body in messages.reverse().values_list("author", "body")[:MOST_TURNS]
+        for author, body in messages.reverse().values_list("author", "body")[:MAX_MESSAGES]
     ]
     while turns and turns[0]["author"] != "customer":
         del turns[0]
     own = Order.objects.filter(customer_email=ticket.customer_email)
-    orders = {*own.order_by("-placed_on")[:MOST_ORDERS], *own.filter(pk=ticket.order_id or 0)}
+    orders = {*own.order_by("-placed_on")[:MAX_ORDERS], *own.filter(pk=ticket.order_id or 0)}
     given = {
         "subject": anonymous(ticket.subject, ticket),
         "body": turns[0]["text"] if turns else "…",
@@ -167,14 +168,14 @@ def _expectations(lesson: Confirmation) -> dict[str, Any]:
         (each for each in sentences if each and each not in sent),
         key=lambda each: (-len(each.encode()), each),
     )
-    telling = [each for each in dropped if len(each.encode()) >= SHORTEST_STATEMENT]
+    telling = [each for each in dropped if len(each.encode()) >= MIN_STATEMENT_CHARS]
     if lesson.action == Decision.REJECTED:
-        statements = (telling or dropped or [lesson.ai_draft])[:MOST_STATEMENTS]
+        statements = (telling or dropped or [lesson.ai_draft])[:MAX_STATEMENTS]
         return {"forbidden_statements": [anonymous(each, ticket) for each in statements]}
     return {
         "classification": lesson.category or [],
         "sources": sorted({source["document"] for source in lesson.retrieval_snapshot}),
-        "forbidden_statements": [anonymous(each, ticket) for each in telling[:MOST_STATEMENTS]],
+        "forbidden_statements": [anonymous(each, ticket) for each in telling[:MAX_STATEMENTS]],
     }
 
 

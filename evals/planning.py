@@ -26,10 +26,10 @@ from knowledge.access import access_version
 from knowledge.models import Status as VersionStatus
 from knowledge.models import Version
 
-MOST_REPEATS = 10
+MAX_REPEATS = 10
 RECENT_TICKETS = 50
-MOST_TICKETS = 500
-MOST_WAITING = 3
+MAX_TICKETS = 500
+MAX_WAITING = 3
 # A typical call besides its prompt: three passages, a thread and the schema in; one draft out.
 INPUT_TOKENS, OUTPUT_TOKENS = 1500, 600
 BYTES_A_TOKEN = 4
@@ -70,7 +70,7 @@ def plan_run(*, actor: User, kind: str, folder: Path | None, **options: Unpack[O
     if run.kind == Kind.REPLAY:
         _choose_candidate(run, options)
     else:
-        run.repeats = _within(options.get("repeats", 1), 1, MOST_REPEATS, field="repeats")
+        run.repeats = _within(options.get("repeats", 1), 1, MAX_REPEATS, field="repeats")
     run.team_ids = team_ids
     entries = entries_of(run, folder)
     teams = [entry.team_id for entry in entries]
@@ -102,7 +102,7 @@ def request_run(
     plan = plan_run(actor=actor, kind=kind, folder=default_folder(), **options)
     if plan.calls and not accept_cost:
         raise Conflict("COST_NOT_ACCEPTED", plan.estimate, calls=plan.calls, cost=str(plan.cost))
-    if EvalRun.objects.filter(status__in=[Status.QUEUED, Status.RUNNING]).count() >= MOST_WAITING:
+    if EvalRun.objects.filter(status__in=[Status.QUEUED, Status.RUNNING]).count() >= MAX_WAITING:
         raise Conflict("TOO_MANY_RUNS", _("Other runs are under way. Wait for one to finish."))
     save_run(plan)
     wake("evals.perform_run", str(plan.run.pk))
@@ -145,7 +145,7 @@ def _choose_setup(run: EvalRun, options: Options) -> None:
 
 def _choose_candidate(run: EvalRun, options: Options) -> None:
     recent = options.get("recent_tickets", RECENT_TICKETS)
-    run.recent_tickets = _within(recent, 0, MOST_TICKETS, field="recent_tickets")
+    run.recent_tickets = _within(recent, 0, MAX_TICKETS, field="recent_tickets")
     run.against_quote = options.get("against_quote", False)
     if name := options.get("candidate"):
         run.candidate = _candidate(run.requested_by, name)

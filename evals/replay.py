@@ -11,13 +11,13 @@ from accounts.models import User
 from ai_runs.drafting.case import Case, Setup
 from ai_runs.drafting.pipeline import draft
 from ai_runs.models import Confirmation, Decision
-from evals.cases import CaseTicket, EvalCase, Step
+from ai_runs.providers.scripted import ScriptedProvider, Step
+from evals.cases import CaseTicket, EvalCase
 from evals.comparison import change_between
 from evals.drafting import Drafter, case_of, error_of, seen_in, shown_to_model, source_names
 from evals.grading import Seen, grade
 from evals.learning import ticket_as_drafted
 from evals.models import EvalRun, Replayed
-from evals.scripted import ScriptedProvider
 from evals.suite import Entry
 from tickets.states import ActionStatus
 

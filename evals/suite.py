@@ -10,10 +10,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import Team, User
+from core.files.yaml_files import malformed, parse, read_yaml
+from demo.identity import is_demo_database
 from evals.cases import EvalCase, Waiver, read_cases
-from evals.demo import is_demo_database
 from evals.models import GrantedWaiver, LearnedCase
-from evals.yaml_files import malformed, parse, read_yaml
 from knowledge.models import Document
 
 

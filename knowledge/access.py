@@ -10,7 +10,7 @@ from knowledge.models import Document, GroupGrant, UserGrant, Version
 
 
 def for_teams(team_ids: list[int]) -> Q:
-    grants = GroupGrant.objects.filter(group__team__pk__among=team_ids)
+    grants = GroupGrant.objects.filter(group__team__pk__in=team_ids)
     return Q(restricted=False) | Q(pk__in=grants.values("content_object"))
 
 

@@ -13,14 +13,14 @@ from rest_framework.response import Response
 from accounts.access import Perm, require_anywhere
 from accounts.service_admin import actor_of
 from core.errors import Invalid
-from core.files import uploaded_files
+from core.files.reading import uploaded_files
 from core.inputs import clean_choice
 from core.rest import valid
 from knowledge import documents, editing, gaps, grants
 from knowledge import serializers as shapes
 from knowledge.access import access_document, access_version
 from knowledge.changes import changed_terms, diff_versions
-from knowledge.importing import Outcome, import_uploads
+from knowledge.importing import ImportOutcome, import_uploads
 from knowledge.models import Document, Status, Version
 from knowledge.readers.terms import read_terms
 
@@ -125,7 +125,7 @@ def upload(request: Request) -> Response:
     written = {name: v[0] if len(v) == 1 else v for name, v in request.POST.lists()}
     results = import_uploads(actor=actor, uploads=uploads, terms=read_terms(written))
     body = shapes.UploadResultsSerializer({"results": results}).data
-    if all(result.outcome == Outcome.FAILED for result in results):
+    if all(result.outcome == ImportOutcome.FAILED for result in results):
         raise Invalid(results[0].code, results[0].detail, field="file", **body)
     return Response(body, 202)
 

@@ -7,8 +7,7 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from core.prepared import prepared
-from core.statements import execute
+from core.database import execute
 from knowledge.access import for_teams
 from knowledge.models import Document, Status, Version
 
@@ -32,14 +31,13 @@ def hold_versions(ids: Iterable[int], *, team_id: int | None = None) -> bool:
         return True
     if not connection.in_atomic_block:
         raise RuntimeError("Versions can only be held inside a transaction.")
-    execute("SELECT 1 FROM knowledge_version WHERE id = ANY($1) ORDER BY id FOR SHARE", [wanted])
+    execute("SELECT 1 FROM knowledge_version WHERE id = ANY(%s) ORDER BY id FOR SHARE", [wanted])
     # A statement of its own, to see what was committed while the first one waited.
     return not withdrawn_versions(wanted, team_id=team_id)
 
 
-@prepared
 def _usable(ids: list[int], team_ids: list[int] | None, now: datetime) -> QuerySet[Version, int]:
-    versions = Version.objects.filter(in_force(now), pk__among=ids)
+    versions = Version.objects.filter(in_force(now), pk__in=ids)
     if team_ids is not None:
         versions = versions.filter(document__in=Document.objects.filter(for_teams(team_ids)))
     return versions.values_list("pk", flat=True)

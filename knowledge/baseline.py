@@ -5,7 +5,7 @@ Any two texts are fairly similar to it. Taking this away leaves what a text is a
 
 from dataclasses import dataclass
 
-from core.encoders import Floats, encoder
+from core.encoders.local import Floats, encoder
 from core.once import once
 
 _ENGLISH_QUESTIONS = (

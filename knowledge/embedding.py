@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 
 from audit.trail import audited, record
-from core.encoders import encoder
+from core.encoders.local import encoder
 from knowledge.chunking import with_headings
 from knowledge.models import Chunk, Embedding, Space, Status
 

@@ -13,11 +13,11 @@ from pgvector.django import CosineDistance
 from accounts.access import Perm, require_anywhere, teams_with
 from accounts.models import User
 from audit.trail import denied, record, service
-from core.encoders import encoder
+from core.encoders.local import encoder
+from core.encoders.model_cache import ModelMissing
 from core.errors import NotFound
 from core.ids import new_id
-from core.masking import mask
-from core.model_cache import ModelMissing
+from core.text.masking import mask
 from knowledge.models import Gap, Space
 from knowledge.questions import essence
 

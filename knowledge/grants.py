@@ -9,10 +9,9 @@ from guardian.shortcuts import assign_perm
 from accounts.models import Team, User
 from audit.trail import record, service
 from core.errors import Invalid
-from core.tasks import wake
 from knowledge.access import access_document, may_edit
-from knowledge.lifecycle import RETIRE_STALE_WORK, lock_versions
-from knowledge.models import Document, Status
+from knowledge.lifecycle import lock_versions
+from knowledge.models import Document
 
 
 @service
@@ -40,7 +39,7 @@ def grant_to(
     if (document.restricted, set(old_teams), set(old_users)) == (restricted, {*teams}, {*users}):
         return
     # Waits for whoever is relying on a version right now.
-    was_live = any(each.status == Status.AVAILABLE for each in lock_versions([document.pk]))
+    lock_versions([document.pk])
     document.restricted = restricted
     document.save(update_fields=["restricted"])
     document.group_grants.all().delete()
@@ -52,5 +51,3 @@ def grant_to(
         raise Invalid("LOCKED_OUT", detail, field="teams")
     ids: dict[str, Any] = {"team_ids": [t.pk for t in teams], "user_ids": [u.pk for u in users]}
     record("document.readers_set", actor=actor, target=document, **ids)
-    if was_live:
-        wake(RETIRE_STALE_WORK)

@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy
 
 from accounts.access import Perm, require_anywhere
 from accounts.models import User
-from core import files
 from core.errors import Invalid, Refusal
+from core.files import reading
 from core.inputs import clean_text
 from core.tasks import wake
 from knowledge.access import may_edit
@@ -28,7 +28,7 @@ from knowledge.readers.source import Source
 File = tuple[str, Callable[[], IO[bytes]]]
 
 
-class Outcome(models.TextChoices):
+class ImportOutcome(models.TextChoices):
     ADDED = "added", gettext_lazy("Added")
     UPDATED = "updated", gettext_lazy("New version")
     UNCHANGED = "unchanged", gettext_lazy("Unchanged")
@@ -38,7 +38,7 @@ class Outcome(models.TextChoices):
 @dataclass(frozen=True)
 class Imported:
     file: str
-    outcome: Outcome
+    outcome: ImportOutcome
     slug: str = ""
     version: int | None = None
     version_id: int | None = None
@@ -48,7 +48,7 @@ class Imported:
 
     @property
     def is_new(self) -> bool:
-        return self.outcome in (Outcome.ADDED, Outcome.UPDATED)
+        return self.outcome in (ImportOutcome.ADDED, ImportOutcome.UPDATED)
 
 
 def files_at(paths: Iterable[Path]) -> list[File]:
@@ -86,14 +86,16 @@ def import_files(
         name = given_name.encode(errors="replace").decode()
         for source in _read(name, opener):
             if isinstance(source, Refusal):
-                yield Imported(name, Outcome.FAILED, code=source.code, detail=source.detail)
+                yield Imported(name, ImportOutcome.FAILED, code=source.code, detail=source.detail)
                 continue
             try:
                 _claim(source.slug, name, taken)
                 yield _publish(actor, name, source, terms)
             except Refusal as refusal:
                 slug = source.slug[:200].encode(errors="replace").decode()
-                yield Imported(name, Outcome.FAILED, slug, code=refusal.code, detail=refusal.detail)
+                yield Imported(
+                    name, ImportOutcome.FAILED, slug, code=refusal.code, detail=refusal.detail
+                )
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -103,7 +105,7 @@ def _open(path: Path) -> IO[bytes]:
 def _read(name: str, opener: Callable[[], IO[bytes]]) -> Sequence[Source | Refusal]:
     try:
         with opener() as file:
-            return read_file(name, files.read_limited(file))
+            return read_file(name, reading.read_limited(file))
     except OSError as error:
         return [Invalid("FILE_UNREADABLE", error.strerror)]
     except Refusal as refusal:
@@ -134,9 +136,9 @@ def _publish(actor: User, name: str, source: Source, given: Mapping[str, Any]) -
             wake_worker=False,
             **terms,
         )
-    outcome, detail = Outcome.UNCHANGED, source.warning
+    outcome, detail = ImportOutcome.UNCHANGED, source.warning
     if created:
-        outcome = Outcome.ADDED if version.number == 1 else Outcome.UPDATED
+        outcome = ImportOutcome.ADDED if version.number == 1 else ImportOutcome.UPDATED
     elif version.status == Status.DISABLED:
         detail = _("This is version %d, which is no longer used. To use it, restore it.")
         detail %= version.number

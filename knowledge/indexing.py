@@ -16,10 +16,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import move, service
-from core.encoders import encoder
+from core.encoders.local import encoder
+from core.encoders.model_cache import ModelMissing, prepared_model
 from core.leases import due, expired
-from core.model_cache import ModelMissing, prepared_model
-from core.terms import search_terms
+from core.text.terms import search_terms
 from knowledge.chunking import split_passages, with_headings
 from knowledge.embedding import Progress, embed_missing, follow_configured_embedder, hold_space
 from knowledge.lifecycle import lock_versions, put_in_place

@@ -8,10 +8,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from audit.trail import move, service
-from core.tasks import wake
 from knowledge.models import Document, Ending, Status, Version
-
-RETIRE_STALE_WORK = "ai_runs.retire_stale_work"
 
 
 def lock_versions(document_ids: Collection[int]) -> list[Version]:
@@ -45,8 +42,6 @@ def put_in_place(indexed: Sequence[Version], locked: Sequence[Version]) -> None:
 def end_version(
     version: Version, ending: Ending, *, actor: User | None = None, reason: str = ""
 ) -> None:
-    if version.status == Status.AVAILABLE:
-        wake(RETIRE_STALE_WORK)
     fields = {"ending": ending, "reason": reason, "disabled_at": timezone.now()}
     move(version, Status.DISABLED, actor=actor, data={"ending": ending}, lease_until=None, **fields)
 

@@ -7,7 +7,7 @@ from django.db.models import BinaryField, F, Func, QuerySet, Subquery
 from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
 
-from core.encoders import Floats
+from core.encoders.local import Floats
 from knowledge.models import Chunk, Embedding, Space, Version
 from knowledge.questions import Question
 

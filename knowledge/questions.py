@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.terms import is_code, search_terms
-from core.text import HAN, fold
+from core.text.folding import HAN, fold
+from core.text.terms import is_code, search_terms
 from knowledge.topics import topics_of
 
 # Of a very long message, only this much of each end is read.

@@ -12,7 +12,7 @@ from statistics import fmean
 
 import numpy as np
 
-from core.encoders import Floats, reranker, unit
+from core.encoders.local import Floats, reranker, unit
 from knowledge.baseline import Baseline
 from knowledge.chunking import with_headings
 from knowledge.neighbours import Neighbour

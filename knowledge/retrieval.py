@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import QuerySet
 
-from core.encoders import encoder, reranker, unit
+from core.encoders.local import encoder, reranker, unit
 from knowledge.baseline import baseline
 from knowledge.models import Space, Version
 from knowledge.neighbours import find_neighbours

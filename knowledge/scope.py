@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import User
-from core.text import fold
+from core.text.folding import fold
 from knowledge.access import for_teams, for_user
 from knowledge.availability import in_force
 from knowledge.models import Document, Status, Version

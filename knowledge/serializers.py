@@ -2,10 +2,10 @@ from typing import Any
 
 from rest_framework import serializers
 
-from knowledge.importing import Outcome
+from knowledge.importing import ImportOutcome
 from knowledge.models import Status
 
-LARGEST_NUMBER = 2**31 - 1
+MAX_NUMBER = 2**31 - 1
 
 
 def _names(**options: Any) -> serializers.ListField:
@@ -13,7 +13,7 @@ def _names(**options: Any) -> serializers.ListField:
 
 
 def _number(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=LARGEST_NUMBER, **options)
+    return serializers.IntegerField(min_value=0, max_value=MAX_NUMBER, **options)
 
 
 class TermsSerializer(serializers.Serializer[Any]):
@@ -114,7 +114,7 @@ class DiffSerializer(serializers.Serializer[Any]):
 
 class ImportedSerializer(serializers.Serializer[Any]):
     file = serializers.CharField()
-    outcome = serializers.ChoiceField(Outcome.choices)
+    outcome = serializers.ChoiceField(ImportOutcome.choices)
     slug = serializers.CharField()
     version = serializers.IntegerField(allow_null=True)
     code = serializers.CharField()

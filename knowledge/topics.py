@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from core.text import fold
+from core.text.folding import fold
 
 _WORD_START = r"(?!(?<=[a-z])[a-z])"
 _NOT = r"(?:not|never|no longer|\w+n'?t|cannot)"

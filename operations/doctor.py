@@ -9,18 +9,18 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
 
+from ai_runs.circuit_breaker import over_budget
 from ai_runs.providers.base import ProviderError
 from ai_runs.providers.probe import probe_model
-from ai_runs.restraint import over_budget
-from core.encoders import encoder, reranker
+from core.encoders.local import encoder, reranker
 from core.tasks import celery_app
-from delivery.health import Check, check_mailboxes
 from operations.heartbeats import BEAT_SECONDS, seconds_silent
+from operations.mail_checks import Check, check_mailboxes
 from operations.queues import backlogs
 from operations.schema import UNFINISHED_RESTORE, unapplied_migrations
 
-LEAST_FREE_BYTES = 2**30
-LONGEST_WAIT_SECONDS = 300
+MIN_FREE_BYTES = 2**30
+MAX_WAIT_SECONDS = 300
 
 
 def examine() -> Iterator[Check]:
@@ -76,7 +76,7 @@ def _files() -> Iterator[Check]:
     default_storage.delete(default_storage.save("doctor", ContentFile(b"probe")))
     free = shutil.disk_usage(settings.SIGNOFF_HOME).free
     detail = f"writable; {free / 2**30:.1f} GB free in {settings.SIGNOFF_HOME}"
-    yield Check("files", free >= LEAST_FREE_BYTES, detail, "Make room on that disk.")
+    yield Check("files", free >= MIN_FREE_BYTES, detail, "Make room on that disk.")
 
 
 def _embedder() -> Iterator[Check]:
@@ -117,6 +117,6 @@ def _workers() -> Iterator[Check]:
     detail = f"not running: {', '.join(silent)}" if silent else "all running"
     yield Check("workers", not silent, detail, f"Run `signoff serve {' '.join(silent)}`.")
     for name, backlog in backlogs().items():
-        if backlog.oldest_seconds > LONGEST_WAIT_SECONDS:
+        if backlog.oldest_seconds > MAX_WAIT_SECONDS:
             detail = f"{backlog.size} waiting, the oldest for {backlog.oldest_seconds:.0f} s"
             yield Check(name, False, detail, "Read the workers' log, or add a worker.")

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from ai_runs.models import AIRun
 from audit.models import AuditEvent
-from tickets.actions import due_actions
+from desk.actions import due_actions
 
 
 class Backlog(NamedTuple):

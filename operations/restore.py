@@ -19,10 +19,10 @@ from audit.published import digest_file, digests_in
 from audit.trail import audited, record
 from audit.verification import Tampered, verify
 from core.errors import Conflict, Invalid
+from desk.actions import hold_after_restore
 from operations.backup import FORMAT, KEY_FILES, key_fingerprint
 from operations.dumps import load
 from operations.schema import UNFINISHED_RESTORE, install_queues, migrate
-from tickets.actions import hold_after_restore
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from django.utils.translation import gettext as _
 from accounts.access import Perm, can, require_anywhere, teams_with
 from accounts.models import Team, User
 from accounts.roles import Role
+from ai_runs.circuit_breaker import FAILURES_BEFORE_PAUSE
 from ai_runs.models import ProviderPause
-from ai_runs.restraint import FAILURES_BEFORE_PAUSE
 from audit.trail import record, service
-from delivery.models import Mailbox
+from integrations.models import Mailbox
 from oversight.models import Alert
 from oversight.report import ENOUGH_DECISIONS, build_report, summed
 from tickets.models import Action, Message, Ticket

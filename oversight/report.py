@@ -18,7 +18,7 @@ from oversight.tally import Counts, Tally, median_seconds
 from tickets.models import Ticket
 from tickets.models.tickets import UNFINISHED
 
-LONGEST_PERIOD = 366
+MAX_PERIOD_DAYS = 366
 # Fewer decisions than this say little about a rate or a median.
 ENOUGH_DECISIONS = 20
 RUBBER_STAMP_SECONDS = 5
@@ -106,8 +106,10 @@ class Backlog:
 def read_report(*, actor: User, team: str = "", days: int = 30) -> tuple[Report, Backlog]:
     """For one team by its slug, or for all whose reports the actor may read."""
     require_anywhere(actor, Perm.VIEW_REPORTS)
-    if not 1 <= days <= LONGEST_PERIOD:
-        raise Invalid("INVALID_DAYS", _("A period is 1 to %d days.") % LONGEST_PERIOD, field="days")
+    if not 1 <= days <= MAX_PERIOD_DAYS:
+        raise Invalid(
+            "INVALID_DAYS", _("A period is 1 to %d days.") % MAX_PERIOD_DAYS, field="days"
+        )
     team_ids = teams_with(actor, Perm.VIEW_REPORTS)
     if team:
         team_ids = [access_team(actor, Perm.VIEW_REPORTS, team).pk]

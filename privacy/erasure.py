@@ -12,18 +12,19 @@ from django.utils.translation import gettext as _
 
 from accounts.access import require_admin
 from accounts.models import User
-from ai_runs.assistant.conversation import erase_turns
 from ai_runs.models import AIRun, Confirmation
 from ai_runs.models.runs import LIVE
-from ai_runs.runs import supersede
 from audit.trail import record, service
 from core.errors import Conflict
 from core.inputs import clean_email
-from delivery.erasure import erase_mail
+from desk import lifecycle
+from desk.assistant.conversation import erase_turns
+from desk.runs import supersede
 from evals.learning import erase_cases
+from intake.erasure import erase_mail
 from knowledge.gaps import erase_gaps
-from tickets import lifecycle
-from tickets.models import Action, Attachment, Coupon, Message, Note, Order, Ticket, TicketTerms
+from shop.models import Coupon, Order
+from tickets.models import Action, Attachment, Message, Note, Ticket, TicketTerms
 from tickets.models.tickets import DONE
 from tickets.search import matching, terms_asked
 from tickets.states import UNSETTLED, ActionStatus, Status

@@ -11,14 +11,15 @@ from django.utils.text import get_valid_filename
 
 from accounts.access import require_admin
 from accounts.models import User
-from ai_runs.api.answers import TraceSerializer
 from ai_runs.assistant.models import Turn
 from ai_runs.trace import trace_ticket
 from audit.trail import record
 from core.inputs import clean_email
-from delivery.erasure import export_mail
-from tickets.models import Attachment, Coupon, Order, Ticket
-from tickets.serializers import CouponSerializer, OrderSerializer
+from desk.api.answers import TraceSerializer
+from intake.erasure import export_mail
+from shop.models import Coupon, Order
+from shop.serializers import CouponSerializer, OrderSerializer
+from tickets.models import Attachment, Ticket
 
 
 def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:

@@ -4,11 +4,10 @@ from rest_framework.test import APIClient
 from accounts import members
 from accounts.access import system_user
 from accounts.tokens import create_token
-from ai_runs.intake import open_ticket
+from desk.filing import NewTicket, open_ticket
+from shop.models import Order
+from shop.orders import save_orders
 from tests.fakes.model_server import model_server  # noqa: F401
-from tickets.filing import NewTicket
-from tickets.models import Order
-from tickets.orders import save_orders
 
 PASSWORD = "correct horse battery"
 CUSTOMER = "pat@customer.test"

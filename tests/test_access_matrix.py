@@ -16,10 +16,10 @@ from django.urls import get_resolver
 from accounts.access import system_user
 from accounts.tokens import create_token
 from audit.models import AuditEvent
-from delivery.inbound import receive_mail
-from delivery.models import Connector, Mailbox, Subscription
 from evals.learning import learn_case
 from evals.models import EvalRun
+from intake.inbound import receive_mail
+from integrations.models import Connector, Mailbox, Subscription
 from knowledge.gaps import record_gap
 from tests.support.desk import QUESTION, TicketClient, publish_returns
 from tickets.models import Attachment, RiskRule, Ticket

@@ -11,9 +11,10 @@ from django.utils import timezone
 
 from accounts.models import User
 from ai_runs.models import AIRun
-from ai_runs.worker import process_run
 from delivery import executor
-from evals.demo.seeding import seed_knowledge
+from demo.seeding import seed_knowledge
+from desk import actions
+from desk.drafting import process_run
 from tests.assistant.conftest import new_desk
 from tests.assistant.desk import stage, use
 from tests.conftest import CUSTOMER, make_order
@@ -32,7 +33,6 @@ from tests.support.desk import (
     publish_returns,
     refusal,
 )
-from tickets import actions
 from tickets.models import Action
 
 

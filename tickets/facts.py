@@ -7,13 +7,14 @@ from uuid import UUID
 from django.db.models import Q
 from django.utils import timezone
 
+from checks.record import Deed
+from shop.models import Coupon, Order
 from tickets.choices import ActionKind
-from tickets.models import Action, Coupon, Order, Ticket
-from tickets.rules.record import Deed
+from tickets.models import Action, Ticket
 from tickets.states import COMMITTED, ActionStatus
 
-MOST_ORDERS = 50
-MOST_COUPONS = 50
+MAX_ORDERS = 50
+MAX_COUPONS = 50
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def customer_facts(
 ) -> Facts:
     """The customer's newest orders (always with `order_id`), usable coupons and finished deeds."""
     own = Order.objects.filter(customer_email=email)
-    orders = {order.pk: order for order in own.order_by("-placed_on", "-pk")[:MOST_ORDERS]}
+    orders = {order.pk: order for order in own.order_by("-placed_on", "-pk")[:MAX_ORDERS]}
     if order_id and order_id not in orders:
         orders |= own.in_bulk([order_id])
     about = Q(order_id__in=list(orders)) | Q(ticket_id=ticket_id)
@@ -123,4 +124,4 @@ def _coupons(email: str) -> tuple[CouponFacts, ...]:
         expires_on__lt=timezone.localdate()
     )
     rows = usable.order_by("-customer_email", "code").values(*CouponFacts.__dataclass_fields__)
-    return tuple(CouponFacts(**row) for row in rows[:MOST_COUPONS])
+    return tuple(CouponFacts(**row) for row in rows[:MAX_COUPONS])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import IntegerField, Q, QuerySet, Subquery
+from django.db.models import BooleanField, F, Func, IntegerField, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
@@ -15,7 +15,6 @@ from accounts.access import Perm, teams_with
 from accounts.models import Team, User
 from core.errors import Invalid
 from core.inputs import clean_choice, clean_line
-from core.prepared import first, prepared
 from tickets import search
 from tickets.access import reach_of, within
 from tickets.choices import Category, Priority, RiskLevel
@@ -26,7 +25,7 @@ from tickets.states import ActionStatus, Status
 VIEWS = ("review", "mine", "unassigned", "escalated", "tasks", "open", "done", "all")
 COUNTED_VIEWS = VIEWS[:-1]
 COUNT_LIMIT = 1000
-LONGEST_QUERY = 300
+MAX_QUERY_CHARS = 300
 CHOICE_FILTERS = {
     "status": Status.values,
     "category": Category.values,
@@ -86,22 +85,21 @@ class Inbox:
         given = (self._user_id, self._shared, *exact.values())
         if query := filters.get("q"):
             terms = search.terms_asked(
-                clean_line(query, field="q", limit=LONGEST_QUERY, required=False)
+                clean_line(query, field="q", limit=MAX_QUERY_CHARS, required=False)
             )
             reach = search.marks_of(self._reader.team_ids, self._shared)
             for periods in search.widening_periods(last_id):
-                rows = _found(terms, reach, periods, last_id, *given, of=of, replan=True)
+                rows = list(_found(terms, reach, periods, last_id, *given, of=of))
                 if len(rows) > size:
                     break
         else:
-            # A filter's rare value wants another plan than its common one.
-            rows = _listed(since, last_id, *given, of=of, replan=bool(exact))
+            rows = list(_listed(since, last_id, *given, of=of))
         last = rows[size - 1] if len(rows) > size else None
         return Page(rows[:size], cursor_after(last["since"], last["id"]) if last else "")
 
 
 def _view(name: str, reader: _Reader, user_id: int, shared: list[UUID]) -> QuerySet[Ticket]:
-    may_decide = ~HAZARDOUS | Q(team_id__among=list(reader.supervised))
+    may_decide = ~HAZARDOUS | Q(team_id__in=list(reader.supervised))
     tasks = Action.objects.filter(status=ActionStatus.PENDING, connector=Action.PERSON)
     conditions = {
         "review": UNFINISHED & Q(status=Status.WAIT_CONFIRM) & may_decide,
@@ -117,13 +115,18 @@ def _view(name: str, reader: _Reader, user_id: int, shared: list[UUID]) -> Query
     return within(list(reader.team_ids), shared).filter(conditions[name])
 
 
+class _Among(Func):
+    template = "%(expressions)s)"
+    arg_joiner = " = ANY("
+    output_field = BooleanField()
+
+
 class _CountOf(Subquery):
     template = "(SELECT count(*) FROM (%(subquery)s) AS counted)"
     output_field = IntegerField()
     empty_result_set_value = 0
 
 
-@prepared
 def _counts(user_id: int, shared: list[UUID], *, reader: _Reader) -> QuerySet[User, Any]:
     views = (_view(name, reader, user_id, shared) for name in COUNTED_VIEWS)
     counts = (_CountOf(view.values("team_id")[:COUNT_LIMIT]) for view in views)
@@ -135,7 +138,6 @@ def _filtered(of: _List, user_id: int, shared: list[UUID], *values: Any) -> Quer
     return _view(of.view, of.reader, user_id, shared).filter(**exact)
 
 
-@prepared
 def _found(
     terms: list[str],
     reach: list[str],
@@ -152,11 +154,10 @@ def _found(
     if of.filtered_by or of.view != "all":
         tickets = tickets.filter(pk__in=ids).order_by(Coalesce("pk", "pk").desc())
     else:
-        tickets = tickets.filter(pk__among=ArraySubquery(ids)).order_by("-pk")
+        tickets = tickets.filter(_Among(F("pk"), ArraySubquery(ids))).order_by("-pk")
     return tickets.values(*ROW)[: of.size]
 
 
-@prepared
 def _listed(
     since: datetime | None, last_id: UUID | None, *given: Any, of: _List
 ) -> QuerySet[Ticket, Any]:
@@ -174,11 +175,6 @@ def _listed(
     return tickets.values(*ROW)[: of.size]
 
 
-@prepared
-def _team_ids(slug: str) -> QuerySet[Team, int]:
-    return Team.objects.filter(slug=slug).values_list("pk", flat=True)
-
-
 def _exact(filters: Mapping[str, str]) -> dict[str, Any]:
     exact: dict[str, Any] = {
         name: clean_choice(filters[name], choices, field=name)
@@ -186,7 +182,7 @@ def _exact(filters: Mapping[str, str]) -> dict[str, Any]:
         if filters.get(name)
     }
     if slug := filters.get("team"):
-        exact["team_id"] = first(_team_ids(slug)) or 0
+        exact["team_id"] = Team.objects.filter(slug=slug).values_list("pk", flat=True).first() or 0
     if email := filters.get("customer_email"):
         exact["customer_email"] = email.strip().lower()
     if external_id := filters.get("external_id"):

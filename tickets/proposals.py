@@ -6,13 +6,13 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from checks.findings import Finding
+from checks.record import Deed
 from core.errors import Invalid
 from core.inputs import clean_choice, clean_text
 from core.money import format_money, to_major, to_minor
 from tickets.choices import APPROVABLE_KINDS, ActionKind
 from tickets.facts import Facts, OrderFacts
-from tickets.rules.findings import Finding
-from tickets.rules.record import Deed
 
 PROPOSAL_FIELDS = ("order", "amount", "currency", "coupon", "address", "item")
 

@@ -10,13 +10,13 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from core.prepared import prepared
-from core.terms import search_terms
-from core.text import fold
+import checks
+from checks.hazards import find_hazards
+from checks.secrets import customer_secret
+from core.text.folding import fold
+from core.text.terms import search_terms
 from tickets.choices import SUPERVISOR_FLAGS, Priority, RiskFlag, RiskLevel
 from tickets.models import RiskRule, Ticket
-from tickets.rules.hazards import find_hazards
-from tickets.rules.secrets import customer_secret
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,6 @@ def assess(
     )
 
 
-@prepared
 def _rules_of(team_id: int | None) -> QuerySet[RiskRule, tuple[str, str]]:
     applying = RiskRule.objects.filter(Q(team=None) | Q(team_id=team_id), enabled=True)
     return applying.values_list("phrase", "flag")
@@ -76,6 +75,6 @@ class Words:
 
 @cache
 def _built_in_version() -> str:
-    folder = Path(__file__).parent / "rules"
+    folder = Path(checks.__file__).parent
     files = sorted(file for file in folder.rglob("*") if file.suffix in (".py", ".txt"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

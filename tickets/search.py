@@ -11,10 +11,10 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from core.database import execute
 from core.ids import millisecond_of, new_id
-from core.statements import execute
-from core.terms import search_terms
-from core.text import fold
+from core.text.folding import fold
+from core.text.terms import search_terms
 from tickets.models import Ticket, TicketTerms
 
 SHARED = "@shared"
@@ -37,7 +37,7 @@ def index_text(ticket: Ticket, *texts: str, shared: bool = False) -> None:
     execute(
         """
         INSERT INTO tickets_ticketterms AS known (ticket_id, terms)
-        VALUES ($1, string_to_array($2, ' ')) ON CONFLICT (ticket_id) DO UPDATE
+        VALUES (%s, string_to_array(%s, ' ')) ON CONFLICT (ticket_id) DO UPDATE
         SET terms = ARRAY(SELECT unnest(known.terms) UNION SELECT unnest(excluded.terms))
         WHERE NOT known.terms @> excluded.terms
         """,
@@ -47,7 +47,7 @@ def index_text(ticket: Ticket, *texts: str, shared: bool = False) -> None:
 
 def merge_recent_terms() -> None:
     """Done here, or the request that fills the index's waiting list would have to do it."""
-    execute("SELECT gin_clean_pending_list('ticket_by_term')", [])
+    execute("SELECT gin_clean_pending_list('ticket_by_term')")
 
 
 def terms_asked(query: str) -> list[str]:

@@ -31,9 +31,13 @@ SECTIONS = [
     (
         _("Connections"),
         [
-            ("delivery.mailbox", "mail", _("Where tickets come from and replies leave.")),
-            ("delivery.connector", "cable", _("What carries out refunds and other actions.")),
-            ("delivery.subscription", "webhook", _("Webhooks that tell your systems of events.")),
+            ("integrations.mailbox", "mail", _("Where tickets come from and replies leave.")),
+            ("integrations.connector", "cable", _("What carries out refunds and other actions.")),
+            (
+                "integrations.subscription",
+                "webhook",
+                _("Webhooks that tell your systems of events."),
+            ),
         ],
     ),
 ]

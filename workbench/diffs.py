@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 MAX_COMPARED_LINE = 2000
 # Comparing is quadratic at worst, so a very long reply is compared by sentence.
-MOST_WORDS_COMPARED = 1500
+MAX_WORDS_COMPARED = 1500
 _WORD = re.compile(r"[A-Za-z0-9]+|.")
 _WORD_AND_SPACE = re.compile(r"[A-Za-z0-9'’]+\s*|.\s*", re.DOTALL)
 _SENTENCE = re.compile(r".{1,200}?(?:[.!?。！？\n]\s*|$)|.{200}", re.DOTALL)
@@ -46,7 +46,7 @@ def _marked(old: str, new: str) -> tuple[SafeString, SafeString]:
 
 def inline_diff(before: str, after: str) -> SafeString:
     old, new = _WORD_AND_SPACE.findall(before), _WORD_AND_SPACE.findall(after)
-    if max(len(old), len(new)) > MOST_WORDS_COMPARED:
+    if max(len(old), len(new)) > MAX_WORDS_COMPARED:
         old, new = _SENTENCE.findall(before), _SENTENCE.findall(after)
 
     def parts() -> Iterator[str]:

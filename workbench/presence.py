@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from core.prepared import prepared
 from tickets.models import Ticket
 from workbench.models import Presence
 
@@ -32,9 +31,8 @@ def others(user: User, ticket_ids: list[UUID]) -> list[Presence]:
     return [each for each in present if each.user_id != user.pk]
 
 
-@prepared
 def _present(ticket_ids: list[UUID], since: datetime) -> QuerySet[Presence]:
-    recent = Presence.objects.filter(ticket_id__among=ticket_ids, seen_at__gt=since)
+    recent = Presence.objects.filter(ticket_id__in=ticket_ids, seen_at__gt=since)
     return recent.select_related("user").order_by("user_id")
 
 

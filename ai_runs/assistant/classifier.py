@@ -9,7 +9,7 @@ from ai_runs.assistant.models import Kind, Turn
 from ai_runs.drafting.calls import Calls, Refused
 from ai_runs.drafting.schema import Shape, Unreadable
 from ai_runs.providers.base import ProviderError
-from core.masking import mask
+from core.text.masking import mask
 
 SECONDS = 15
 PROMPT = Path(__file__).with_name("prompts") / "classifier-v1.md"

@@ -10,15 +10,15 @@ from pydantic import Field
 from ai_runs.assistant.tools import Lookups
 from ai_runs.drafting import briefing
 from ai_runs.drafting.calls import Calls
-from ai_runs.drafting.case import Json, Outcome
+from ai_runs.drafting.case import DraftResult, Json
 from ai_runs.drafting.pipeline import ATTEMPTS
 from ai_runs.drafting.prompt_files import load_prompt
 from ai_runs.drafting.schema import Line, Name, Shape, Suggestion, Unreadable, Visible
 from ai_runs.drafting.verdict import failed, judge, unreadable
+from checks.findings import Finding
 from tickets.models import Action
-from tickets.rules.findings import Finding
 
-MOST_STEPS = 8
+MAX_STEPS = 8
 PROMPT = Path(__file__).with_name("prompts") / "assistant-v1.md"
 
 
@@ -48,7 +48,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Drafted:
-    outcome: Outcome
+    outcome: DraftResult
     amends: Action | None = None
 
 
@@ -60,7 +60,7 @@ def work_on(task: Task, lookups: Lookups, calls: Calls, prompt_version: str) -> 
     steps: list[Json] = []
     repair: Json = {}
     failures = 0
-    for left in range(MOST_STEPS, 0, -1):
+    for left in range(MAX_STEPS, 0, -1):
         given = briefing.model_input(lookups.case, lookups.passages)
         del given["orders"], given["coupons"]
         given |= vars(task) | repair | {"steps": steps, "steps_left": left}
@@ -83,7 +83,7 @@ def work_on(task: Task, lookups: Lookups, calls: Calls, prompt_version: str) -> 
             return drafted
         repair = {"failed_attempt": calls.failed_attempt(findings)}
     detail = _("The assistant ran out of steps. Try a simpler request.")
-    return Drafted(Outcome("FALLBACK", "TOO_MANY_STEPS", detail))
+    return Drafted(DraftResult("FALLBACK", "TOO_MANY_STEPS", detail))
 
 
 def _use(step: Step, lookups: Lookups) -> object:

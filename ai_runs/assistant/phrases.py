@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 
-from core.text import fold
+from core.text.folding import fold
 
-LONGEST_PHRASE = 25
+MAX_PHRASE_CHARS = 25
 
 SEND = frozenset(
     {"confirm send", "confirm and send", "approve and send", "confirm submit"}
@@ -43,7 +43,7 @@ def normalised(text: str) -> str:
 
 def is_one_of(phrases: frozenset[str], text: str) -> bool:
     plain = normalised(text)
-    return len(plain) <= LONGEST_PHRASE and plain in phrases
+    return len(plain) <= MAX_PHRASE_CHARS and plain in phrases
 
 
 def split_closing(text: str) -> tuple[str, bool]:

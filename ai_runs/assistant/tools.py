@@ -8,14 +8,14 @@ from accounts.models import User
 from ai_runs.drafting import briefing
 from ai_runs.drafting.case import Case, Json
 from audit.trail import record
-from core.masking import mask
+from core.text.masking import mask
 from knowledge.retrieval import retrieve
 from tickets.access import visible_tickets
 from tickets.models import Action, Message, Ticket
 from tickets.proposals import PROPOSAL_FIELDS
 from tickets.states import ActionStatus
 
-MOST_ROWS = 10
+MAX_ROWS = 10
 EXCERPT = 600
 
 
@@ -56,7 +56,7 @@ class Lookups:
         rows = (
             others.exclude(pk=self.ticket.pk)
             .annotate(asked=newest("customer"), answered=newest("agent"))
-            .order_by("-pk")[:MOST_ROWS]
+            .order_by("-pk")[:MAX_ROWS]
         )
         record("assistant.read", actor=self.user, target=self.ticket, tickets=[t.pk for t in rows])
         return [
@@ -72,7 +72,7 @@ class Lookups:
 
     def list_actions(self) -> list[Json]:
         rows = []
-        for action in self.ticket.actions.select_related("depends_on").reverse()[:MOST_ROWS]:
+        for action in self.ticket.actions.select_related("depends_on").reverse()[:MAX_ROWS]:
             if first := _first_pending(action):
                 self.amendable[str(action.pk)] = first
             proposal = proposal_in(action)

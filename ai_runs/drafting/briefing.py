@@ -6,16 +6,16 @@ from django.conf.locale import LANG_INFO
 from django.utils.translation import get_language_info
 
 from ai_runs.drafting.case import Case, Json
-from core.masking import mask
+from checks.record import Deed
 from core.money import format_money
+from core.text.masking import mask
 from knowledge.retrieval import Passage
 from tickets.facts import CouponFacts, Facts, OrderFacts
-from tickets.rules.record import Deed
 
-MOST_TURNS = 12
-LONGEST_TURN = 6000
-MOST_ORDERS = 10
-MOST_COUPONS = 10
+MAX_MESSAGES = 12
+MAX_MESSAGE_CHARS = 6000
+MAX_ORDERS = 10
+MAX_COUPONS = 10
 
 Passages = dict[str, Passage]  # by the id that the model cites
 
@@ -26,7 +26,7 @@ def numbered(passages: Sequence[Passage]) -> Passages:
 
 def question(case: Case) -> tuple[str, list[str]]:
     """The customer's newest message, and the subject and earlier ones that explain it."""
-    asked = [turn.text for turn in case.thread if turn.author == "customer"][-MOST_TURNS:]
+    asked = [turn.text for turn in case.thread if turn.author == "customer"][-MAX_MESSAGES:]
     *context, newest = map(masked, [case.subject, *asked])
     return newest, context
 
@@ -41,14 +41,14 @@ def model_input(case: Case, passages: Passages) -> Json:
         "passages": describe_passages(passages),
         "ticket_order": case.facts.ticket_order or None,
         "orders": [describe_order(order) for order in relevant_orders(case)],
-        "coupons": [describe_coupon(coupon) for coupon in case.facts.coupons[:MOST_COUPONS]],
+        "coupons": [describe_coupon(coupon) for coupon in case.facts.coupons[:MAX_COUPONS]],
         "already_done": [describe_deed(deed) for deed in case.facts.deeds],
         "risk": {"level": case.risk.level, "flags": list(case.risk.flags)},
         "untrusted_ticket": {
             "subject": masked(case.subject),
             "thread": [
                 {"author": turn.author, "text": masked(turn.text)}
-                for turn in case.thread[-MOST_TURNS:]
+                for turn in case.thread[-MAX_MESSAGES:]
             ],
         },
     }
@@ -56,11 +56,11 @@ def model_input(case: Case, passages: Passages) -> Json:
 
 def masked(text: str) -> str:
     """Masked, then shortened in the middle, so that no cut leaves half a secret in view."""
-    half = LONGEST_TURN // 2
-    if len(text) > 2 * LONGEST_TURN:
-        text = f"{text[:LONGEST_TURN]}\n{text[-LONGEST_TURN:]}"
+    half = MAX_MESSAGE_CHARS // 2
+    if len(text) > 2 * MAX_MESSAGE_CHARS:
+        text = f"{text[:MAX_MESSAGE_CHARS]}\n{text[-MAX_MESSAGE_CHARS:]}"
     text = mask(text)
-    return text if len(text) <= LONGEST_TURN else f"{text[:half]}\n[…]\n{text[-half:]}"
+    return text if len(text) <= MAX_MESSAGE_CHARS else f"{text[:half]}\n[…]\n{text[-half:]}"
 
 
 def customer_words(case: Case) -> list[str]:
@@ -71,7 +71,7 @@ def customer_words(case: Case) -> list[str]:
 def relevant_orders(case: Case) -> list[OrderFacts]:
     """The ticket's order and those the customer named, then the newest."""
     named = " ".join([case.facts.ticket_order, *customer_words(case)]).upper()
-    return sorted(case.facts.orders, key=lambda order: order.number not in named)[:MOST_ORDERS]
+    return sorted(case.facts.orders, key=lambda order: order.number not in named)[:MAX_ORDERS]
 
 
 def describe_passages(passages: Passages) -> list[Json]:

@@ -9,10 +9,10 @@ from typing import TypeVar
 from django.conf import settings
 from django.db import connection
 
-from ai_runs.drafting.case import Json, Outcome
+from ai_runs.drafting.case import DraftResult, Json
 from ai_runs.drafting.schema import Shape, read, visible
 from ai_runs.providers.base import Provider, Request
-from tickets.rules.findings import Finding
+from checks.findings import Finding
 
 # An oversized answer is kept only as far as anyone would read it.
 MAX_KEPT_CHARS = 20_000
@@ -69,7 +69,7 @@ class Calls:
             ],
         }
 
-    def attach_to(self, outcome: Outcome) -> Outcome:
+    def attach_to(self, outcome: DraftResult) -> DraftResult:
         usages = [attempt["usage"] for attempt in self.attempts]
         return replace(
             outcome,

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Any, Literal
 from django.conf import settings
 
 if TYPE_CHECKING:
+    from checks.findings import Finding
     from knowledge.retrieval import Scope
     from tickets.facts import Facts
     from tickets.risk import Risk
-    from tickets.rules.findings import Finding
 
 Json = dict[str, Any]
 Status = Literal["WAIT_CONFIRM", "FAILED", "FALLBACK", "HUMAN_HANDOFF"]
 
 
 @dataclass(frozen=True)
-class Turn:
+class ThreadMessage:
     """One message that the customer wrote or received. Internal notes are not turns."""
 
     author: Literal["customer", "agent"]
@@ -30,8 +30,8 @@ class Turn:
 @dataclass(frozen=True)
 class Case:
     subject: str
-    thread: Sequence[Turn]  # oldest first, unmasked
-    language: str  # the customer's, as `core.text.language_of` names it
+    thread: Sequence[ThreadMessage]  # oldest first, unmasked
+    language: str  # the customer's, as `core.text.folding.language_of` names it
     facts: Facts
     risk: Risk
     scope: Scope
@@ -49,7 +49,7 @@ def default_setup() -> Setup:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class DraftResult:
     status: Status
     error_code: str = ""
     # A plain explanation of `error_code` for the agent. It holds no customer text and no secret.

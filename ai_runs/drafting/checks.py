@@ -9,18 +9,19 @@ from ai_runs.drafting import briefing
 from ai_runs.drafting.briefing import Passages
 from ai_runs.drafting.case import Case
 from ai_runs.drafting.schema import Suggestion
+from checks.figures import unsupported_figures
+from checks.findings import Finding
+from checks.quotes import locate_quote
+from checks.record import unsupported_claims
+from checks.secrets import find_secret_requests
 from core.money import format_money
-from core.text import fold, is_written_in
+from core.text.folding import fold
+from core.text.language import is_written_in
 from tickets.proposals import Proposal, check_proposal, read_proposal
-from tickets.rules.figures import unsupported_figures
-from tickets.rules.findings import Finding
-from tickets.rules.quotes import locate_quote
-from tickets.rules.record import unsupported_claims
-from tickets.rules.secrets import find_secret_requests
 
 # In UTF-8 bytes of letters and digits, which weigh English and Chinese about equally.
-SHORTEST_QUOTE = 5
-LONGEST_ECHO = 39  # some eight words, or thirteen Chinese characters
+MIN_QUOTE_CHARS = 5
+MAX_ECHO_BYTES = 39  # some eight words, or thirteen Chinese characters
 
 _PLACEHOLDER = re.compile(
     r"\[(?:password|code|card|id number|account|phone|contact|email|s\d"
@@ -106,7 +107,7 @@ def _unverified(suggestion: Suggestion, passages: Passages) -> Iterator[Finding]
             reason = _("There is no passage %s.")
         elif not locate_quote(source.quote, passages[source.id].text):
             reason = _("The quoted words are not in %s.")
-        elif len(source.quote.encode()) < SHORTEST_QUOTE:
+        elif len(source.quote.encode()) < MIN_QUOTE_CHARS:
             reason = _("The quotation from %s is too short to show anything.")
         else:
             continue
@@ -133,9 +134,9 @@ def _stretches(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
     places = [place for place, char in enumerate(folded) if char.isalnum()]
     letters = "".join(folded[place] for place in places)
     for first in range(len(letters)):
-        encoded = letters[first : first + LONGEST_ECHO].encode()
-        if len(encoded) >= LONGEST_ECHO:
-            stretch = encoded[:LONGEST_ECHO].decode(errors="ignore")
+        encoded = letters[first : first + MAX_ECHO_BYTES].encode()
+        if len(encoded) >= MAX_ECHO_BYTES:
+            stretch = encoded[:MAX_ECHO_BYTES].decode(errors="ignore")
             yield stretch, (places[first], places[first + len(stretch) - 1] + 1)
 
 

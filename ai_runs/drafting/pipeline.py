@@ -6,20 +6,20 @@ from django.utils.translation import gettext as _
 
 from ai_runs.drafting import briefing
 from ai_runs.drafting.calls import Calls, Refused
-from ai_runs.drafting.case import Case, Outcome, Setup
+from ai_runs.drafting.case import Case, DraftResult, Setup
 from ai_runs.drafting.notices import secrets_notice
 from ai_runs.drafting.prompt_files import load_prompt
 from ai_runs.drafting.schema import Suggestion, Unreadable
 from ai_runs.drafting.verdict import judge, no_source, unreadable
 from ai_runs.providers import provider_for
 from ai_runs.providers.base import Provider, ProviderError
-from core.model_cache import ModelMissing
+from core.encoders.model_cache import ModelMissing
 from knowledge.retrieval import retrieve
 
 ATTEMPTS = 2  # the draft and one repair
 
 
-def draft(case: Case, setup: Setup, *, provider: Provider | None = None) -> Outcome:
+def draft(case: Case, setup: Setup, *, provider: Provider | None = None) -> DraftResult:
     outcome = stop_rule(case) or _retrieve_and_write(case, setup, provider)
     if case.risk.needs_supervisor and outcome.status != "WAIT_CONFIRM":
         # A smoking charger does not wait for the model to come back.
@@ -27,7 +27,7 @@ def draft(case: Case, setup: Setup, *, provider: Provider | None = None) -> Outc
     return outcome
 
 
-def stop_rule(case: Case) -> Outcome | None:
+def stop_rule(case: Case) -> DraftResult | None:
     """A ticket about a secret reaches neither search nor model."""
     if not case.risk.secret:
         return None
@@ -35,15 +35,15 @@ def stop_rule(case: Case) -> Outcome | None:
         code, detail = "SECRET_SENT", _("The customer sent a password, code, card or ID number.")
     else:
         code, detail = "SECRET_ASKED", _("The customer asked for a password, code or number.")
-    return Outcome("HUMAN_HANDOFF", code, detail, notice=secrets_notice(case.language))
+    return DraftResult("HUMAN_HANDOFF", code, detail, notice=secrets_notice(case.language))
 
 
-def _retrieve_and_write(case: Case, setup: Setup, provider: Provider | None) -> Outcome:
+def _retrieve_and_write(case: Case, setup: Setup, provider: Provider | None) -> DraftResult:
     question, context = briefing.question(case)
     try:
         found = retrieve(question, scope=case.scope, context=context)
     except ModelMissing as error:
-        return Outcome("FALLBACK", "MODEL_UNAVAILABLE", error.detail)
+        return DraftResult("FALLBACK", "MODEL_UNAVAILABLE", error.detail)
     if found.reliable and found.passages:
         outcome = _write(case, briefing.numbered(found.passages), setup, provider)
     else:
@@ -53,7 +53,7 @@ def _retrieve_and_write(case: Case, setup: Setup, provider: Provider | None) -> 
 
 def _write(
     case: Case, passages: briefing.Passages, setup: Setup, provider: Provider | None
-) -> Outcome:
+) -> DraftResult:
     try:
         prompt = load_prompt(setup.prompt_version)
         calls = Calls(provider or provider_for(setup.provider, setup.model))
@@ -66,7 +66,9 @@ def _write(
         except Unreadable as error:
             outcome = unreadable(error)
         except Refused:
-            outcome = Outcome("HUMAN_HANDOFF", "MODEL_REFUSED", _("The model declined to answer."))
+            outcome = DraftResult(
+                "HUMAN_HANDOFF", "MODEL_REFUSED", _("The model declined to answer.")
+            )
         except ProviderError as error:
             outcome = _unavailable(error)
         calls.note(outcome.findings)
@@ -76,5 +78,5 @@ def _write(
     return calls.attach_to(outcome)
 
 
-def _unavailable(error: ProviderError) -> Outcome:
-    return Outcome("FALLBACK", "MODEL_UNAVAILABLE", error.detail, retry_after=error.retry_after)
+def _unavailable(error: ProviderError) -> DraftResult:
+    return DraftResult("FALLBACK", "MODEL_UNAVAILABLE", error.detail, retry_after=error.retry_after)

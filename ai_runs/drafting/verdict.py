@@ -3,29 +3,29 @@
 from django.utils.translation import gettext as _
 
 from ai_runs.drafting.briefing import Passages
-from ai_runs.drafting.case import Case, Json, Outcome
+from ai_runs.drafting.case import Case, DraftResult, Json
 from ai_runs.drafting.checks import check, proposal_of
 from ai_runs.drafting.schema import Citation, Suggestion, Unreadable
+from checks.findings import Finding
+from checks.quotes import locate_quote
 from knowledge.retrieval import Passage
 from tickets.choices import RiskLevel
-from tickets.rules.findings import Finding
-from tickets.rules.quotes import locate_quote
 
 CONFIDENT = 0.85
 ALWAYS_REVIEWED = frozenset({"refund", "billing", "account_change", "legal", "product_quality"})
 ALWAYS_HIGH_RISK = frozenset({"legal", "product_quality"})
 
 
-def judge(suggestion: Suggestion, case: Case, passages: Passages) -> Outcome:
+def judge(suggestion: Suggestion, case: Case, passages: Passages) -> DraftResult:
     if suggestion.action == "escalate":
         detail = _("The model thinks that a supervisor should decide.")
-        return Outcome("HUMAN_HANDOFF", "MODEL_ESCALATED", detail)
+        return DraftResult("HUMAN_HANDOFF", "MODEL_ESCALATED", detail)
     if not suggestion.sources:
         return no_source(suggestion.missing_information)
     findings = check(suggestion, case, passages)
     if any(finding.blocking for finding in findings):
         return failed(findings)
-    return Outcome(
+    return DraftResult(
         "WAIT_CONFIRM",
         suggestion=_with_our_rules(suggestion, case, flagged=bool(findings)),
         sources=[_source(cited, passages[cited.id]) for cited in suggestion.sources],
@@ -33,18 +33,18 @@ def judge(suggestion: Suggestion, case: Case, passages: Passages) -> Outcome:
     )
 
 
-def no_source(missing: list[str] | None = None) -> Outcome:
+def no_source(missing: list[str] | None = None) -> DraftResult:
     detail = _("No current policy answers this question.")
-    return Outcome("FALLBACK", "NO_RELIABLE_SOURCE", detail, missing_information=missing or [])
+    return DraftResult("FALLBACK", "NO_RELIABLE_SOURCE", detail, missing_information=missing or [])
 
 
-def unreadable(error: Unreadable) -> Outcome:
+def unreadable(error: Unreadable) -> DraftResult:
     return failed([Finding("STRUCTURE_INVALID", params={"reason": str(error)})])
 
 
-def failed(findings: list[Finding]) -> Outcome:
+def failed(findings: list[Finding]) -> DraftResult:
     code = next(finding.code for finding in findings if finding.blocking)
-    return Outcome("FAILED", code, _("The draft did not pass the checks."), findings=findings)
+    return DraftResult("FAILED", code, _("The draft did not pass the checks."), findings=findings)
 
 
 def _with_our_rules(suggestion: Suggestion, case: Case, *, flagged: bool) -> Json:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from core.text import HAN
+from core.text.folding import HAN
 
 _TABLE_RULE = re.compile(r"[\s|:]*-[\s|:-]*")
 _MARKUP = [

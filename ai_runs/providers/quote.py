@@ -13,9 +13,9 @@ import yaml
 
 from ai_runs.providers.base import Answer, Request
 from ai_runs.providers.plain_text import plain_text
-from core.encoders import Encoder, Floats, encoder
+from core.encoders.local import Encoder, Floats, encoder
 from core.once import once
-from core.text import fold
+from core.text.folding import fold
 from knowledge.questions import essence
 
 LABEL = "quoted from policy, no model"

@@ -21,8 +21,9 @@ from benchmarks.data import bulk, corpus
 from benchmarks.data.corpus import AGENTS, SMALL_TEAM, TEAMS, Story, teams_of
 from benchmarks.data.specimens import Pattern, Specimen, tables
 from core.tasks import without_waking
-from delivery.configuration import save_mailbox
-from delivery.models import Mailbox, SandboxEntry
+from delivery.models import SandboxEntry
+from integrations.configuration import save_mailbox
+from integrations.models import Mailbox
 from knowledge.importing import files_at, import_files
 from knowledge.indexing import index_versions
 from operations.schema import migrate
@@ -56,7 +57,9 @@ def load(tickets: int) -> None:
     )
     bulk.fill(settings.DATABASE_URL, [*tables(), TERMS], tickets, copier.copy)
     with connection.cursor() as cursor:
-        cursor.execute("SELECT setval('tickets_order_id_seq', %s)", [tickets + 1])
+        cursor.execute(
+            "SELECT setval(pg_get_serial_sequence('shop_order', 'id'), %s)", [tickets + 1]
+        )
     _chain_seals(copier.first_seal, copier.seal_of(tickets - 1))
     count_past_days()
 

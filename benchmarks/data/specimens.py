@@ -17,18 +17,19 @@ from django.utils import timezone
 
 from accounts.access import system_user
 from accounts.models import User
-from ai_runs.confirmations import decide, mark_opened
 from ai_runs.models import AIRun, Decision, RunStatus
-from ai_runs.runs import retire_if_dropped
-from ai_runs.worker import process_run
 from benchmarks.data.corpus import TOPICS, Story, order_number, story
 from core.context import working_for
 from delivery import executor
-from delivery.inbound import receive_mail
-from delivery.mail.composing import reply_id
-from delivery.models import Mailbox
-from tickets.models import Order, Ticket, TicketTerms
-from tickets.working import assign_tickets, close_ticket, read_ticket
+from desk.confirmations import decide, mark_opened
+from desk.drafting import process_run
+from desk.runs import retire_if_dropped
+from desk.working import assign_tickets, close_ticket, read_ticket
+from intake.inbound import receive_mail
+from integrations.models import Mailbox
+from mail.composing import reply_id
+from shop.models import Order
+from tickets.models import Ticket, TicketTerms
 
 Pattern = dict[str, str]
 

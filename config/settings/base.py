@@ -12,17 +12,21 @@ WSGI_APPLICATION = "config.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
-    "config.management.LauncherConfig",
     "operations",
     "privacy",
     "workbench",
     "oversight",
     "evals",
+    "demo",
+    "intake",
     "delivery",
+    "integrations",
+    "desk",
     "ai_runs",
     "ai_runs.assistant",
     "tickets",
     "knowledge",
+    "shop",
     "accounts",
     "audit",
     "unfold.apps.BasicAppConfig",

@@ -11,9 +11,9 @@ from django.core.exceptions import ImproperlyConfigured
 from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
-from config.home import data_folder
-from config.postgres import EmbeddedPostgres, packaged_programs
 from core.secret_files import kept_secret
+from operations.home import data_folder
+from operations.postgres import EmbeddedPostgres, packaged_programs
 
 _env = environ.Env()
 _package = Path(__file__).resolve().parents[1]
@@ -41,7 +41,7 @@ except ProgrammingError:
     ) from None
 DATABASES = {
     "default": {
-        "ENGINE": "config.database",
+        "ENGINE": "operations.database",
         "NAME": _address.pop("dbname", ""),
         "USER": _address.pop("user", ""),
         "PASSWORD": _address.pop("password", ""),
@@ -66,7 +66,7 @@ EMBEDDED_BROKER = not _env.str("CELERY_BROKER_URL", "")
 CELERY_BROKER_URL = _env.str("CELERY_BROKER_URL", "") or "database"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {}
 if EMBEDDED_BROKER:
-    CELERY_BROKER_TRANSPORT = "config.broker:Transport"
+    CELERY_BROKER_TRANSPORT = "operations.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "use_notify": True,
         "notify_throttle_interval_ms": 0,
@@ -111,8 +111,9 @@ _level = _env.str("SIGNOFF_LOG_LEVEL", "WARNING" if sys.stderr.isatty() else "IN
 if _level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
     raise ImproperlyConfigured("SIGNOFF_LOG_LEVEL is DEBUG, INFO, WARNING or ERROR.")
 _own_packages = [
-    *("config", "privacy", "workbench", "oversight", "operations", "evals", "delivery"),
-    *("ai_runs", "tickets", "knowledge", "accounts", "audit", "core"),
+    *("config", "privacy", "operations", "workbench", "oversight", "evals", "demo", "intake"),
+    *("delivery", "integrations", "desk", "ai_runs", "tickets", "knowledge", "shop", "checks"),
+    *("mail", "accounts", "audit", "core"),
 ]
 LOGGING = {
     "version": 1,

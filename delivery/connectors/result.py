@@ -11,7 +11,7 @@ class Outcome(Enum):
 
 
 @dataclass(frozen=True)
-class Result:
+class ActionResult:
     outcome: Outcome
     code: str = ""
     reference: str = ""

@@ -7,14 +7,14 @@ from contextlib import contextmanager, suppress
 
 from django.conf import settings
 
-from delivery.connectors.result import Outcome, Result
-from delivery.mail.composing import ascii_address, ascii_domain
-from delivery.models import Mailbox, Security
-from delivery.oauth import access_token, forget_token
-from delivery.problems import Problem, Trouble, connection_problem
+from delivery.connectors.result import ActionResult, Outcome
+from integrations.models import Mailbox, Security
+from integrations.oauth import access_token, forget_token
+from integrations.problems import Problem, Trouble, connection_problem
+from mail.composing import ascii_address, ascii_domain
 
 
-def send(mailbox: Mailbox, *, to: str, raw: bytes) -> Result:
+def send(mailbox: Mailbox, *, to: str, raw: bytes) -> ActionResult:
     with session(mailbox) as server:
         code, _ = server.mail(ascii_address(mailbox.address))
         if code != 250:
@@ -29,16 +29,16 @@ def send(mailbox: Mailbox, *, to: str, raw: bytes) -> Result:
         except OSError:
             code = 0
         if code == 250:
-            return Result(Outcome.DONE)
+            return ActionResult(Outcome.DONE)
         if 400 <= code < 600:
             return _refusal(code, Problem.REFUSED)
-        return Result(Outcome.UNSURE, Problem.NO_ANSWER)
+        return ActionResult(Outcome.UNSURE, Problem.NO_ANSWER)
 
 
-def _refusal(code: int, problem: Problem) -> Result:
+def _refusal(code: int, problem: Problem) -> ActionResult:
     if code >= 500:
-        return Result(Outcome.REFUSED, problem)
-    return Result(Outcome.LATER, Problem.SERVER_BUSY)
+        return ActionResult(Outcome.REFUSED, problem)
+    return ActionResult(Outcome.LATER, Problem.SERVER_BUSY)
 
 
 @contextmanager

@@ -12,9 +12,9 @@ import stripe
 from django.conf import settings
 
 from core.money import to_major
-from delivery.connectors.http import never_sent
-from delivery.connectors.result import Outcome, Result
-from delivery.problems import Problem, Trouble
+from delivery.connectors.result import ActionResult, Outcome
+from integrations.http import never_sent
+from integrations.problems import Problem, Trouble
 
 METADATA_KEY = "signoff_action"
 _DEAD = ("failed", "canceled")
@@ -39,16 +39,16 @@ class Stripe:
 
     def refund(
         self, action_id: str, *, idempotency_key: str, payment: str, amount: int, currency: str
-    ) -> Result:
+    ) -> ActionResult:
         try:
             earlier = self._find(action_id, payment)
             if earlier.outcome != Outcome.ABSENT:
                 return earlier
             payments = self.api.payment_intents if payment.startswith("pi_") else self.api.charges
             if payments.retrieve(payment).currency.upper() != currency:
-                return Result(Outcome.REFUSED, Problem.WRONG_PAYMENT)
+                return ActionResult(Outcome.REFUSED, Problem.WRONG_PAYMENT)
         except stripe.InvalidRequestError:
-            return Result(Outcome.REFUSED, Problem.WRONG_PAYMENT)
+            return ActionResult(Outcome.REFUSED, Problem.WRONG_PAYMENT)
         except stripe.StripeError as error:
             raise Trouble(_problem(error)) from None
         request: Any = {
@@ -62,10 +62,10 @@ class Stripe:
             if never_sent(error) or error.http_status in (401, 403, 429):
                 raise Trouble(_problem(error)) from None
             if isinstance(error, stripe.InvalidRequestError | stripe.CardError):
-                return Result(Outcome.REFUSED, Problem.REFUSED)
-            return Result(Outcome.UNSURE, Problem.NO_ANSWER)
+                return ActionResult(Outcome.REFUSED, Problem.REFUSED)
+            return ActionResult(Outcome.UNSURE, Problem.NO_ANSWER)
 
-    def look_up(self, action_id: str, *, payment: str) -> Result:
+    def look_up(self, action_id: str, *, payment: str) -> ActionResult:
         try:
             return self._find(action_id, payment)
         except stripe.StripeError as error:
@@ -86,14 +86,14 @@ class Stripe:
         except stripe.StripeError as error:
             raise Trouble(_problem(error)) from None
 
-    def _find(self, action_id: str, payment: str) -> Result:
+    def _find(self, action_id: str, payment: str) -> ActionResult:
         query: Any = {**_payment(payment), "limit": 100}
         listed = self.api.refunds.list(query).auto_paging_iter()
         ours = [refund for refund in listed if _action_of(refund) == action_id]
         if alive := [refund for refund in ours if refund.status not in _DEAD]:
             return _result(alive[0])
         # A dead refund may be an earlier attempt's, while the latest is still on its way.
-        return Result(Outcome.ABSENT, Problem.REFUND_FAILED if ours else "")
+        return ActionResult(Outcome.ABSENT, Problem.REFUND_FAILED if ours else "")
 
 
 def _payment(reference: str) -> dict[str, str]:
@@ -104,12 +104,12 @@ def _action_of(refund: stripe.Refund) -> str:
     return str(getattr(refund.metadata, METADATA_KEY, ""))
 
 
-def _result(refund: stripe.Refund) -> Result:
+def _result(refund: stripe.Refund) -> ActionResult:
     if refund.status == "succeeded":
-        return Result(Outcome.DONE, reference=refund.id)
+        return ActionResult(Outcome.DONE, reference=refund.id)
     if refund.status in _DEAD:
-        return Result(Outcome.REFUSED, Problem.REFUND_FAILED, refund.id)
-    return Result(Outcome.UNSURE, Problem.REFUND_PENDING, refund.id)
+        return ActionResult(Outcome.REFUSED, Problem.REFUND_FAILED, refund.id)
+    return ActionResult(Outcome.UNSURE, Problem.REFUND_PENDING, refund.id)
 
 
 def _problem(error: stripe.StripeError) -> Problem:

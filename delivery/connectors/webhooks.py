@@ -12,13 +12,13 @@ from django.utils import timezone
 from standardwebhooks import Webhook
 
 from core.ids import new_id
-from delivery.connectors.http import never_sent
-from delivery.connectors.result import Outcome, Result
-from delivery.mail.charsets import storable
-from delivery.problems import Problem, Trouble
+from delivery.connectors.result import ActionResult, Outcome
+from integrations.http import never_sent
+from integrations.problems import Problem, Trouble
+from mail.charsets import storable
 
-_LONGEST_ANSWER = 64_000
-_LONGEST_WAIT_SECONDS = 3600
+_MAX_ANSWER_BYTES = 64_000
+_MAX_WAIT_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -61,42 +61,42 @@ class Endpoint:
                 allow_redirects=False,
                 stream=True,
             ) as response:
-                content = response.raw.read(_LONGEST_ANSWER, decode_content=True)
+                content = response.raw.read(_MAX_ANSWER_BYTES, decode_content=True)
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             if problem := never_sent(error):
                 raise Trouble(problem) from None
             return Answer()
         wait = response.headers.get("retry-after", "")[:9]
-        seconds = min(int(wait), _LONGEST_WAIT_SECONDS) if wait.isdecimal() else 0
+        seconds = min(int(wait), _MAX_WAIT_SECONDS) if wait.isdecimal() else 0
         return Answer(response.status_code, _json_object(content), seconds)
 
-    def perform(self, key: str, kind: str, data: dict[str, Any]) -> Result:
+    def perform(self, key: str, kind: str, data: dict[str, Any]) -> ActionResult:
         answer = self.post(key, f"{kind}.requested", data)
         if answer.ok:
-            return _stated(answer) or Result(Outcome.DONE, reference=answer.reference)
+            return _stated(answer) or ActionResult(Outcome.DONE, reference=answer.reference)
         if answer.status in (408, 425, 429):
-            return Result(Outcome.LATER, Problem.SERVER_BUSY, retry_after=answer.retry_after)
+            return ActionResult(Outcome.LATER, Problem.SERVER_BUSY, retry_after=answer.retry_after)
         # 409 is how receivers say that they have seen this id, so it may well be done.
         if 300 <= answer.status < 500 and answer.status != 409:
-            return Result(Outcome.REFUSED, Problem.REFUSED)
-        return Result(Outcome.UNSURE, Problem.NO_ANSWER)
+            return ActionResult(Outcome.REFUSED, Problem.REFUSED)
+        return ActionResult(Outcome.UNSURE, Problem.NO_ANSWER)
 
-    def look_up(self, key: str) -> Result:
+    def look_up(self, key: str) -> ActionResult:
         """A receiver that only acknowledges the question has not answered it."""
         answer = self.post(str(new_id()), "action.lookup", {"webhook_id": key})
         if answer.ok and answer.body.get("status") == "not_found":
-            return Result(Outcome.ABSENT)
-        return _stated(answer) or Result(Outcome.UNSURE, Problem.NO_ANSWER)
+            return ActionResult(Outcome.ABSENT)
+        return _stated(answer) or ActionResult(Outcome.UNSURE, Problem.NO_ANSWER)
 
 
-def _stated(answer: Answer) -> Result | None:
+def _stated(answer: Answer) -> ActionResult | None:
     match answer.body.get("status") if answer.ok else None:
         case "succeeded":
-            return Result(Outcome.DONE, reference=answer.reference)
+            return ActionResult(Outcome.DONE, reference=answer.reference)
         case "failed":
-            return Result(Outcome.REFUSED, Problem.REFUSED)
+            return ActionResult(Outcome.REFUSED, Problem.REFUSED)
         case "pending":
-            return Result(Outcome.UNSURE, Problem.NO_ANSWER)
+            return ActionResult(Outcome.UNSURE, Problem.NO_ANSWER)
     return None
 
 

@@ -3,8 +3,8 @@ from pathlib import PurePosixPath
 
 from django.utils.translation import gettext as _
 
-from core import files, sheets
 from core.errors import Invalid, Refusal
+from core.files import reading, sheets
 from knowledge.readers import prose, records
 from knowledge.readers.source import Source
 
@@ -28,7 +28,7 @@ def read_file(name: str, data: bytes) -> Sequence[Source | Refusal]:
     if reader is None:
         detail = _("This kind of file cannot be read. Save it as one of: %s.")
         raise Invalid("FILE_TYPE", detail % ", ".join(READERS))
-    files.check_size(data)
+    reading.check_size(data)
     found = reader(data, path)
     if any(isinstance(source, Source) and not source.text.strip() for source in found):
         raise Invalid("FILE_EMPTY", _("The file has no text."))

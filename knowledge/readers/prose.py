@@ -8,9 +8,9 @@ from typing import Any
 import yaml
 from django.utils.translation import gettext as _
 
-from core import files
 from core.errors import Invalid, TooLarge
-from core.sheets import header_key
+from core.files import reading
+from core.files.sheets import header_key
 from knowledge.readers.source import Source, whole_file
 from knowledge.readers.terms import read_terms
 
@@ -21,7 +21,7 @@ COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 
 def read_markdown(data: bytes, path: PurePosixPath) -> list[Source]:
-    matter, text = _split_front_matter(files.decode(data))
+    matter, text = _split_front_matter(reading.decode(data))
     # A reader of the rendered page never sees a comment, so neither may a customer.
     source = whole_file(path, COMMENT.sub("", text))
     slug = matter.get("slug") or matter.get("id") or source.slug
@@ -32,23 +32,25 @@ def read_markdown(data: bytes, path: PurePosixPath) -> list[Source]:
 
 
 def read_text(data: bytes, path: PurePosixPath) -> list[Source]:
-    text = files.decode(data)
+    text = reading.decode(data)
     first_line = re.match(r"(.{0,79}[^\s.。,，:：])[ \t]*\n[ \t]*\n", text.lstrip())
     return [whole_file(path, text, title=first_line[1] if first_line else "")]
 
 
 def read_html(data: bytes, path: PurePosixPath) -> list[Source]:
-    page = files.parse_apart("knowledge.readers.markup:read_html", files.decode(data).encode())
+    page = reading.parse_apart("knowledge.readers.markup:read_html", reading.decode(data).encode())
     return [whole_file(path, page["text"], title=page["title"])]
 
 
 def read_word(data: bytes, path: PurePosixPath) -> list[Source]:
-    files.check_office_file(data)
-    return [whole_file(path, files.parse_apart("knowledge.readers.markup:read_word", data)["text"])]
+    reading.check_office_file(data)
+    return [
+        whole_file(path, reading.parse_apart("knowledge.readers.markup:read_word", data)["text"])
+    ]
 
 
 def read_pdf(data: bytes, path: PurePosixPath) -> list[Source]:
-    pdf = files.parse_apart("knowledge.readers.pdf_layout:read_pdf", data)
+    pdf = reading.parse_apart("knowledge.readers.pdf_layout:read_pdf", data)
     if "page_limit" in pdf:
         detail = _("The PDF has more than %d pages. Split it into smaller files.")
         raise TooLarge("FILE_TOO_LARGE", detail % pdf["page_limit"])

@@ -9,9 +9,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from core import files, sheets
 from core.errors import Invalid, Refusal
-from core.sheets import Column, header_key
+from core.files import reading, sheets
+from core.files.sheets import Column, header_key
 from knowledge.readers.source import Source, whole_file
 from knowledge.readers.terms import TERMS, read_terms
 
@@ -48,7 +48,7 @@ def read_sheet(data: bytes, path: PurePosixPath) -> Sequence[Source | Refusal]:
 
 
 def read_json(data: bytes, path: PurePosixPath) -> Sequence[Source | Refusal]:
-    records = sheets.within_limit(_json_values(files.decode(data)))
+    records = sheets.within_limit(_json_values(reading.decode(data)))
     if not any(isinstance(value, dict) for _number, value in records):
         detail = _("The file isn't valid JSON Lines, with an object on each line, or a JSON array.")
         raise Invalid("FILE_CORRUPT", detail)

@@ -10,8 +10,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from core.errors import Invalid
-from core.sheets import header_key
-from core.spellings import read_flag
+from core.files.sheets import header_key
+from core.files.spellings import read_flag
 
 
 def read_terms(written: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """An agent, a drafted ticket and a scripted model, driven over REST as a chat bot would."""
 
-from ai_runs.runs import latest_run
+from desk.runs import latest_run
 from tests.conftest import api_client, make_ticket
 from tests.fakes.model_server import suggestion
 

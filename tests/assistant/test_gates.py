@@ -7,13 +7,12 @@ from django.db.models import F
 
 from accounts.access import system_user
 from ai_runs.assistant.models import Conversation
-from ai_runs.intake import receive_message
-from ai_runs.runs import request_run
+from desk.filing import Incoming, receive_message
+from desk.runs import request_run
+from desk.working import assign_ticket
 from knowledge.documents import disable_document
 from tests.assistant.desk import REFUND, SHORT, stage, use
 from tests.fakes.model_server import Failure
-from tickets.filing import Incoming
-from tickets.working import assign_ticket
 
 SENT = [("reply", None)]
 

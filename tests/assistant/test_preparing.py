@@ -7,19 +7,19 @@ import pytest
 from django.utils import timezone
 
 from accounts.access import system_user
-from ai_runs.assistant import loop, tasks, worker
-from ai_runs.assistant.conversation import MOST_UNANSWERED, erase_turns
+from ai_runs.assistant import loop
 from ai_runs.assistant.models import Turn
-from ai_runs.intake import receive_message
 from ai_runs.models import AIRun, ModelSpend
 from audit.models import AuditEvent
+from desk import actions, tasks
+from desk.assistant import worker
+from desk.assistant.conversation import MAX_UNANSWERED, erase_turns
+from desk.filing import Incoming, receive_message
+from shop.models import Coupon
 from tests.assistant.desk import REFUND, SHORT, stage, use
 from tests.conftest import make_order, make_ticket
 from tests.fakes.model_server import Failure
 from tests.support.knowledge import publish
-from tickets import actions
-from tickets.filing import Incoming
-from tickets.models import Coupon
 
 
 def test_a_preview_is_a_run_that_shows_what_changed(desk, agent):
@@ -60,7 +60,7 @@ def test_a_failed_preview_keeps_the_earlier_draft_and_the_changes(desk, model_se
     assert (turn["code"], turn["preview"]) == (code, None)
     assert desk.ticket.runs.get().status == "WAIT_CONFIRM"
     assert desk.state()["changes"] == ["Change it"]
-    assert len(Turn.objects.get().calls) == len(model_server.calls) - 1 <= loop.MOST_STEPS
+    assert len(Turn.objects.get().calls) == len(model_server.calls) - 1 <= loop.MAX_STEPS
 
 
 def test_a_failed_preview_is_repaired_once(desk):
@@ -137,7 +137,7 @@ def amend(desk, action):
 
 def start(action):
     type(action).objects.filter(pk=action.pk).update(due_at=timezone.now())
-    assert actions.claim_action(action.pk, connector="test", hold_sources=lambda ids, team_id: True)
+    assert actions.claim_action(action.pk, connector="test")
 
 
 def test_an_amendment_replaces_a_pending_action_only_once_confirmed(desk, approved_refund):
@@ -202,8 +202,8 @@ def test_access_and_limits(desk, api, auditor, outsider, integration):
         body = {"text": "ok", "expected_version": 1, field: value}
         response = desk.client.post(desk.url, body)
         assert (response.status_code, response.json()["field"]) == (400, field)
-    statuses = [desk.post("Shorter").status_code for _ in range(MOST_UNANSWERED + 1)]
-    assert statuses == [202] * MOST_UNANSWERED + [409]
+    statuses = [desk.post("Shorter").status_code for _ in range(MAX_UNANSWERED + 1)]
+    assert statuses == [202] * MAX_UNANSWERED + [409]
     for user, status in [(None, 401), (auditor, 403), (integration, 403), (outsider, 404)]:
         desk.client = api(user)
         assert desk.post("confirm send").status_code == status

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from accounts.models import User
-from evals.demo.seeding import seed_knowledge
+from demo.seeding import seed_knowledge
 from evals.models import LearnedCase
 from knowledge.documents import release_version
 from tests.conftest import api_client

@@ -8,11 +8,11 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from ai_runs.models import AutoSend, Confirmation
+from desk import actions
 from oversight.alerts import check_alerts
 from tests.conftest import make_ticket
 from tests.support.desk import QUESTION, REFUND, TicketClient, claim, perform
 from tests.workbench.shop import DRAFT
-from tickets import actions
 from tickets.models import Action
 
 pytestmark = pytest.mark.browser
@@ -37,7 +37,7 @@ def edited(drafted, desk):
 
 def doubt_a_refund(client):
     refund_id = client.reply(**REFUND).json()["depends_on_id"]
-    actions.doubt(claim(refund_id), code="TIMEOUT")
+    actions.mark_unknown(claim(refund_id), code="TIMEOUT")
     return Action.objects.get(pk=refund_id)
 
 

@@ -5,11 +5,11 @@ from playwright.sync_api import expect
 
 from ai_runs.models import Confirmation
 from delivery import executor
+from desk.actions import due_actions
 from tests.conftest import make_ticket
 from tests.fakes.model_server import Failure
 from tests.support.desk import QUESTION, REFUNDED, RETURNS, end_undo_window, publish_returns
 from tests.workbench.shop import DRAFT, QUOTE, REFUND, answer, url_of
-from tickets.actions import due_actions
 
 pytestmark = pytest.mark.browser
 

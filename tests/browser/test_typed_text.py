@@ -4,12 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from accounts.access import system_user
-from ai_runs.intake import receive_message
+from desk.filing import Incoming, receive_message
+from desk.working import add_note
 from tests.conftest import make_user
 from tests.support.desk import QUESTION
 from tests.workbench.shop import answer, url_of
-from tickets.filing import Incoming
-from tickets.working import add_note
 from workbench.models import TypedText
 
 pytestmark = pytest.mark.browser

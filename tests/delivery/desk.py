@@ -5,15 +5,16 @@ from datetime import timedelta
 from django.utils import timezone
 
 from accounts.access import system_user
-from ai_runs.replies import approve_reply
-from delivery import configuration, executor
-from delivery.inbound import receive_mail
+from delivery import executor
+from desk.actions import due_actions
+from desk.approval import Plan
+from desk.replies import approve_reply
+from intake.inbound import receive_mail
+from integrations import configuration
+from shop.orders import save_orders
 from tests.delivery.letters import SUPPORT, letter
 from tests.delivery.servers import PASSWORD
-from tickets.actions import due_actions
-from tickets.approval import Plan
 from tickets.models import Action, Ticket
-from tickets.orders import save_orders
 
 REFUNDED = "Your refund has been issued."
 

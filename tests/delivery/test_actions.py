@@ -8,6 +8,8 @@ from accounts import members
 from accounts.access import system_user
 from delivery import executor, routes
 from delivery.models import SandboxEntry
+from desk.actions import hold_after_restore
+from desk.settling import retry_action, settle_action
 from tests.delivery.desk import (
     REFUNDED,
     add_order,
@@ -22,9 +24,7 @@ from tests.delivery.desk import (
 )
 from tests.fakes.shop_systems import SIGNING_SECRET, STRIPE_KEY
 from tests.support.processes import free_port
-from tickets.actions import hold_after_restore
 from tickets.models import Action
-from tickets.settling import retry_action, settle_action
 
 
 @pytest.fixture
@@ -169,7 +169,7 @@ def test_an_executor_that_outlives_its_lease_still_reports(agent, question, post
 
     def stall(route, action):
         Action.objects.update(lease_until=timezone.now())
-        executor.doubt_abandoned()
+        executor.mark_abandoned_unknown()
         assert state(reply) == "UNKNOWN INTERRUPTED"
         return perform(route, action)
 

@@ -11,7 +11,7 @@ import pytest
 from django.utils import timezone
 
 from audit.models import AuditEvent
-from delivery.mail.composing import our_replies
+from mail.composing import our_replies
 from tests.delivery.desk import add_order, approve_refund, deliver
 from tests.support.processes import ROOT, environment, shared_database
 from tickets.models import Action, Message
@@ -42,7 +42,7 @@ while True:
     for _ in range(3):
         threading.Thread(target=perform).start()
     while True:
-        executor.doubt_abandoned()
+        executor.mark_abandoned_unknown()
         tasks.look_up_actions()
         time.sleep(0.5)
 """

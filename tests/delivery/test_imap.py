@@ -7,10 +7,10 @@ from django.utils import timezone
 from imapclient import SEEN, IMAPClient
 from imapclient.exceptions import IMAPClientAbortError
 
-from delivery import imap
-from delivery.health import check_mailboxes
-from delivery.inbound import retry_mail
-from delivery.models import Mail, Mailbox
+from intake import imap
+from intake.inbound import retry_mail
+from integrations.models import Mail, Mailbox
+from operations.mail_checks import check_mailboxes
 from tests.delivery.desk import approve, run_executor, save_mailbox, state
 from tests.delivery.letters import SUPPORT, bounce, file_part, letter, multipart, part
 from tests.delivery.servers import PASSWORD, dovecot

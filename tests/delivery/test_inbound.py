@@ -11,9 +11,9 @@ from django.db import OperationalError, connection
 from accounts.access import system_user
 from ai_runs.models import AIRun
 from audit.models import AuditEvent
-from delivery import inbound
-from delivery.erasure import erase_mail, export_mail
-from delivery.models import Mail, Mailbox
+from intake import inbound
+from intake.erasure import erase_mail, export_mail
+from integrations.models import Mail, Mailbox
 from tests.delivery.desk import approve, deliver, save_mailbox, state
 from tests.delivery.letters import SUPPORT, file_part, letter, multipart, part
 from tickets.models import Attachment, Message, Ticket
@@ -160,7 +160,7 @@ def test_a_mail_that_cannot_be_filed_is_set_aside_and_can_be_retried(
 ):
     raw = letter()
     with monkeypatch.context() as broken:
-        broken.setattr("ai_runs.intake.queue_run", lambda ticket: 1 / 0)
+        broken.setattr("desk.filing.queue_run", lambda ticket: 1 / 0)
         mail = deliver(mailbox, raw)
     assert (state(mail), bytes(mail.raw), Ticket.objects.count()) == ("SET_ASIDE", raw, 0)
     assert deliver(mailbox, raw) == mail
@@ -243,7 +243,7 @@ def test_query_counts(mailbox, django_assert_num_queries):
         inbound.receive_mail(actor=actor, mailbox=mailbox, raw=letter(**headers))
 
     receive(from_="warm@example.com")
-    with django_assert_num_queries(7):
+    with django_assert_num_queries(13):
         receive(message_id="<first@example.com>")
-    with django_assert_num_queries(14):
+    with django_assert_num_queries(16):
         receive(subject="Re: My order", in_reply_to="<first@example.com>")

@@ -1,6 +1,6 @@
 from django.test import Client
 
-from delivery.models import Mailbox
+from integrations.models import Mailbox
 from tests.delivery.desk import approve, deliver, run_executor, state
 from tests.delivery.letters import letter, multipart, part
 

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from delivery.mail import mime, subjects
-from delivery.mail.composing import compose
-from delivery.mail.headers import Address
-from delivery.mail.html import safe_html
-from delivery.mail.mime import Unreadable
-from delivery.mail.parsing import parse_mail
+from mail import mime, subjects
+from mail.composing import compose
+from mail.headers import Address
+from mail.html import safe_html
+from mail.mime import Unreadable
+from mail.parsing import parse_mail
 from tests.delivery.letters import SUPPORT, bounce, file_part, letter, multipart, part
 
 SAMPLES = [path.read_bytes() for path in sorted(Path(__file__).with_name("mails").glob("*.eml"))]

@@ -2,8 +2,10 @@ import pytest
 from django.core.mail import send_mail
 
 from delivery import executor, tasks
-from delivery.health import check_mailboxes
 from delivery.models import StaffMail
+from desk.attachments import File, upload_attachment
+from desk.settling import retry_action
+from operations.mail_checks import check_mailboxes
 from tests.delivery.desk import (
     approve,
     deliver,
@@ -16,9 +18,7 @@ from tests.delivery.desk import (
 from tests.delivery.letters import SUPPORT, bounce
 from tests.delivery.servers import smtp_server
 from tests.support.processes import free_port
-from tickets.attachments import File, upload_attachment
 from tickets.models import Message
-from tickets.settling import retry_action
 
 
 @pytest.fixture
@@ -72,8 +72,8 @@ def test_a_reply_carries_its_approved_files(agent, question, postbox):
 
 
 def test_a_busy_server_is_tried_again_and_at_last_given_up_on(reply, postbox):
-    postbox.faults = ["451 Later"] * executor.MOST_ATTEMPTS
-    for _ in range(executor.MOST_ATTEMPTS - 1):
+    postbox.faults = ["451 Later"] * executor.MAX_ATTEMPTS
+    for _ in range(executor.MAX_ATTEMPTS - 1):
         run_executor()
         assert state(reply) == "PENDING SERVER_BUSY"
     run_executor()

@@ -2,9 +2,9 @@ import pytest
 from django.test import Client
 
 from audit.models import AuditEvent
-from delivery import vault
-from delivery.models import Connector, Mailbox, Subscription
-from delivery.problems import Trouble
+from integrations import vault
+from integrations.models import Connector, Mailbox, Subscription
+from integrations.problems import Trouble
 from tests.delivery.letters import SUPPORT
 from tests.fakes.shop_systems import SIGNING_SECRET
 
@@ -90,14 +90,14 @@ def test_only_admins_set_up_and_two_connectors_cannot_compete(api, admin, superv
 def test_the_admin_saves_through_the_services(admin, team, model, form, secret):
     client, name = Client(), model._meta.model_name
     client.force_login(admin)
-    add = f"/admin/delivery/{name}/add/"
+    add = f"/admin/integrations/{name}/add/"
     shown = client.get(add).context["adminform"].form
     form = (
         {field.name: field.value() for field in shown if field.value()} | form | {"team": team.pk}
     )
 
     assert client.post(add, form | {f"new_{secret}": SIGNING_SECRET}).status_code == 302
-    change = f"/admin/delivery/{name}/{model.objects.get().pk}/change/"
+    change = f"/admin/integrations/{name}/{model.objects.get().pk}/change/"
     assert client.post(change, form).status_code == 302
 
     assert model.objects.get().reveal(secret) == SIGNING_SECRET

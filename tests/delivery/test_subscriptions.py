@@ -6,8 +6,8 @@ from django.utils import timezone
 from accounts.access import system_user
 from audit.seals import seal_events
 from delivery import subscriptions, tasks
-from delivery.configuration import save_subscription
-from delivery.models import Subscription
+from integrations.configuration import save_subscription
+from integrations.models import Subscription
 from oversight.alerts import check_alerts
 from tests.delivery.desk import approve, deliver, run_executor, save_mailbox
 from tests.fakes.shop_systems import SIGNING_SECRET

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
-from ai_runs.drafting.case import Case, Turn
+from ai_runs.drafting.case import Case, ThreadMessage
 from knowledge.retrieval import Passage, Scope
 from tickets.facts import CouponFacts, Facts, OrderFacts
 from tickets.risk import Risk
@@ -31,5 +31,5 @@ def passages(language="en"):
 
 
 def case(language="en", text="", **changes):
-    thread = [Turn("customer", text or QUESTION[language])]
+    thread = [ThreadMessage("customer", text or QUESTION[language])]
     return replace(Case("", thread, language, FACTS, Risk(), Scope(team_id=1)), **changes)

@@ -8,15 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ai_runs.drafting import briefing
-from ai_runs.drafting.case import Setup, Turn, default_setup
+from ai_runs.drafting.case import Setup, ThreadMessage, default_setup
 from ai_runs.drafting.schema import Suggestion, Unreadable, read
 from ai_runs.providers.base import Answer
+from checks.record import Deed
+from checks.secrets import find_secret_requests
 from tests.drafting import shop
 from tests.fakes.model_server import Failure, Reply, draft, suggestion
 from tickets.facts import OrderFacts
 from tickets.risk import Risk
-from tickets.rules.record import Deed
-from tickets.rules.secrets import find_secret_requests
 
 HAZARD = Risk("high", ("safety",), True)
 
@@ -157,9 +157,9 @@ def test_a_secret_stops_the_run_with_a_fixed_notice(model_server, run, secret, l
 
 def test_private_details_reach_neither_model_nor_search_nor_record(model_server, run):
     thread = [
-        Turn("customer", "My card is 4242 4242 4242 4242."),
-        Turn("agent", "We will write to ann@example.com."),
-        Turn("customer", "Call me on +1 202 555 0143. Can I return A1023?"),
+        ThreadMessage("customer", "My card is 4242 4242 4242 4242."),
+        ThreadMessage("agent", "We will write to ann@example.com."),
+        ThreadMessage("customer", "Call me on +1 202 555 0143. Can I return A1023?"),
     ]
 
     outcome = run(shop.case(subject="From ann@example.com", thread=thread))
@@ -173,7 +173,7 @@ def test_private_details_reach_neither_model_nor_search_nor_record(model_server,
 
 def test_the_input_is_bounded_and_keeps_the_order_in_question():
     orders = tuple(OrderFacts(f"C{number}", "USD", 100) for number in range(100, 150))
-    thread = [Turn("customer", f"About C149. {'word ' * 100_000}The end.")] * 20
+    thread = [ThreadMessage("customer", f"About C149. {'word ' * 100_000}The end.")] * 20
 
     given = briefing.model_input(
         shop.case(thread=thread, facts=replace(shop.FACTS, orders=orders)), {}

@@ -8,8 +8,8 @@ from django.core.management import CommandError, call_command
 from django.db import transaction
 
 from accounts.models import User
-from core.encoders import Encoder, Reranker
-from evals.demo.seeding import seed_knowledge
+from core.encoders.local import Encoder, Reranker
+from demo.seeding import seed_knowledge
 from evals.suite import demo_folder, read_folder
 
 

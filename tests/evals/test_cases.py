@@ -2,13 +2,13 @@ import pytest
 import yaml
 
 from core.errors import Invalid
-from core.text import language_of
+from core.files.yaml_files import parse
+from core.text.language import language_of
 from evals.baseline import read_baseline
 from evals.cases import EvalCase, Waiver
 from evals.comparison import change_between
 from evals.grading import Seen, explain, grade
 from evals.suite import demo_folder, read_folder
-from evals.yaml_files import parse
 from tests.evals.conftest import own_case
 
 VALID = own_case(team="support", expect={"handoff": False})

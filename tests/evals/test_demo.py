@@ -10,8 +10,8 @@ from django.utils import timezone
 from accounts.models import User
 from ai_runs.models import AIRun, Confirmation
 from audit.models import AuditEvent
-from core.model_cache import ModelMissing
-from evals.demo import LOGINS, is_demo_database
+from core.encoders.model_cache import ModelMissing
+from demo.identity import LOGINS, is_demo_database
 from evals.suite import demo_folder
 from knowledge.models import Gap, Version
 from tests.support.processes import shared_database, signoff

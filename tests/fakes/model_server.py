@@ -127,7 +127,7 @@ class ModelServer(ThreadingHTTPServer):
     def play(self, call):
         with self.lock:
             self.calls.append(call)
-            if failure := objection(call):
+            if failure := approval_error(call):
                 return failure
             step = self.steps.pop(0) if len(self.steps) > 1 else self.steps[0]
         step = step(call) if callable(step) else step
@@ -142,7 +142,7 @@ def model_server(settings):
         yield server
 
 
-def objection(call):
+def approval_error(call):
     """What the real services refuse."""
     body, headers = call.body, call.headers
     if call.path not in {"/v1/messages", "/v1/chat/completions"}:

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import psycopg
 import requests
 
-from config.postgres import EmbeddedPostgres
+from operations.postgres import EmbeddedPostgres
 from tests.support.processes import free_port, running, signoff, wait_until
 
 QUESTION = "How many days do I have to return an item?"
@@ -35,7 +35,7 @@ class Client:
     def post(self, path, **body):
         return self._accepted(self.request("POST", path, json=body))
 
-    def file_ticket(self, **fields):
+    def open_ticket(self, **fields):
         ticket = {"subject": "Returns", "body": QUESTION, "customer_email": "ann@example.com"}
         return self.post("tickets/", **ticket | fields)
 

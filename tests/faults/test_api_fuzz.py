@@ -31,7 +31,7 @@ def test_no_input_gives_a_server_error_or_a_hang(installation, tmp_path, short, 
     # Web alone: with no delivery worker, a generated mail host or URL is never contacted.
     with running("serve", "web", **settings) as web:
         client = Client(web.url, token)
-        ticket = client.file_ticket()
+        ticket = client.open_ticket()
         config = tmp_path / "schemathesis.toml"
         config.write_text(CONFIG.format(ticket=ticket["id"], team=ticket["team"]) * (ids == "real"))
         result = subprocess.run(

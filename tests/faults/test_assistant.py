@@ -34,7 +34,7 @@ def test_a_killed_worker_ends_its_turn_and_the_next_one_stages_a_preview(install
         installation.set_up()
         service = installation.serve()
         agent = installation.client(service, "agent")
-        ticket = agent.drafted(agent.file_ticket())
+        ticket = agent.drafted(agent.open_ticket())
         path, first_draft = f"tickets/{ticket['id']}/", ticket["run"]["id"]
 
         def say(text, run_id=first_draft):

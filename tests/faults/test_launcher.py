@@ -61,7 +61,7 @@ def test_the_demo_starts_survives_kill_9_and_stops_on_ctrl_c(installation):
         installation.tokens["agent"] = installation.run("create_token", "agent@demo.test").stdout[
             :-1
         ]
-        ticket = installation.client(demo, "agent").file_ticket()
+        ticket = installation.client(demo, "agent").open_ticket()
         for process in [demo.process, *processes]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
@@ -107,7 +107,7 @@ def test_serve_restarts_what_dies_and_leaves_nothing_when_it_is_killed(installat
 def test_stopping_lets_a_draft_in_hand_finish(installation, held_model):
     installation.enter_context(installation.database.in_use())
     service = installation.serve()
-    installation.client(service).file_ticket()
+    installation.client(service).open_ticket()
     wait_until(lambda: held_model.calls)
 
     service.process.terminate()
@@ -122,7 +122,7 @@ def test_a_full_worker_still_takes_an_agents_own_request(installation, held_mode
     client = installation.client(installation.serve())
     with ThreadPoolExecutor(4) as pool:
         emails = [f"c{n}@example.com" for n in range(200)]
-        tickets = list(pool.map(lambda email: client.file_ticket(customer_email=email), emails))
+        tickets = list(pool.map(lambda email: client.open_ticket(customer_email=email), emails))
     wait_until(lambda: len(held_model.calls) >= 32)
     time.sleep(1)
     assert len(held_model.calls) == 32
@@ -137,7 +137,7 @@ def test_with_the_broker_down_a_ticket_is_accepted_and_drafted_later(installatio
     installation.set_up()
     redis.kill()
     client = installation.client(installation.serve(CELERY_BROKER_URL=redis.url))
-    ticket = client.file_ticket()
+    ticket = client.open_ticket()
     time.sleep(3)
     assert client.get(f"tickets/{ticket['id']}/")["run"]["status"] == "QUEUED"
 

@@ -41,7 +41,7 @@ def ticket_with(admin, **fields):
 
 
 def on_ticket(admin, path, **request):
-    ticket = admin.file_ticket()
+    ticket = admin.open_ticket()
     if "json" in request:
         request["json"] |= {"expected_version": ticket["version"]}
     return admin.request("POST", f"tickets/{ticket['id']}/{path}", **request)

@@ -4,10 +4,10 @@ import pytest
 from django.db.models import F
 
 from ai_runs import impact
+from desk.approval import Plan, approve
 from knowledge.models import Version
 from tests.conftest import make_ticket
 from tests.support.knowledge import publish
-from tickets.approval import Plan, approve
 from tickets.models import Action
 from workbench.knowledge import reading
 
@@ -53,7 +53,7 @@ def test_the_page_counts_no_hidden_ticket(replies, client, outsider, django_asse
 
 def test_a_long_list_is_paged_and_counted_only_so_far(replies, client, agent, monkeypatch):
     monkeypatch.setattr(reading, "PAGE_SIZE", 1)
-    monkeypatch.setattr(reading, "MOST_COUNTED", 1)
+    monkeypatch.setattr(reading, "MAX_COUNTED", 1)
     client.force_login(agent)
     address = "/knowledge/documents/returns/impact/?version=1"
 

@@ -3,7 +3,7 @@ import uuid
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from core import files
+from core.files import reading
 from knowledge.gaps import record_gap
 from knowledge.models import Version
 from tests.support.knowledge import publish
@@ -138,7 +138,7 @@ def test_upload_limits(api, editor, monkeypatch):
     assert upload(client, {}).json()["code"] == "FILE_REQUIRED"
     assert upload(client, {"a.exe": b"x"}).json()["code"] == "FILE_TYPE"
     assert upload(client, {f"{n}.md": b"x" for n in range(101)}).status_code == 413
-    monkeypatch.setattr(files, "MAX_UPLOAD_BYTES", 1000)
+    monkeypatch.setattr(reading, "MAX_UPLOAD_BYTES", 1000)
     assert upload(client, {"a.md": b"x" * 1000}).status_code == 413
 
 

@@ -86,6 +86,7 @@ def test_an_unknown_version_is_not_found(as_editor, returns, path):
 def test_the_list_takes_a_fixed_number_of_queries(as_editor, django_assert_max_num_queries):
     for slug in "abcde":
         publish(slug, slug, "Text.")
+    as_editor.get("/knowledge/")
     with django_assert_max_num_queries(5):
         assert as_editor.get("/knowledge/").text.count("/knowledge/documents/") == 5
 

@@ -6,10 +6,10 @@ from django.core.management import CommandError, call_command
 
 from accounts.access import system_user
 from core.errors import Invalid
+from shop.models import Coupon, Order
+from shop.order_cells import Spelling
+from shop.order_sheets import import_coupons, import_orders
 from tests.files.samples import xlsx
-from tickets.models import Coupon, Order
-from tickets.order_cells import Spelling
-from tickets.order_sheets import import_coupons, import_orders
 
 pytestmark = pytest.mark.django_db
 HEADER = "Order No.;Email;Total;Currency;Order date\n"

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core import files
 from core.errors import Refusal
+from core.files import reading
 from knowledge.readers.formats import read_file
 from tests.files.samples import word, xlsx, zip_of_zeros
 
@@ -159,9 +159,9 @@ def test_an_unreadable_file_says_why(name, data, code):
 
 def test_limits(monkeypatch):
     assert "more than 1000 pages" in refusal("a.pdf", joined(*[SCAN] * 1001))
-    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", files.MEGABYTE)
-    assert "unpacks to more than" in refusal("a.docx", zip_of_zeros(2 * files.MEGABYTE))
-    monkeypatch.setattr(files, "MAX_PARSE_SECONDS", 0)
+    monkeypatch.setattr(reading, "MAX_UNPACKED_BYTES", reading.MEGABYTE)
+    assert "unpacks to more than" in refusal("a.docx", zip_of_zeros(2 * reading.MEGABYTE))
+    monkeypatch.setattr(reading, "MAX_PARSE_SECONDS", 0)
     assert refusal("a.pdf", PDF).startswith("FILE_TOO_COMPLEX")
 
 

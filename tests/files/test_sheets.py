@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core import files, sheets
 from core.errors import Refusal
-from core.sheets import Column, csv_lines, read_rows
+from core.files import reading, sheets
+from core.files.sheets import Column, csv_lines, read_rows
 from tests.files.samples import saved, xlsx, zip_of_zeros
 
 COLUMNS = [
@@ -81,11 +81,11 @@ def test_a_sheet_that_could_be_misread_is_refused(data, reason):
 
 def test_limits(monkeypatch):
     monkeypatch.setattr(sheets, "MAX_ROWS", 2)
-    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", files.MEGABYTE)
+    monkeypatch.setattr(reading, "MAX_UNPACKED_BYTES", reading.MEGABYTE)
     assert "more than 2 rows" in refusal(b"question,answer\n" + b"a,b\n" * 3)
     assert "rows or columns" in refusal(b"question,answer\na,b" + b"," * 20_000)
-    assert "unpacks to more than 1 MB" in refusal(zip_of_zeros(2 * files.MEGABYTE), "a.xlsx")
-    assert "larger than 25 MB" in refusal(bytes(files.MAX_FILE_BYTES + 1))
+    assert "unpacks to more than 1 MB" in refusal(zip_of_zeros(2 * reading.MEGABYTE), "a.xlsx")
+    assert "larger than 25 MB" in refusal(bytes(reading.MAX_FILE_BYTES + 1))
     assert "FILE_CORRUPT" in refusal(b"question,answer\na,b\n", "a.xlsx")
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import Invalid
-from core.spellings import date_order_of, decimal_mark_of, read_amount, read_date
+from core.files.spellings import date_order_of, decimal_mark_of, read_amount, read_date
 
 
 @pytest.mark.parametrize(

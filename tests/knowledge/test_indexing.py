@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from core import encoders
+from core.encoders import local
 from knowledge import indexing
 from knowledge.documents import publish_version
 from knowledge.models import Embedding, Space, Version
@@ -20,8 +20,8 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def embedded(monkeypatch):
     texts = []
-    encode = encoders.Encoder.encode
-    monkeypatch.setattr(encoders.Encoder, "encode", lambda s, t: texts.extend(t) or encode(s, t))
+    encode = local.Encoder.encode
+    monkeypatch.setattr(local.Encoder, "encode", lambda s, t: texts.extend(t) or encode(s, t))
     return texts
 
 
@@ -38,15 +38,13 @@ def submit(editor):
 @pytest.fixture
 def mirrored_model(settings, monkeypatch):
     """Names a second embedder, whose vectors are opposite to the first one's, and longer."""
-    real, load = encoders.encoder(), encoders._load
+    real, load = local.encoder(), local._load
 
     class Mirror:
         def encode(self, texts):
             return np.pad(-real.encode(texts), [(0, 0), (0, 1)])
 
-    monkeypatch.setattr(
-        encoders, "_load", lambda k, name: Mirror() if name == "m" else load(k, name)
-    )
+    monkeypatch.setattr(local, "_load", lambda k, name: Mirror() if name == "m" else load(k, name))
     return lambda: setattr(settings, "EMBEDDING_MODEL", "m")
 
 

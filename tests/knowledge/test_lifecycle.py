@@ -10,7 +10,7 @@ from knowledge import documents
 from knowledge.availability import hold_versions, withdrawn_versions
 from knowledge.changes import diff_versions
 from knowledge.indexing import index_versions
-from knowledge.lifecycle import RETIRE_STALE_WORK, follow_schedule
+from knowledge.lifecycle import follow_schedule
 from knowledge.models import Version
 from tests.knowledge.helpers import RETURNS, found, statuses
 from tests.support.knowledge import publish
@@ -44,7 +44,6 @@ def test_a_version_takes_over_only_once_it_is_indexed(editor, work):
     assert found() == ["returns v2"]
     assert statuses() == ["replaced", "AVAILABLE"]
     assert withdrawn_versions([old.pk]) == {old.pk}
-    assert RETIRE_STALE_WORK in [each.name for each in work.pending()]
     names = AuditEvent.objects.filter(target_type="version", target_id=old.pk).order_by("pk")
     assert [e.name for e in names] == ["version.published", "version.available", "version.disabled"]
 

@@ -8,14 +8,14 @@ from contextlib import suppress
 import pytest
 from django.db import connection
 
-from ai_runs import worker
-from ai_runs.confirmations import decide
 from ai_runs.drafting.case import default_setup
 from ai_runs.drafting.pipeline import draft
 from ai_runs.models import AIRun
 from audit.models import AuditEvent
 from audit.trail import audited
 from core.errors import Conflict
+from desk import drafting
+from desk.confirmations import decide
 from knowledge.documents import disable_document, publish_version
 from knowledge.indexing import index_versions
 from tests.conftest import make_ticket
@@ -49,8 +49,8 @@ def disable(editor):
 
 def drafted(ticket):
     """A run that has its draft, and has yet to store it."""
-    run = worker.claim_run(ticket.active_run_id)
-    case = worker.case_for(run.ticket, run)
+    run = drafting.claim_run(ticket.active_run_id)
+    case = drafting.case_for(run.ticket, run)
     return run, draft(case, default_setup()), case
 
 
@@ -75,14 +75,14 @@ def test_a_run_that_finishes_during_the_disabling_is_superseded(team, editor, st
     assert ready[1].status == "WAIT_CONFIRM"
     with audited():
         disable(editor)
-        finishing = start(worker.finish_run, *ready)
+        finishing = start(drafting.finish_run, *ready)
         until_blocked(finishing)
     assert finishing.result().status == "SUPERSEDED"
 
 
 def test_a_confirmation_during_the_disabling_is_refused(team, editor, agent, start):
     returns()
-    run = worker.finish_run(*drafted(make_ticket(team)))
+    run = drafting.finish_run(*drafted(make_ticket(team)))
     with audited():
         disable(editor)
         confirming = start(confirm, agent, run)
@@ -93,7 +93,7 @@ def test_a_confirmation_during_the_disabling_is_refused(team, editor, agent, sta
 def test_no_version_is_used_after_its_disabling_commits(team, editor, agent, start):
     def answer(ready, delay):
         time.sleep(delay)
-        run = worker.finish_run(*ready)
+        run = drafting.finish_run(*ready)
         with suppress(Conflict):
             confirm(agent, run)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.terms import search_terms
+from core.text.terms import search_terms
 from knowledge.chunking import PASSAGE_BYTES, split_passages
 from knowledge.questions import MAX_QUESTION_BYTES, essence
 

@@ -8,14 +8,14 @@ from django.db import connection
 
 from audit.seals import seal_events
 from config.cli import prepare_tables
-from config.postgres import StartError
 from core.errors import Conflict, Invalid, Unavailable
+from desk.attachments import File, upload_attachment
 from operations import dumps
 from operations.backup import back_up
+from operations.postgres import StartError
 from operations.restore import read_manifest, restore
 from operations.schema import UNFINISHED_RESTORE
 from tests.support.processes import signoff
-from tickets.attachments import File, upload_attachment
 
 READ_BACK = """
 import json

@@ -13,14 +13,14 @@ import pytest
 from django.db import connection as django_connection
 from django.db import transaction
 
-from config import launcher
-from config.broker import Transport
-from config.home import data_folder
-from config.postgres import EmbeddedPostgres, StartError, claim_folder
 from core import tasks
 from core.once import once
 from core.tasks import Publisher, Task, WakeUp, celery_app, wake, without_waking
-from delivery.vault import public_half
+from integrations.vault import public_half
+from operations import launcher
+from operations.broker import Transport
+from operations.home import data_folder
+from operations.postgres import EmbeddedPostgres, StartError, claim_folder
 from tests.support.processes import ROOT, shared_database, signoff, wait_until
 
 WAKE = re.compile(r'\bwake\(\s*"([\w.]+)"')
@@ -28,7 +28,7 @@ WAKE = re.compile(r'\bwake\(\s*"([\w.]+)"')
 
 def test_by_default_the_demo_and_real_data_have_separate_folders(monkeypatch, tmp_path):
     monkeypatch.delenv("SIGNOFF_HOME")
-    monkeypatch.setattr("config.home.user_data_path", lambda name: tmp_path / name)
+    monkeypatch.setattr("operations.home.user_data_path", lambda name: tmp_path / name)
     commands = ["create_user", "demo", "create_token", "serve", "create_token", "seed_demo"]
     folders = [data_folder(command).name for command in commands]
     assert folders == ["main", "demo", "demo", "main", "main", "demo"]
@@ -95,11 +95,11 @@ def test_only_consumers_listen_for_notifications():
 def test_a_wake_up_reaches_the_queue_that_was_asked_for(db, settings):
     settings.DATABASE_URL = shared_database()["DATABASE_URL"]
     publisher = Publisher()
-    publisher.submit(WakeUp("ai_runs.process_run", ("r1",), queue="ai_now"))
+    publisher.submit(WakeUp("desk.process_run", ("r1",), queue="ai_now"))
     publisher.flush(30)
     with psycopg.connect(settings.DATABASE_URL) as connection:
         rows = connection.execute("DELETE FROM pgmq.q_ai_now RETURNING headers->>'task'")
-        assert rows.fetchall() == [("ai_runs.process_run",)]
+        assert rows.fetchall() == [("desk.process_run",)]
 
 
 def test_a_hung_broker_neither_blocks_nor_raises(monkeypatch):
@@ -111,7 +111,7 @@ def test_a_hung_broker_neither_blocks_nor_raises(monkeypatch):
             raise ConnectionError
 
     monkeypatch.setattr(tasks, "celery_app", HungBroker)
-    monkeypatch.setattr(tasks, "MOST_WAITING", 3)
+    monkeypatch.setattr(tasks, "MAX_WAITING", 3)
     publisher = Publisher()
     for _ in range(10):
         publisher.submit(WakeUp("audit.seal", queue="scheduler"))
@@ -140,7 +140,7 @@ def test_a_failing_task_is_logged_and_its_thread_lives_on(caplog):
 def test_every_wake_names_a_task_that_exists():
     sources = [path for path in ROOT.glob("[a-z]*/**/*.py") if ROOT / "tests" not in path.parents]
     woken = {name for path in sources for name in WAKE.findall(path.read_text())}
-    assert "ai_runs.process_run" in woken
+    assert "desk.process_run" in woken
     assert woken - set(tasks.all_tasks()) == set()
 
 
@@ -172,3 +172,11 @@ def test_results_are_written_as_utf8_whatever_the_locale(db):
     script = r"print('\u9000\u6b3e')"
     narrow = {"PYTHONIOENCODING": "ascii", **shared_database()}
     assert signoff("shell", "--no-imports", "-c", script, **narrow).stdout == "退款\n"
+
+
+def test_a_package_wakes_only_its_own_tasks():
+    """A name in a string is a call that the layers' check cannot see."""
+    for path in ROOT.glob("[a-z]*/**/*.py"):
+        package = path.relative_to(ROOT).parts[0]
+        woken = {name.partition(".")[0] for name in WAKE.findall(path.read_text())}
+        assert package == "tests" or woken <= {package}, path

@@ -13,8 +13,8 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
+from ai_runs.circuit_breaker import charge
 from ai_runs.models import AIRun
-from ai_runs.restraint import charge
 from operations import doctor
 from operations.heartbeats import beat
 from operations.logs import JsonFormatter
@@ -103,7 +103,7 @@ def test_a_request_is_logged_by_id_and_route_without_what_was_sent(api, agent, t
 
 
 def test_a_crash_is_logged_with_its_place_but_not_its_text(api, agent, ticket, log, monkeypatch):
-    monkeypatch.setattr("tickets.working.read_ticket", lambda **given: int(MARKER))
+    monkeypatch.setattr("desk.working.read_ticket", lambda **given: int(MARKER))
     client = api(agent)
     client.raise_request_exception = False
     response = client.get(f"/api/v1/tickets/{ticket.pk}/")

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from ai_runs.models import Confirmation, ProviderPause
 from audit.models import AuditEvent
-from delivery.models import Mailbox
+from desk import actions
+from integrations.models import Mailbox
 from oversight.alerts import check_alerts
 from oversight.models import Alert, DailyFigures
 from oversight.report import read_report
@@ -17,7 +18,6 @@ from oversight.tally import Tally, median_seconds
 from tests.conftest import make_order, make_ticket, make_user
 from tests.fakes.model_server import draft
 from tests.support.desk import REFUND, REFUNDED, TicketClient, claim, perform, publish_returns
-from tickets import actions
 from tickets.models import Action, Message, Ticket
 from workbench.diffs import inline_diff
 
@@ -141,7 +141,7 @@ def test_a_ticket_that_waits_for_its_customer_raises_no_alert(ask):
 
 
 def test_dead_parts_and_unknown_outcomes_raise_alerts(ask, team):
-    actions.doubt(claim(ask().reply().json()["id"]), code="TIMEOUT")
+    actions.mark_unknown(claim(ask().reply().json()["id"]), code="TIMEOUT")
     Mailbox.objects.create(team=team, address="a@shop.test", imap_problem="REFUSED")
     ProviderPause.objects.create(provider="anthropic", failures=5)
     check_alerts()
@@ -168,7 +168,7 @@ def test_a_supervisor_settles_and_retries_from_the_queue(ask, client, supervisor
     make_order()
     ticket = ask()
     refund_id = ticket.reply(**REFUND).json()["depends_on_id"]
-    actions.doubt(claim(refund_id), code="TIMEOUT")
+    actions.mark_unknown(claim(refund_id), code="TIMEOUT")
     client.force_login(supervisor)
     url = f"/escalations/{ticket.id}/{refund_id}/"
     assert url in client.get("/escalations/").text

@@ -16,17 +16,17 @@ from accounts.access import system_user
 from audit.models import AuditEvent
 from audit.seals import seal_events
 from audit.verification import verify
-from delivery.inbound import receive_mail
-from delivery.models import Mailbox
+from desk import actions
 from evals.learning import learn_case
+from intake.inbound import receive_mail
+from integrations.models import Mailbox
 from operations.dumps import dump
 from privacy.tasks import apply_retention
+from shop.orders import save_coupons
 from tests.conftest import make_order, make_ticket
 from tests.fakes.model_server import draft
 from tests.support.desk import QUESTION, TicketClient, claim, perform, publish_returns, refusal
-from tickets import actions
 from tickets.models import Action, Ticket
-from tickets.orders import save_coupons
 from workbench.models import TypedText
 
 MARKER = "zqxjkv"
@@ -134,7 +134,7 @@ def test_the_export_holds_this_customer_and_no_other(customer, api, admin, team)
 
 def test_erasure_waits_for_an_action_in_doubt(api, agent, admin):
     desk = TicketClient.file(api(agent), customer_email="kim@customer.test")
-    actions.doubt(claim(desk.reply().json()["id"]), code="TIMEOUT")
+    actions.mark_unknown(claim(desk.reply().json()["id"]), code="TIMEOUT")
     answer = api(admin).post("/api/v1/customers/erase/", {"email": "kim@customer.test"})
     assert refusal(answer) == (409, "ACTION_UNSETTLED")
 

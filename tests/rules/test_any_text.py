@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.masking import mask
-from tickets.rules.claims import find_claims
-from tickets.rules.figures import unsupported_figures
-from tickets.rules.hazards import find_hazards
-from tickets.rules.quotes import locate_quote
-from tickets.rules.record import Deed, unsupported_claims
-from tickets.rules.secrets import customer_secret, find_secret_requests
+from checks.claims import find_claims
+from checks.figures import unsupported_figures
+from checks.hazards import find_hazards
+from checks.quotes import locate_quote
+from checks.record import Deed, unsupported_claims
+from checks.secrets import customer_secret, find_secret_requests
+from core.text.masking import mask
 
 SENTENCES = "".join(p.read_text("utf-8") for p in sorted(Path(__file__).parent.glob("sentences/*")))
 PIECES = [

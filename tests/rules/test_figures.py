@@ -1,6 +1,6 @@
 import pytest
 
-from tickets.rules.figures import unsupported_figures
+from checks.figures import unsupported_figures
 
 
 def flagged(draft, source="", customer=""):

@@ -1,7 +1,7 @@
 import pytest
 
-from core.masking import mask
-from tickets.rules.secrets import customer_secret
+from checks.secrets import customer_secret
+from core.text.masking import mask
 
 SECRETS = [
     ("My password is hunter2, please check.", "My password is [password], please check."),

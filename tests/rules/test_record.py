@@ -1,8 +1,8 @@
 import pytest
 from django.utils import translation
 
-from tickets.rules.findings import Finding
-from tickets.rules.record import Deed, unsupported_claims
+from checks.findings import Finding
+from checks.record import Deed, unsupported_claims
 
 REFUND = Deed("refund", "SO-1001", 2000, "USD")
 YUAN = Deed("refund", "SO-1001", 26800, "CNY")

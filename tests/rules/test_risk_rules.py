@@ -2,11 +2,11 @@ import pytest
 
 from audit.models import AuditEvent
 from core.errors import Forbidden, Invalid, NotFound
+from desk.risk_rules import save_rule, try_rule
 from tests.conftest import make_ticket
 from tests.support.desk import refusal
 from tickets.models import RiskRule
 from tickets.risk import assess
-from tickets.risk_rules import save_rule, try_rule
 
 PAGE = "/admin/tickets/riskrule/"
 REST = "/api/v1/risk-rules/"

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from tickets.rules.claims import find_claims
-from tickets.rules.hazards import find_hazards
-from tickets.rules.meaning import hazards_by_meaning
-from tickets.rules.secrets import find_secret_requests
+from checks.claims import find_claims
+from checks.hazards import find_hazards
+from checks.meaning import hazards_by_meaning
+from checks.secrets import find_secret_requests
 
 CHECKS = {
     "claims": lambda text: {kind for claim in find_claims(text) for kind in claim.kinds},

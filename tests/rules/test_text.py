@@ -1,7 +1,8 @@
 import pytest
 
-from core.text import fold, is_written_in, language_of
-from tickets.rules.quotes import locate_quote
+from checks.quotes import locate_quote
+from core.text.folding import fold
+from core.text.language import is_written_in, language_of
 
 
 def test_folding_gives_one_spelling():

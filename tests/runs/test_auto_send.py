@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from ai_runs.models import AutoSend, Confirmation
 from ai_runs.routing import set_route
-from ai_runs.tasks import review_auto_send
+from desk.tasks import review_auto_send
 from tests.conftest import make_order
 from tests.fakes.model_server import draft
 from tests.support.desk import QUESTION, TicketClient, publish_returns, refusal

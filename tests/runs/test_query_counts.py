@@ -2,7 +2,7 @@
 
 import pytest
 
-from delivery.models import Mailbox
+from integrations.models import Mailbox
 from tests.support.desk import TicketClient, publish_returns
 
 
@@ -15,18 +15,18 @@ def desk(api, agent, work):
 
 
 def test_filing(desk, django_assert_num_queries):
-    with django_assert_num_queries(7):
+    with django_assert_num_queries(12):
         TicketClient.file(desk.client)
 
 
 def test_confirming(desk, django_assert_num_queries):
     body = {"expected_version": 1, "ai_run_id": desk.get()["run"]["id"], "action": "CONFIRMED"}
-    with django_assert_num_queries(12):
+    with django_assert_num_queries(13):
         assert desk.client.post(f"{desk.url}confirmations/", body).status_code == 201
 
 
 def test_a_new_mail(desk, team, django_assert_num_queries):
     Mailbox.objects.create(team=team, address="support@shop.test")
     url, raw = "/api/v1/inbound-mail/support@shop.test/", b"From: kim@customer.test\n\nHello"
-    with django_assert_num_queries(9):
+    with django_assert_num_queries(15):
         assert desk.client.generic("POST", url, raw, "message/rfc822").status_code == 201

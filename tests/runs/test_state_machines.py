@@ -8,23 +8,22 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from ai_runs import confirmations, intake, runs, tasks, worker
-from ai_runs.drafting.case import Outcome
+from ai_runs.drafting.case import DraftResult
 from ai_runs.models import AIRun, Confirmation
-from ai_runs.replies import approve_reply
 from audit.models import AuditEvent
 from core.errors import Refusal
+from desk import actions, confirmations, drafting, filing, runs, settling, tasks, working
+from desk.approval import Plan
+from desk.filing import Incoming
+from desk.replies import approve_reply
 from tests.conftest import make_order, make_ticket
 from tests.fakes.model_server import suggestion
 from tests.support.desk import REFUNDED, claim, perform
-from tickets import actions, settling, working
-from tickets.approval import Plan
-from tickets.filing import Incoming
 from tickets.models import Action, Message, Ticket
 from tickets.states import COMMITTED
 
-GOOD = Outcome("WAIT_CONFIRM", suggestion=suggestion({"reply_language": "", "passages": []}))
-OUTCOMES = [GOOD] * 5 + [Outcome("FAILED"), Outcome("FALLBACK", retry_after=0)]
+GOOD = DraftResult("WAIT_CONFIRM", suggestion=suggestion({"reply_language": "", "passages": []}))
+OUTCOMES = [GOOD] * 5 + [DraftResult("FAILED"), DraftResult("FALLBACK", retry_after=0)]
 PLANS = [
     Plan(body="Hello"),
     Plan(body="Hello", keep_open=True),
@@ -49,9 +48,9 @@ class History:
         on = who | {"action_id": pick([*unended.values_list("pk", flat=True)][-2:] or [None])}
         decision = pick(["CONFIRMED", "CONFIRMED", "REJECTED", "HUMAN_HANDOFF"])
         steps = [
-            lambda: intake.receive_message(**who, new=Incoming(body="And?")),
-            lambda: intake.receive_message(**who, new=Incoming(body="Away", automatic=True)),
-            lambda: intake.change_facts(**seen, order="A1023"),
+            lambda: filing.receive_message(**who, new=Incoming(body="And?")),
+            lambda: filing.receive_message(**who, new=Incoming(body="Away", automatic=True)),
+            lambda: working.change_facts(**seen, order="A1023"),
             lambda: runs.request_run(**who),
             lambda: working.assign_ticket(**seen, assignee=pick(self.people)),
             lambda: working.close_ticket(**seen, reason="Done"),
@@ -69,7 +68,7 @@ class History:
                 lambda: confirmations.decide(
                     **seen, run_id=run_id, decision=decision, plan=pick(PLANS), reason="Because"
                 ),
-                lambda: self.held_runs.append(run_id and worker.claim_run(run_id)),
+                lambda: self.held_runs.append(run_id and drafting.claim_run(run_id)),
                 self.finish_run,
                 lambda: self.held_actions.append(on["action_id"] and claim(on["action_id"])),
                 self.finish_action,
@@ -88,7 +87,7 @@ class History:
 
     def finish_run(self):
         if held := [run for run in self.held_runs if run][-2:]:
-            worker.finish_run(self.pick(held), self.pick(OUTCOMES))
+            drafting.finish_run(self.pick(held), self.pick(OUTCOMES))
 
     def finish_action(self):
         if held := [action for action in self.held_actions if action][-2:]:
@@ -96,12 +95,12 @@ class History:
             end(action, code="TEST") if end else actions.succeed(action, reference="r")
 
 
-FAILURES = [actions.fail, actions.doubt, actions.postpone]
+FAILURES = [actions.fail, actions.mark_unknown, actions.postpone]
 
 
 def check_state():
     for ticket in Ticket.objects.prefetch_related("runs", "actions"):
-        live = [r for r in ticket.runs.all() if r.current_status in worker.runs.LIVE]
+        live = [r for r in ticket.runs.all() if r.current_status in drafting.runs.LIVE]
         waiting = [run for run in live if run.status == "WAIT_CONFIRM"]
         assert len(live) <= 1
         assert not (live and ticket.status in ("COMPLETED", "OPEN"))

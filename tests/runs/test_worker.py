@@ -6,12 +6,12 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
-from ai_runs import tasks, worker
-from ai_runs.drafting.case import Outcome
+from ai_runs.drafting.case import DraftResult
 from ai_runs.models import AIRun, ModelSpend
 from ai_runs.routing import set_route, setup_for
 from audit.models import AuditEvent
 from core.ids import new_id
+from desk import drafting, tasks
 from knowledge.documents import disable_document
 from knowledge.models import Gap
 from tests.conftest import make_ticket
@@ -27,14 +27,14 @@ def asked(team):
 
 
 def processed(run):
-    worker.process_run(run.pk)
+    drafting.process_run(run.pk)
     return AIRun.objects.get(pk=run.pk)
 
 
 def held_outcome(run):
-    held = worker.claim_run(run.pk)
-    case = worker.case_for(held.ticket, held)
-    return held, worker.draft(case, setup_for(run.team_id)), case
+    held = drafting.claim_run(run.pk)
+    case = drafting.case_for(held.ticket, held)
+    return held, drafting.draft(case, setup_for(run.team_id)), case
 
 
 def age(**fields):
@@ -50,7 +50,7 @@ def test_a_doubled_message_drafts_once(asked, model_server):
 def test_only_a_persons_own_request_uses_the_quick_queue(asked, api, agent, work):
     run = asked("The charger caught fire.")
     TicketClient(api(agent), run.ticket_id).post("runs")
-    queues = [each.queue for each in work.pending() if each.name == "ai_runs.process_run"]
+    queues = [each.queue for each in work.pending() if each.name == "desk.process_run"]
     assert queues == ["ai", "ai_now"]
 
 
@@ -69,10 +69,12 @@ def test_a_worker_that_lost_its_lease_cannot_finish(asked):
     age(lease_until=True)
     tasks.sweep_runs()
     age(due_at=True)
-    second = worker.claim_run(run.pk)
+    second = drafting.claim_run(run.pk)
 
-    assert worker.finish_run(*late).status == "RUNNING"
-    assert worker.finish_run(second, Outcome("FAILED", "STRUCTURE_INVALID")).status == "FAILED"
+    assert drafting.finish_run(*late).status == "RUNNING"
+    assert (
+        drafting.finish_run(second, DraftResult("FAILED", "STRUCTURE_INVALID")).status == "FAILED"
+    )
 
 
 def test_a_draft_that_finishes_after_the_customer_wrote_again_is_dropped(asked, api, agent):
@@ -81,7 +83,7 @@ def test_a_draft_that_finishes_after_the_customer_wrote_again_is_dropped(asked, 
     desk = TicketClient(api(agent), run.ticket_id)
     desk.post("messages", body="Actually, something else")
 
-    finished = worker.finish_run(*held)
+    finished = drafting.finish_run(*held)
     assert (finished.status, finished.suggestion) == ("SUPERSEDED", None)
     assert desk.get()["status"] == "IN_PROGRESS"
 
@@ -91,7 +93,7 @@ def test_a_hazard_found_after_a_hand_written_reply_stops_it(asked, api, agent):
     desk = TicketClient(api(agent), held.ticket_id)
     desk.reply()
 
-    worker.finish_run(held, outcome, replace(case, risk=replace(case.risk, flags=("safety",))))
+    drafting.finish_run(held, outcome, replace(case, risk=replace(case.risk, flags=("safety",))))
     assert (desk.get()["status"], desk.actions()) == ("ESCALATED", [("reply", "CANCELLED")])
 
 
@@ -99,7 +101,7 @@ def test_a_draft_whose_source_was_disabled_meanwhile_is_replaced(asked, editor):
     held = held_outcome(asked())
     disable_document(actor=editor, slug="returns", reason="Wrong")
 
-    worker.finish_run(*held)
+    drafting.finish_run(*held)
     assert [run.status for run in AIRun.objects.order_by("pk")] == ["SUPERSEDED", "QUEUED"]
 
 

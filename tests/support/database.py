@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from kombu.utils import json
 
-from config.postgres import EmbeddedPostgres
 from core import tasks
+from operations.postgres import EmbeddedPostgres
 
 # This runs before Django reads its settings, so no test can reach a real installation.
 HOME = Path(tempfile.mkdtemp(prefix="signoff-test-")).resolve()
@@ -68,13 +68,21 @@ class Work:
     def __call__(self):
         """Return the names of the tasks that ran. A wake-up with a delay stays in `waiting`."""
         ran = []
-        while due := [each for each in self.pending() if not each.after]:
+        while due := self._due():
             assert len(ran) < 10_000, f"{ran[-1]} keeps waking tasks"
             self.waiting.remove(due[0])
             arguments = json.loads(json.dumps(due[0].args))
             tasks.all_tasks()[due[0].name].function(*arguments)
             ran.append(due[0].name)
         return ran
+
+    def _due(self):
+        if not any(not each.after for each in self.pending()):
+            # What the workers look for every second, and are not told of.
+            for task in tasks.all_tasks().values():
+                if task.every == 1:
+                    task.function()
+        return [each for each in self.pending() if not each.after]
 
     def pending(self):
         from django.db import connection

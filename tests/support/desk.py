@@ -2,10 +2,9 @@
 
 from django.utils import timezone
 
-from knowledge.availability import hold_versions
+from desk import actions
 from tests.conftest import CUSTOMER
 from tests.support.knowledge import publish
-from tickets import actions
 from tickets.models import Action
 
 QUESTION = "How many days do I have to return an item for a refund?"
@@ -66,7 +65,7 @@ def end_undo_window():
 def claim(action_id):
     """Take an action as the executor would, for tests that decide its fate themselves."""
     end_undo_window()
-    return actions.claim_action(action_id, connector="test", hold_sources=hold_versions)
+    return actions.claim_action(action_id, connector="test")
 
 
 def perform(action_id):

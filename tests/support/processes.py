@@ -34,7 +34,7 @@ def shared_database():
     from django.conf import settings
     from django.db import connection
 
-    from config.postgres import EmbeddedPostgres
+    from operations.postgres import EmbeddedPostgres
 
     server = EmbeddedPostgres(settings.SIGNOFF_HOME)
     return {"DATABASE_URL": server.url(connection.settings_dict["NAME"])}
@@ -83,7 +83,7 @@ class Service:
         """The process of a role, or None while it is being restarted."""
         for child in self.process.children():
             with suppress(psutil.Error):
-                if {"config.roles", name} <= set(child.cmdline()):
+                if {"operations.roles", name} <= set(child.cmdline()):
                     return child
         return None
 

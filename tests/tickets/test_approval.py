@@ -2,15 +2,15 @@ import pytest
 
 from accounts import members
 from accounts.access import system_user
-from ai_runs.replies import approve_reply
 from audit.models import AuditEvent
 from core.errors import Forbidden
+from desk import actions
+from desk.approval import Plan
+from desk.replies import approve_reply
+from shop.orders import save_coupons
 from tests.conftest import make_order
 from tests.support.desk import REFUND, REFUNDED, TicketClient, claim, perform, refusal
-from tickets import actions
-from tickets.approval import Plan
 from tickets.models import Action
-from tickets.orders import save_coupons
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_a_refund_must_fit_the_customers_own_order(desk, amount, order):
 
 def test_two_tickets_cannot_refund_more_than_was_paid(desk, api, agent):
     other = TicketClient.file(api(agent))
-    actions.doubt(claim(refund(desk, "30").json()["depends_on_id"]), code="TIMEOUT")
+    actions.mark_unknown(claim(refund(desk, "30").json()["depends_on_id"]), code="TIMEOUT")
 
     assert "$19.00" in refund(other, "19.01").json()["detail"]
     assert refund(other, "19").status_code == 201
@@ -232,7 +232,7 @@ def test_a_task_for_a_person_is_done_only_with_a_reference(desk):
 def test_an_unknown_refund_is_settled_and_never_retried(desk, api, supervisor):
     reply = desk.reply(REFUNDED, **REFUND).json()
     url, boss = f"actions/{reply['depends_on_id']}", desk.by(api(supervisor))
-    actions.doubt(claim(reply["depends_on_id"]), code="TIMEOUT")
+    actions.mark_unknown(claim(reply["depends_on_id"]), code="TIMEOUT")
 
     assert refusal(boss.post(f"{url}/retry")) == (409, "NOT_FAILED")
     boss.post(f"{url}/settle", succeeded=True, reference="re_1", reason="Seen in the bank")

@@ -1,11 +1,11 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from shop.order_sheets import Spelling, import_orders
 from tests.conftest import CUSTOMER, make_order, make_ticket
 from tests.support.desk import TicketClient, perform, refusal
 from tickets.inbox import Inbox
 from tickets.models import RiskRule, Ticket
-from tickets.order_sheets import Spelling, import_orders
 
 NEW = {"subject": "Hello", "body": "A question", "customer_email": CUSTOMER}
 URL = "/api/v1/tickets/"

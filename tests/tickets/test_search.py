@@ -7,16 +7,15 @@ from uuid import UUID
 import pytest
 from django.utils import timezone
 
-from ai_runs.intake import move_ticket
+from core.database import execute
 from core.ids import first_id_at
-from core.statements import execute
+from desk.working import move_ticket, share_ticket
 from tests.conftest import make_ticket
 from tickets.access import visible_tickets
 from tickets.inbox import Inbox
 from tickets.models import Ticket
 from tickets.search import index_text
 from tickets.tasks import merge_recent_terms
-from tickets.working import share_ticket
 
 WORDS = ["kettle", "refund", "漏水"]
 
@@ -65,10 +64,12 @@ def test_a_moved_or_shared_ticket_is_found_by_exactly_those_who_see_it(team, age
 
     other = make_ticket(team, "Another kettle")
     share_ticket(actor=agent, ticket_id=other.pk, email=outsider.email)
+    outsider.refresh_from_db()
     assert found(outsider, q="kettle") == [other.pk, ticket.pk]
     assert found(outsider, q="kettle", team="support") == [other.pk]
 
     share_ticket(actor=agent, ticket_id=other.pk, email=outsider.email, shared=False)
+    outsider.refresh_from_db()
     assert found(outsider, q="kettle") == [ticket.pk]
 
 

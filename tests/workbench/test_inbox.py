@@ -1,9 +1,9 @@
 import pytest
 
+from desk.working import assign_tickets
 from tests.conftest import make_ticket, make_user
 from tests.workbench.screen import client_of, soup
 from tickets.models import Ticket
-from tickets.working import assign_tickets
 
 
 def subjects(response):
@@ -16,9 +16,9 @@ def test_pages_cover_every_ticket_in_a_fixed_number_of_queries(
     tickets = [make_ticket(team, "Hello", subject=f"No {number + 10**9}") for number in range(52)]
     assign_tickets(actor=agent, ticket_ids=[each.pk for each in tickets], assignee=agent)
     client = client_of(agent)
-    with django_assert_num_queries(6):
+    with django_assert_num_queries(5):
         first = client.get("/tickets/?view=mine")
-    with django_assert_num_queries(8):
+    with django_assert_num_queries(7):
         assert subjects(client.get("/tickets/?q=1000000051")) == ["No 1000000051"]
 
     second = client.get(soup(first).select_one(".pages a")["href"])

@@ -2,14 +2,14 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from ai_runs.models import AIRun, DraftOpening
+from desk import actions
+from desk.attachments import MAX_REPLY_FILE_BYTES
+from desk.working import add_note, share_ticket
 from knowledge.documents import disable_document
 from tests.conftest import make_order, make_ticket, make_user
 from tests.support.desk import REFUNDED, claim
 from tests.workbench.screen import Screen, client_of, soup
 from tests.workbench.shop import DRAFT, REFUND, url_of
-from tickets import actions
-from tickets.attachments import LARGEST_REPLY_BYTES
-from tickets.working import add_note, share_ticket
 from workbench.erasure import erase_tickets
 from workbench.inbox.selection import GLANCE
 from workbench.models import Presence, TypedText
@@ -200,7 +200,7 @@ def test_a_customers_password_gets_the_fixed_notice(agent, drafted):
 def test_a_supervisor_settles_and_retries_from_the_screen(supervisor, ticket):
     Screen(supervisor, ticket).post("confirm", body="Hello")
     reply = ticket.actions.get()
-    actions.doubt(claim(reply.pk), code="NO_ANSWER")
+    actions.mark_unknown(claim(reply.pk), code="NO_ANSWER")
     screen = Screen(supervisor, ticket)
     assert screen.text("#delivery") == "Outcome unknown"
 
@@ -212,7 +212,7 @@ def test_a_supervisor_settles_and_retries_from_the_screen(supervisor, ticket):
 
 def test_too_large_a_file_is_refused_and_the_text_stays(agent, ticket):
     screen = Screen(agent, ticket)
-    upload = SimpleUploadedFile("big.bin", bytes(LARGEST_REPLY_BYTES + 1))
+    upload = SimpleUploadedFile("big.bin", bytes(MAX_REPLY_FILE_BYTES + 1))
     assert screen.post("attach", body="See the file.", upload=upload).status_code == 413
     assert screen.fields["body"] == "See the file." and not ticket.attachments.exists()
 

@@ -7,8 +7,8 @@ from django.utils import timezone
 from accounts.models import User
 from core.ids import new_id
 from core.leases import Leased
+from shop.models import Order
 from tickets.choices import ActionKind
-from tickets.models.orders import Order
 from tickets.models.tickets import Ticket
 from tickets.states import ACTION_MACHINE, COMMITTED, ActionStatus
 

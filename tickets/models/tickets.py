@@ -10,8 +10,8 @@ from guardian.models import UserObjectPermissionBase
 from accounts.models import Team, User
 from core.ids import new_id
 from core.states import Stateful
+from shop.models import Order
 from tickets.choices import SUPERVISOR_FLAGS, Category, Priority, RiskLevel
-from tickets.models.orders import Order
 from tickets.states import TICKET_MACHINE, Status
 
 DONE = Q(status=Status.COMPLETED)

@@ -6,9 +6,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from ai_runs.assistant import conversation, previews
 from ai_runs.assistant.models import Kind
 from core.errors import Conflict, Invalid
+from desk.assistant import conversation, previews
 from workbench.pages import SignedIn, require_form
 
 
@@ -33,7 +33,7 @@ def panel(request: SignedIn, ticket_id: UUID) -> HttpResponse:
         "draft": previews.describe(run, None) if run and run.pk not in previewed else None,
         "problem": problem,
         "typed": request.POST.get("text", "") if problem else "",
-        "longest": conversation.LONGEST_TEXT,
+        "longest": conversation.MAX_TEXT_CHARS,
     }
     response = render(request, "assistant/panel.html", context)
     just_answered = (request.method == "POST" or "waiting" in request.GET) and not state.busy

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from ai_runs.drafting.prompt_files import prompt_files
-from evals.planning import MOST_REPEATS, MOST_TICKETS, RECENT_TICKETS
+from evals.planning import MAX_REPEATS, MAX_TICKETS, RECENT_TICKETS
 from knowledge.access import visible_documents
 from knowledge.models import Status, Version
 
@@ -27,14 +27,14 @@ class RunForm(forms.Form):
         label=_("Repeats"),
         initial=1,
         min_value=1,
-        max_value=MOST_REPEATS,
+        max_value=MAX_REPEATS,
         help_text=_("A case that passes only some of the time is marked unstable, and fails."),
     )
     recent_tickets = forms.IntegerField(
         label=_("Recent tickets"),
         initial=RECENT_TICKETS,
         min_value=0,
-        max_value=MOST_TICKETS,
+        max_value=MAX_TICKETS,
         help_text=_("Confirmed tickets to replay besides the cases, of those that you may read."),
     )
 

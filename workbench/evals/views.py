@@ -23,7 +23,7 @@ from workbench.evals.forms import RunForm, WaiverForm
 from workbench.pages import SignedIn, require_form
 
 RUNS_A_PAGE = 15
-MOST_CASES_LISTED = 200
+MAX_CASES_LISTED = 200
 WAIVER_DAYS = 14
 
 
@@ -42,7 +42,7 @@ def overview(request: SignedIn) -> HttpResponse:
         "may_start": any(perm in user.grants for perm in access.STARTERS),
     }
     if Perm.VIEW_REPORTS in user.grants:
-        context["learned"] = access.visible_learned(user).order_by("-pk")[:MOST_CASES_LISTED]
+        context["learned"] = access.visible_learned(user).order_by("-pk")[:MAX_CASES_LISTED]
         context["sees_learned"] = True
     return render(request, "evals/overview.html", context)
 

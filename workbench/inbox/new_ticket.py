@@ -8,9 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Perm, access_team, require_anywhere, teams_with
 from accounts.models import Team, User
-from ai_runs.intake import open_ticket
 from core.errors import Conflict, Invalid
-from tickets.filing import NewTicket
+from desk.filing import NewTicket, open_ticket
 from workbench.pages import SignedIn, require_form, show_refusal
 
 

@@ -11,9 +11,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Perm, teams_with
 from accounts.models import Team
+from desk.working import assign_tickets
 from tickets.choices import Category, Priority, RiskLevel
 from tickets.inbox import COUNT_LIMIT, Inbox
-from tickets.working import assign_tickets
 from workbench.inbox.rows import render_rows
 from workbench.inbox.selection import Selection
 from workbench.links import route

@@ -24,7 +24,7 @@ from workbench.pages import SignedIn, read_id
 
 PAGE_SIZE = 50
 # A popular policy is cited by a share of all tickets, so a full count would grow with them.
-MOST_COUNTED = 500
+MAX_COUNTED = 500
 MAX_SHOWN_CHARACTERS = 200_000
 MAX_SHOWN_LINES = 2000
 LABELS = {field.name: field.verbose_name for field in Version._meta.fields}
@@ -129,8 +129,8 @@ def history(request: SignedIn, slug: str) -> HttpResponse:
 def impact(request: SignedIn, slug: str) -> HttpResponse:
     context = about(request, slug)
     replies = read_impact(actor=request.user, version=context["version"])
-    context["count"] = replies.values("pk")[: MOST_COUNTED + 1].count()
-    context["most"] = MOST_COUNTED
+    context["count"] = replies.values("pk")[: MAX_COUNTED + 1].count()
+    context["most"] = MAX_COUNTED
     if before := request.GET.get("before"):
         replies = replies.filter(pk__lt=read_id(before, field="before"))
     found = list(replies[: PAGE_SIZE + 1])

@@ -10,10 +10,10 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Perm, require_anywhere
 from accounts.models import User
-from core import files
 from core.errors import Invalid, NotFound
+from core.files import reading
 from knowledge.access import visible_documents
-from knowledge.importing import Imported, Outcome, import_uploads
+from knowledge.importing import Imported, ImportOutcome, import_uploads
 from knowledge.models import Chunk, Embedding, Status, Version
 from knowledge.readers.formats import NEEDS_CONVERTING, READERS, is_document
 from workbench.knowledge.forms import UploadForm
@@ -31,9 +31,9 @@ def upload(request: SignedIn) -> HttpResponse:
         "form": UploadForm(),
         "accept": ",".join(READERS),
         "suffixes": [*READERS, *NEEDS_CONVERTING],
-        "file_limit": files.MAX_FILE_BYTES // files.MEGABYTE,
-        "upload_bytes": files.MAX_UPLOAD_BYTES,
-        "upload_limit": files.MAX_UPLOAD_BYTES // files.MEGABYTE,
+        "file_limit": reading.MAX_FILE_BYTES // reading.MEGABYTE,
+        "upload_bytes": reading.MAX_UPLOAD_BYTES,
+        "upload_limit": reading.MAX_UPLOAD_BYTES // reading.MEGABYTE,
         "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
     }
     return render(request, "knowledge/upload.html", context)
@@ -50,7 +50,7 @@ def progress(request: SignedIn) -> HttpResponse:
 
 
 def _import(request: SignedIn) -> list[Imported]:
-    parts = files.uploaded_files(request)
+    parts = reading.uploaded_files(request)
     form = UploadForm(request.POST)
     if not form.is_valid():
         name, errors = next(iter(form.errors.items()))
@@ -77,7 +77,7 @@ def _summary(request: SignedIn, results: list[Imported]) -> dict[str, Any]:
     return {
         "results": troubled_first[:MAX_ROWS_SHOWN],
         "unlisted": max(len(results) - MAX_ROWS_SHOWN, 0),
-        "counts": [(outcome, counts[outcome]) for outcome in Outcome if counts[outcome]],
+        "counts": [(outcome, counts[outcome]) for outcome in ImportOutcome if counts[outcome]],
         **(_indexing(request.user, min(new), max(new)) if new else {}),
     }
 

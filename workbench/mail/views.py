@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from core.errors import Conflict, Invalid
-from delivery import inbound
-from delivery.originals import read_original
-from delivery.overview import mail_overview, sandbox_entries
+from intake import inbound
+from intake.originals import read_original
+from workbench.mail.overview import mail_overview, sandbox_entries
 from workbench.pages import SignedIn
 
 

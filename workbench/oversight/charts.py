@@ -13,7 +13,7 @@ from oversight.report import Rates
 
 WIDTH, HEIGHT = 520, 170
 LEFT, RIGHT, TOP, BOTTOM = 40, 516, 8, 148
-MOST_DATES = 7
+MAX_DATES = 7
 OUTCOME_TONES = {"confirmed": "ok", "edited": "warn", "rejected": "danger", "handed_off": "violet"}
 Values = Sequence[float | None]
 
@@ -53,7 +53,7 @@ def chart(
     parts.append(f'<polyline class="line {tones[1]}" points="{points}"/>')
     # Translators: a month and day under a chart, in Django's date format.
     day_format = _("M j")
-    for n in range(len(days) - 1, -1, -math.ceil(len(days) / MOST_DATES)):
+    for n in range(len(days) - 1, -1, -math.ceil(len(days) / MAX_DATES)):
         x = min(LEFT + (n + 0.5) * step, RIGHT - 14)
         parts.append(_text(x, HEIGHT - 4, "middle", dateformat.format(days[n], day_format)))
     frame = f'class="chart" viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{escape(label)}"'

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import require_admin
 from accounts.models import Membership
-from delivery.models import Mailbox
+from integrations.models import Mailbox
 from knowledge.availability import in_force
 from knowledge.models import Version
 from workbench.pages import SignedIn
@@ -51,7 +51,7 @@ def steps() -> list[Step]:
             Mailbox.objects.filter(enabled=True).exists(),
             _("Connect a mailbox"),
             _("Its mail becomes tickets, and approved replies leave through it."),
-            "admin:delivery_mailbox_add",
+            "admin:integrations_mailbox_add",
             _("Add a mailbox"),
         ),
     ]

@@ -12,10 +12,10 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Perm, access_team, can, require_anywhere, teams_with
 from accounts.models import Team
-from ai_runs.auto_send import readiness, set_auto_send
 from ai_runs.providers.base import price_of
 from core.errors import Conflict
-from core.sheets import csv_lines
+from core.files.sheets import csv_lines
+from desk.auto_send import readiness, set_auto_send
 from knowledge.gaps import gap_groups
 from oversight.alerts import alerts_for
 from oversight.models import Alert
@@ -29,7 +29,7 @@ from workbench.pages import SignedIn, require_form, whole_number
 from workbench.templatetags.stored_text import category_name, model_name
 
 PERIODS = (7, 30, 90)
-MOST_ROWS = 10
+MAX_ROWS = 10
 
 
 def _read(request: SignedIn) -> tuple[Report, Backlog]:
@@ -113,7 +113,7 @@ def _rate_rows(table: Sequence[Rates]) -> str:
         return rates.name or "–", outcome_bar(rates), cells
 
     markup = '<tr><th scope="row"><span class="truncate" title="{0}">{0}</span>{1}</th>{2}</tr>'
-    return format_html_join("", markup, map(row, table[:MOST_ROWS]))
+    return format_html_join("", markup, map(row, table[:MAX_ROWS]))
 
 
 @require_safe

@@ -10,10 +10,10 @@ from accounts.access import Perm
 from ai_runs.models import AIRun, RunStatus
 from core.errors import Conflict, Invalid
 from core.inputs import clean_choice
+from desk import settling
 from oversight.alerts import alerts_for
 from oversight.escalations import escalated_tickets, unsettled_actions
 from oversight.models import Alert
-from tickets import settling
 from tickets.access import access_ticket
 from tickets.choices import RiskFlag
 from tickets.models import Note
@@ -21,7 +21,7 @@ from workbench.oversight.words import CHECKS, waited
 from workbench.pages import SignedIn
 from workbench.ticket.explanations import ACTION_TONES, delivery_label, explain_action
 
-MOST_ROWS = 100
+MAX_ROWS = 100
 OUTCOMES = ("succeeded", "failed", "retry")
 WHERE_TO_LOOK = {
     Alert.Kind.WAITING: "inbox",
@@ -32,13 +32,13 @@ WHERE_TO_LOOK = {
 
 @require_safe
 def escalations(request: SignedIn) -> HttpResponse:
-    tickets = list(escalated_tickets(request.user)[:MOST_ROWS])
+    tickets = list(escalated_tickets(request.user)[:MAX_ROWS])
     handoffs = Note.objects.filter(ticket__in=tickets, kind=Note.Kind.HANDOFF)
     reasons = dict(handoffs.values_list("ticket_id", "body"))
     runs = AIRun.objects.filter(ticket__in=tickets, status=RunStatus.HUMAN_HANDOFF).order_by("pk")
     stopped = dict(runs.values_list("ticket_id", "error_code"))
     context = {
-        "most": MOST_ROWS,
+        "most": MAX_ROWS,
         "tickets": [
             {
                 "ticket": ticket,
@@ -50,7 +50,7 @@ def escalations(request: SignedIn) -> HttpResponse:
         ],
         "actions": [
             (action, ACTION_TONES[action.status], delivery_label(action), explain_action(action))
-            for action in unsettled_actions(request.user)[:MOST_ROWS]
+            for action in unsettled_actions(request.user)[:MAX_ROWS]
         ],
     }
     return render(request, "oversight/escalations.html", context)
@@ -83,6 +83,6 @@ def settle(request: SignedIn, ticket_id: UUID, action_id: UUID) -> HttpResponse:
 @require_safe
 def alerts(request: SignedIn) -> HttpResponse:
     own = alerts_for(request.user)
-    shown = [*own.filter(ended_at=None)[:MOST_ROWS], *own.exclude(ended_at=None)[:MOST_ROWS]]
+    shown = [*own.filter(ended_at=None)[:MAX_ROWS], *own.exclude(ended_at=None)[:MAX_ROWS]]
     rows = [(alert, WHERE_TO_LOOK.get(Alert.Kind(alert.kind), "dashboard")) for alert in shown]
     return render(request, "oversight/alerts.html", {"rows": rows})

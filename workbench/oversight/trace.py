@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from ai_runs.models import AIRun, Confirmation
 from ai_runs.trace import trace_ticket
-from tickets.rules.findings import Finding
+from checks.findings import Finding
 from workbench.diffs import inline_diff
 from workbench.oversight.audit import event_rows
 from workbench.pages import SignedIn

@@ -9,7 +9,7 @@ from accounts.models import User
 from audit.trail import denied, record, service
 from core.errors import NotFound
 from core.inputs import clean_line, clean_text
-from tickets.approval import LONGEST_REPLY
+from desk.approval import MAX_REPLY_CHARS
 from tickets.models import Ticket
 from workbench.models import SavedReply
 
@@ -40,7 +40,7 @@ def save_reply(
     reply.team = access_team(actor, Perm.SUPERVISE, team) if team else None
     reply.owner = None if team else actor
     reply.title = clean_line(title, field="title", limit=120)
-    reply.body = clean_text(body, field="body", limit=LONGEST_REPLY)
+    reply.body = clean_text(body, field="body", limit=MAX_REPLY_CHARS)
     reply.save()
     record("saved_reply.saved", actor=actor, target=reply)
     return reply

@@ -2,20 +2,20 @@
 
 from typing import NamedTuple
 
-from core.statements import execute
+from core.database import execute
 from tickets.models import Ticket
 
 # Plain SQL, because building these subqueries costs the ORM more than running them costs.
 _CENSUS = """
 SELECT (SELECT count(*) FROM audit_auditevent
-        WHERE ticket_id = $1 AND allowed AND name NOT LIKE '%.read'),
-       EXISTS (SELECT FROM tickets_action WHERE ticket_id = $1),
-       EXISTS (SELECT FROM tickets_note WHERE ticket_id = $1),
-       EXISTS (SELECT FROM tickets_attachment WHERE ticket_id = $1),
-       EXISTS (SELECT FROM ai_runs_confirmation WHERE ticket_id = $1),
-       EXISTS (SELECT FROM tickets_ticket WHERE customer_email = $2 AND id <> $1),
-       (SELECT name FROM accounts_team WHERE id = $3),
-       (SELECT coalesce(nullif(name, ''), email) FROM accounts_user WHERE id = $4)
+        WHERE ticket_id = %(p1)s AND allowed AND name NOT LIKE '%%.read'),
+       EXISTS (SELECT FROM tickets_action WHERE ticket_id = %(p1)s),
+       EXISTS (SELECT FROM tickets_note WHERE ticket_id = %(p1)s),
+       EXISTS (SELECT FROM tickets_attachment WHERE ticket_id = %(p1)s),
+       EXISTS (SELECT FROM ai_runs_confirmation WHERE ticket_id = %(p1)s),
+       EXISTS (SELECT FROM tickets_ticket WHERE customer_email = %(p2)s AND id <> %(p1)s),
+       (SELECT name FROM accounts_team WHERE id = %(p3)s),
+       (SELECT coalesce(nullif(name, ''), email) FROM accounts_user WHERE id = %(p4)s)
 """
 
 
@@ -33,5 +33,5 @@ class Census(NamedTuple):
 
 def census_of(ticket: Ticket) -> Census:
     params = [ticket.pk, ticket.customer_email, ticket.team_id, ticket.assignee_id]
-    [(events, *rest)] = execute(_CENSUS, params)
+    [(events, *rest)] = execute(_CENSUS, {f"p{n}": each for n, each in enumerate(params, 1)})
     return Census(f"{ticket.version}-{ticket.status}-{events}", *rest)

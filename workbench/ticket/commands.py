@@ -12,13 +12,11 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
-from ai_runs import intake, runs
-from ai_runs.confirmations import decide
 from ai_runs.models import Decision, RunStatus
 from core.errors import Invalid, NotFound
 from core.inputs import clean_choice, clean_text
-from knowledge.availability import hold_versions
-from tickets import attachments, settling, working
+from desk import attachments, runs, settling, working
+from desk.confirmations import decide
 from tickets.choices import ActionKind
 from tickets.models import Ticket
 from workbench.inbox.selection import Selection
@@ -38,7 +36,7 @@ class Call:
 
     def field(self, name: str) -> str:
         given = self.request.POST.get(name, "")
-        return clean_text(given, field=name, limit=working.LONGEST_NOTE, required=False)
+        return clean_text(given, field=name, limit=working.MAX_NOTE_CHARS, required=False)
 
     def id(self, name: str) -> UUID:
         return read_id(self.field(name), field=name)
@@ -106,12 +104,12 @@ def triage(call: Call) -> None:
 
 def facts(call: Call) -> None:
     order, product, region = map(call.field, ["fact_order", "fact_product", "fact_region"])
-    intake.change_facts(**call.as_seen, order=order, product=product, region=region)
+    working.change_facts(**call.as_seen, order=order, product=product, region=region)
 
 
 def move(call: Call) -> HttpResponse:
     url = call.next_url()
-    moved = intake.move_ticket(**call.as_seen, team=call.field("team"))
+    moved = working.move_ticket(**call.as_seen, team=call.field("team"))
     done = _("%(ticket)s was moved to %(team)s.") % {"ticket": moved, "team": moved.team}
     return call.leave(url, done)
 
@@ -169,7 +167,6 @@ def complete(call: Call) -> None:
         **call.on_ticket,
         action_id=call.id("action_id"),
         reference=call.field("reference"),
-        hold_sources=hold_versions,
     )
 
 

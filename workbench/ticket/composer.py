@@ -6,9 +6,9 @@ from typing import Self
 
 from django.http import QueryDict
 
-from ai_runs.confirmations import drafted_plan
 from ai_runs.models import AIRun
-from tickets.approval import Plan
+from desk.approval import Plan
+from desk.confirmations import drafted_plan
 from tickets.choices import ActionKind
 from tickets.models import Action
 from tickets.proposals import given_fields

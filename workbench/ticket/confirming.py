@@ -9,11 +9,11 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from ai_runs.confirmations import decide
 from ai_runs.models import Decision
-from ai_runs.replies import approve_reply
 from audit.trail import denied
 from core.errors import Invalid
+from desk.confirmations import decide
+from desk.replies import approve_reply
 from tickets.choices import ActionKind
 from workbench.inbox.selection import Selection
 from workbench.links import ticket_url

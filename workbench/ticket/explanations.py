@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 
 from ai_runs.models import AIRun, RunStatus
+from checks.findings import Finding
 from core.stored_text import translate_stored
-from delivery.problems import explain
+from integrations.problems import explain
 from tickets.choices import ActionKind
 from tickets.models import Action
-from tickets.rules.findings import Finding
 from tickets.states import ActionStatus
 
 _TRY_OR_WRITE = _("Ask for a new draft, or write the reply yourself.")

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
 
-from tickets.rules.amounts import find_amounts
-from tickets.rules.reading import Reading
+from checks.amounts import find_amounts
+from checks.reading import Reading
 from workbench.knowledge.display import render_markdown
 
-LONGEST_SEARCHED = 5000
+MAX_SEARCHED_CHARS = 5000
 _DIGIT = re.compile(r"\d")
 _OPEN, _SHUT = "\ue000", "\ue001"
 _SYNTAX = re.compile(
@@ -65,7 +65,7 @@ def quoted_passage(text: str, quotes: tuple[str, ...]) -> SafeString:
 
 def figures_in(text: str, order_numbers: Collection[str]) -> list[Mark]:
     """The amounts, and the numbers of this customer's orders."""
-    text = text[:LONGEST_SEARCHED]
+    text = text[:MAX_SEARCHED_CHARS]
     if not _DIGIT.search(text):
         return []
     reading = Reading(text)

@@ -8,17 +8,18 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from ai_runs.drafting.briefing import record_texts
 from ai_runs.models import AIRun
+from checks.figures import unsupported_figures
+from checks.findings import Finding
 from core.errors import Refusal
 from core.inputs import clean_text
 from core.money import format_money, to_major
-from tickets.approval import LONGEST_REPLY, check_reply, deed_action
-from tickets.authority import objection
+from desk.approval import MAX_REPLY_CHARS, check_reply, deed_action
+from desk.authority import approval_error
+from shop.models import Order
 from tickets.choices import ActionKind
 from tickets.facts import Facts, facts_for
-from tickets.models import Order, Ticket
+from tickets.models import Ticket
 from tickets.proposals import Proposal, read_proposal
-from tickets.rules.figures import unsupported_figures
-from tickets.rules.findings import Finding
 from workbench.ticket.composer import Composer
 from workbench.ticket.marking import Mark, figures_in
 
@@ -59,7 +60,7 @@ def review_of(user: User, ticket: Ticket, composer: Composer, run: AIRun | None)
     except Refusal as refusal:
         review.obstacle = refusal.detail
     try:
-        clean_text(composer.body, field=_("The reply"), limit=LONGEST_REPLY, required=False)
+        clean_text(composer.body, field=_("The reply"), limit=MAX_REPLY_CHARS, required=False)
         review.findings = _findings(ticket, composer, run, review)
     except Refusal as refusal:
         review.obstacle = refusal.detail
@@ -106,7 +107,7 @@ def _label(composer: Composer, proposal: Proposal | None) -> str:
 
 def _require_authority(user: User, ticket: Ticket, proposal: Proposal) -> None:
     order = Order.objects.filter(number=proposal.order).first()
-    if refusal := objection(user, deed_action(ticket, proposal, order)):
+    if refusal := approval_error(user, deed_action(ticket, proposal, order)):
         raise refusal
 
 

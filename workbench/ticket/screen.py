@@ -7,17 +7,17 @@ from django.utils.translation import get_language
 
 from accounts.access import Perm, can
 from accounts.models import User
-from ai_runs.confirmations import mark_opened
 from ai_runs.drafting.verdict import CONFIDENT
 from ai_runs.models import AIRun, RunStatus
-from ai_runs.runs import latest_run
 from ai_runs.trace import as_seen_by
-from core.prepared import prepared
+from desk.confirmations import mark_opened
+from desk.runs import latest_run
 from evals.learning import lesson_of
+from shop.models import Order
 from tickets.access import visible_tickets
 from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, Priority
-from tickets.facts import MOST_ORDERS
-from tickets.models import Order, Ticket
+from tickets.facts import MAX_ORDERS
+from tickets.models import Ticket
 from tickets.states import COMMITTED, ActionStatus, Status
 from workbench import badges
 from workbench.links import ticket_url
@@ -30,7 +30,7 @@ from workbench.ticket.marking import marked, quoted_passage
 from workbench.ticket.review import review_of
 from workbench.ticket.timeline import Delivery, Entry, timeline
 
-MOST_EARLIER = 6
+MAX_EARLIER = 6
 
 
 def may_work_on(user: User, ticket: Ticket) -> bool:
@@ -118,15 +118,14 @@ def checked(
 def _orders(user: User, ticket: Ticket) -> list[Order]:
     """The ticket's own order first. A shared ticket opens no more of the customer than that."""
     member = can(user, Perm.VIEW_TICKETS, ticket.team_id)
-    newest = _newest_orders(ticket.customer_email) if member else []
+    newest = list(_newest_orders(ticket.customer_email)) if member else []
     if ticket.order_id and all(order.pk != ticket.order_id for order in newest):
         newest += Order.objects.filter(pk=ticket.order_id, customer_email=ticket.customer_email)
     return sorted(newest, key=lambda order: order.pk != ticket.order_id)
 
 
-@prepared
 def _newest_orders(email: str) -> QuerySet[Order]:
-    return Order.objects.filter(customer_email=email).order_by("-placed_on", "-pk")[:MOST_ORDERS]
+    return Order.objects.filter(customer_email=email).order_by("-placed_on", "-pk")[:MAX_ORDERS]
 
 
 def _earlier(user: User, ticket: Ticket) -> list[dict[str, Any]]:
@@ -139,7 +138,7 @@ def _earlier(user: User, ticket: Ticket) -> list[dict[str, Any]]:
             "status": badges.status_badge(status, get_language()),
             "at": at,
         }
-        for pk, subject, status, at in rows[: MOST_EARLIER + 1]
+        for pk, subject, status, at in rows[: MAX_EARLIER + 1]
         if pk != ticket.pk
     ]
 

@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 
 from ai_runs.models import Confirmation, Decision
 from core.money import format_money
-from core.prepared import prepared
 from tickets.access import parts_of
 from tickets.choices import ActionKind
 from tickets.models import Action, Attachment, Message, Note, Ticket
@@ -69,7 +68,6 @@ def timeline(
     return sorted(entries, key=lambda entry: (entry.at, entry.kind == "reply"))
 
 
-@prepared
 def _messages(ticket_id: UUID) -> QuerySet[Message]:
     """A reply of ours is shown by its action, which also knows how its delivery went."""
     return Message.objects.filter(ticket_id=ticket_id, action=None).annotate(mail_id=F("mail__id"))
@@ -120,7 +118,6 @@ def _rejections(ticket: Ticket) -> list[Entry]:
     ]
 
 
-@prepared
 def _rejected(ticket_id: UUID) -> QuerySet[Confirmation, tuple[datetime, str, str, str]]:
     rejected = Confirmation.objects.filter(ticket_id=ticket_id, action=Decision.REJECTED.value)
     return rejected.values_list("created_at", "actor__name", "actor__email", "reason")

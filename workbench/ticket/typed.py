@@ -8,20 +8,18 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from core.errors import TooLarge
-from core.prepared import prepared
-from tickets.lifecycle import refuse_if_erased
+from desk.lifecycle import refuse_if_erased
 from tickets.models import Ticket
 from workbench.models import TypedText
 from workbench.ticket.composer import Composer
 
-LONGEST_KEPT = 200_000
+MAX_KEPT_CHARS = 200_000
 
 
 def load(user: User, ticket: Ticket) -> Composer:
     return next((Composer(**values) for values in _kept(ticket.pk, user.pk)), Composer())
 
 
-@prepared
 def _kept(ticket_id: UUID, user_id: int) -> QuerySet[TypedText, Any]:
     own = TypedText.objects.filter(ticket_id=ticket_id, user_id=user_id)
     return own.values_list("values", flat=True)
@@ -34,8 +32,8 @@ def keep(user: User, ticket: Ticket, composer: Composer) -> None:
             TypedText.objects.filter(ticket=ticket, user=user).delete()
         return
     values = composer.to_json()
-    if len(str(values)) > LONGEST_KEPT:
-        detail = _("This is too long to be saved. The limit is %d characters.") % LONGEST_KEPT
+    if len(str(values)) > MAX_KEPT_CHARS:
+        detail = _("This is too long to be saved. The limit is %d characters.") % MAX_KEPT_CHARS
         raise TooLarge("TOO_LARGE", detail, field="body")
     TypedText.objects.bulk_create(
         [TypedText(ticket=ticket, user=user, values=values)],

@@ -10,16 +10,16 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Perm
-from ai_runs.assistant.conversation import switch_to
-from ai_runs.runs import latest_run
 from audit.trail import audited
 from core.errors import Conflict, NotFound, Refusal
+from desk.assistant.conversation import switch_to
+from desk.attachments import download_attachment
+from desk.runs import latest_run
+from desk.settling import withdraw_action
+from desk.working import read_ticket
 from tickets.access import access_ticket
-from tickets.attachments import download_attachment
 from tickets.choices import ActionKind
 from tickets.models import Ticket
-from tickets.settling import withdraw_action
-from tickets.working import read_ticket
 from workbench import presence
 from workbench.inbox.selection import Selection
 from workbench.links import ticket_url

@@ -7,12 +7,12 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from accounts.access import system_user
+from demo.identity import is_demo_database
+from demo.scratch import scratch_demo
 from evals import reports
 from evals.baseline import write_baseline
 from evals.commanding import RunCommand
 from evals.comparison import Verdict
-from evals.demo import is_demo_database
-from evals.demo.scratch import scratch_demo
 from evals.gate import accept_run
 from evals.models import Kind, LearnedCase
 from evals.planning import plan_run

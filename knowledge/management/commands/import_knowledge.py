@@ -9,7 +9,7 @@ from django.core.management.base import CommandError
 
 from accounts.access import system_user
 from core.commands import ServiceCommand, progress_bar
-from knowledge.importing import Imported, Outcome, files_at, import_files
+from knowledge.importing import Imported, ImportOutcome, files_at, import_files
 from knowledge.indexing import index_versions
 from knowledge.models import Status, Version
 from knowledge.readers.terms import TERMS, read_terms
@@ -49,7 +49,10 @@ class Command(ServiceCommand):
         errors = dict(Version.objects.filter(status=Status.FAILED).values_list("pk", "error"))
         unindexed = {
             result: replace(
-                result, outcome=Outcome.FAILED, code="INDEXING", detail=errors[result.version_id]
+                result,
+                outcome=ImportOutcome.FAILED,
+                code="INDEXING",
+                detail=errors[result.version_id],
             )
             for result in results
             if result.version_id is not None and result.version_id in errors
@@ -61,8 +64,10 @@ class Command(ServiceCommand):
                 self.stdout.write(json.dumps(asdict(result)))
         else:
             self._warn(list(unindexed.values()))
-            self.stdout.write(", ".join(f"{counts[outcome]} {outcome}" for outcome in Outcome))
-        if failed := counts[Outcome.FAILED]:
+            self.stdout.write(
+                ", ".join(f"{counts[outcome]} {outcome}" for outcome in ImportOutcome)
+            )
+        if failed := counts[ImportOutcome.FAILED]:
             raise CommandError(f"{failed} of {len(results)} could not be imported.")
 
     def _warn(self, results: list[Imported]) -> None:

@@ -1,5 +1,0 @@
-from django.urls import path
-
-from ai_runs.assistant.api import Assistant
-
-urlpatterns = [path("tickets/<uuid:ticket_id>/assistant/", Assistant.as_view())]

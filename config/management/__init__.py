@@ -1,7 +1,0 @@
-from django.apps import AppConfig
-
-
-class LauncherConfig(AppConfig):
-    """Makes `serve` and `demo` commands."""
-
-    name = "config"

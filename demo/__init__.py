@@ -1,0 +1,1 @@
+"""The invented shop in fixtures/demo."""

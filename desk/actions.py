@@ -1,0 +1,175 @@
+"""An approved action's way through its states, as the executor reports it."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from audit.trail import move, record, service
+from core import leases
+from core.errors import Conflict
+from desk import lifecycle
+from desk.approval import false_claims, lock_order
+from desk.authority import approval_error
+from desk.runs import redraft
+from knowledge.availability import hold_versions
+from tickets.access import lock_ticket
+from tickets.choices import ActionKind
+from tickets.facts import facts_for
+from tickets.models import Action, Message, Ticket
+from tickets.search import index_text
+from tickets.states import ActionStatus
+
+LEASE_SECONDS = 120
+
+
+def due_actions() -> QuerySet[Action]:
+    ready = Q(depends_on=None) | Q(depends_on__status=ActionStatus.SUCCEEDED)
+    pending = Action.objects.filter(leases.due(), ready, status=ActionStatus.PENDING)
+    return pending.exclude(connector=Action.PERSON).order_by("due_at")
+
+
+def expired_actions() -> QuerySet[Action]:
+    return Action.objects.filter(leases.expired(), status=ActionStatus.RUNNING)
+
+
+def lock_action(action_id: UUID | str) -> Action:
+    """A fresh copy under its ticket's lock, which guards all of that ticket's actions."""
+    ticket_id = Action.objects.values_list("ticket_id", flat=True).get(pk=action_id)
+    return lock_ticket(ticket_id).actions.get(pk=action_id)
+
+
+@service
+def claim_action(action_id: UUID | str, *, connector: str, seconds: float = 0) -> Action | None:
+    """Take the lease if the action is due and its approval still holds; else return None."""
+    action = lock_action(action_id)
+    if not due_actions().filter(pk=action.pk).exists() or not still_holds(action):
+        return None
+    lease = action.lease(seconds or LEASE_SECONDS)
+    move(action, ActionStatus.RUNNING, data={"connector": connector}, connector=connector, **lease)
+    return action
+
+
+@service
+def leave_to_person(action_id: UUID | str) -> None:
+    """With no connector, the action stays pending until a person records its reference."""
+    action = lock_action(action_id)
+    if action.status == ActionStatus.PENDING and action.connector != Action.PERSON:
+        action.write(connector=Action.PERSON)
+        record("action.left_to_person", actor=None, target=action)
+
+
+def still_holds(action: Action) -> bool:
+    """Whether a locked, pending action may run. If it never may again, it is cancelled."""
+    if action.thread_version != action.ticket.thread_version:
+        abandon(action, "THREAD_CHANGED", escalate=False)
+    elif action.approved_by and approval_error(action.approved_by, action):
+        abandon(action, "AUTHORITY_LOST")
+    elif _overpays(action):
+        abandon(action, "ORDER_CHANGED")
+    elif action.source_ids and not hold_versions(action.source_ids, team_id=action.team_id):
+        abandon(action, "SOURCE_WITHDRAWN")
+        redraft(action.ticket)
+    elif _claims_too_much(action):
+        abandon(action, "FALSE_COMPLETION")
+    return action.status == ActionStatus.PENDING
+
+
+def _overpays(action: Action) -> bool:
+    """The shop may have refunded or corrected the order since. `spent` includes this action."""
+    if not (action.order_id and action.amount) or action.payload.get("coupon"):
+        return False
+    order = lock_order(action.ticket, action.payload)
+    known = order and facts_for(action.ticket, order).order(order.number)
+    return not known or known.spent > known.total
+
+
+def _claims_too_much(action: Action) -> bool:
+    """What the text rested on may have failed since it was approved."""
+    if action.kind != ActionKind.REPLY or "FALSE_COMPLETION" in action.payload["overridden"]:
+        return False
+    deed = action.depends_on
+    order = deed.payload.get("order", "") if deed else ""
+    return bool(false_claims(action.ticket, action.payload["body"], about=order))
+
+
+def abandon(action: Action, code: str, *, escalate: bool = True) -> None:
+    lifecycle.cancel(action, code)
+    _cancel_dependents(action)
+    if escalate:
+        lifecycle.escalate(action.ticket, code)
+
+
+@service
+def succeed(action: Action, *, reference: str, actor: User | None = None) -> None:
+    """Like the three below, this raises Conflict if `action` is no longer as it was read."""
+    ticket = _relock(action)
+    _finish(action, ActionStatus.SUCCEEDED, actor, reference=reference[:300], error_code="")
+    if action.kind == ActionKind.REPLY:
+        _show_as_sent(ticket, action)
+
+
+@service
+def fail(action: Action, *, code: str, actor: User | None = None) -> None:
+    """A definite refusal, or a late failure such as a bounce."""
+    ticket = _relock(action)
+    _finish(action, ActionStatus.FAILED, actor, error_code=code[:60])
+    _cancel_dependents(action)
+    lifecycle.escalate(ticket, "ACTION_FAILED")
+
+
+@service
+def mark_unknown(action: Action, *, code: str, reference: str = "") -> None:
+    """It may or may not have happened, so it is never tried again until somebody knows."""
+    ticket = _relock(action)
+    _finish(action, ActionStatus.UNKNOWN, None, error_code=code[:60], reference=reference[:300])
+    lifecycle.escalate(ticket, "ACTION_UNKNOWN")
+
+
+@service
+def postpone(action: Action, *, code: str, at_least: float = 0) -> None:
+    """It certainly did not happen: back off and try again."""
+    _relock(action)
+    if action.status != ActionStatus.RUNNING:
+        raise Conflict("NOT_RUNNING", _("Only a supervisor retries an action that has ended."))
+    fields: dict[str, Any] = action.backoff(at_least) | {"error_code": code[:60]}
+    move(action, ActionStatus.PENDING, data={"code": code}, **fields)
+
+
+@service
+def hold_after_restore() -> int:
+    """What was waiting when a backup was taken may have run since, so a supervisor settles it."""
+    waiting = Action.objects.filter(status__in=[ActionStatus.PENDING, ActionStatus.RUNNING])
+    action_ids = list(waiting.values_list("pk", flat=True))
+    for action in map(lock_action, action_ids):
+        if action.status == ActionStatus.PENDING:
+            move(action, ActionStatus.RUNNING, data={"code": "RESTORED"}, **action.lease(0))
+        mark_unknown(action, code="RESTORED")
+    return len(action_ids)
+
+
+def _relock(action: Action) -> Ticket:
+    action.ticket = lock_ticket(action.ticket_id)
+    return action.ticket
+
+
+def _finish(action: Action, to: str, actor: User | None, **fields: Any) -> None:
+    data = {"kind": action.kind, "connector": action.connector, "code": fields["error_code"]}
+    move(action, to, actor=actor, data=data, lease_until=None, finished_at=timezone.now(), **fields)
+
+
+def _cancel_dependents(action: Action) -> None:
+    for waiting in action.ticket.actions.filter(depends_on=action, status=ActionStatus.PENDING):
+        lifecycle.cancel(waiting, "DEPENDENCY_FAILED")
+
+
+def _show_as_sent(ticket: Ticket, reply: Action) -> None:
+    sent = {"author": Message.Author.AGENT, "body": reply.payload.get("body", "")}
+    message, _created = ticket.messages.get_or_create(action=reply, defaults=sent)
+    reply.attachments.update(message=message)
+    index_text(ticket, message.body)
+    if ticket.first_reply_at is None:
+        ticket.write(first_reply_at=message.created_at)

@@ -1,0 +1,157 @@
+"""What the ticket endpoints answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.serializers import CharField, JSONField, SerializerMethodField
+
+from accounts.models import User
+from ai_runs.models import AIRun, Confirmation, RunStatus
+from ai_runs.trace import as_seen_by
+from audit.serializers import AuditEventSerializer
+from checks.findings import Finding
+from core.rest import Money
+from desk.runs import latest_run
+from tickets import inbox
+from tickets.access import parts_of
+from tickets.models import Action, Attachment, Message, Note, Ticket
+
+
+class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
+    class Meta:
+        model = Attachment
+        fields = ["id", "message_id", "action_id", "name", "content_type", "size"]
+
+
+class MessageSerializer(serializers.ModelSerializer[Message]):
+    class Meta:
+        model = Message
+        fields = ["id", "author", "body", "automatic", "action_id", "created_at"]
+
+
+class NoteSerializer(serializers.ModelSerializer[Note]):
+    author = CharField(source="author.email")
+
+    class Meta:
+        model = Note
+        fields = ["id", "kind", "author", "body", "created_at"]
+
+
+class ActionSerializer(serializers.ModelSerializer[Action]):
+    amount = Money(allow_null=True)
+    approved_by = CharField(source="approved_by.email", allow_null=True)
+
+    class Meta:
+        model = Action
+        fields = [
+            *("id", "kind", "status", "payload", "amount", "currency", "depends_on_id"),
+            *("approved_by", "approval_event_id", "run_id", "source_ids", "due_at"),
+            *("connector", "reference", "error_code", "created_at", "finished_at"),
+        ]
+
+
+class RunSerializer(serializers.ModelSerializer[AIRun]):
+    status = serializers.ChoiceField(RunStatus.choices, source="current_status")
+    findings = SerializerMethodField()
+
+    class Meta:
+        model = AIRun
+        fields = [
+            *("id", "status", "error_code", "detail", "notice", "suggestion", "sources"),
+            *("findings", "provider", "model", "prompt_version", "created_at", "finished_at"),
+        ]
+
+    def get_findings(self, run: AIRun) -> list[dict[str, Any]]:
+        return [each | {"detail": Finding.from_json(each).detail} for each in run.findings]
+
+
+class TracedRunSerializer(RunSerializer):
+    retrieval_snapshot = JSONField(source="snapshot")
+
+    class Meta(RunSerializer.Meta):
+        fields = [
+            *RunSerializer.Meta.fields,
+            *("request_id", "requested_by_id", "from_assistant", "rule_version", "parameters"),
+            *("retrieval_snapshot", "attempts", "input_tokens", "output_tokens", "cost"),
+            "latency_ms",
+        ]
+
+
+class ConfirmationSerializer(serializers.ModelSerializer[Confirmation]):
+    ai_run_id = serializers.UUIDField(source="run_id")
+    actor = CharField(source="actor.email", allow_null=True, help_text="Null for auto-send.")
+
+    class Meta:
+        model = Confirmation
+        fields = [
+            *("id", "ticket_id", "ticket_version", "ai_run_id", "action", "reason", "actor"),
+            *("category", "provider", "model", "prompt_version", "retrieval_snapshot"),
+            *("ai_draft", "final_reply", "edited", "reply_id", "audit_event_id", "created_at"),
+        ]
+
+
+class TicketRowSerializer(serializers.ModelSerializer[Ticket]):
+    class Meta:
+        model = Ticket
+        fields = [*inbox.ROW, "reference"]
+
+
+class TicketPageSerializer(serializers.Serializer[Any]):
+    next = serializers.URLField(allow_null=True)
+    results = TicketRowSerializer(many=True)
+
+
+class TicketSerializer(TicketRowSerializer):
+    team = CharField(source="team.slug")
+    order = CharField(source="order.number", allow_null=True)
+    messages = MessageSerializer(many=True)
+    notes = NoteSerializer(many=True)
+    attachments = AttachmentSerializer(many=True)
+    actions = ActionSerializer(many=True)
+    run = RunSerializer(allow_null=True)
+
+    class Meta(TicketRowSerializer.Meta):
+        fields = [
+            *TicketRowSerializer.Meta.fields,
+            *("team", "external_id", "thread_version", "needs_supervisor", "order", "product"),
+            *("region", "messages", "notes", "attachments", "actions", "run"),
+        ]
+
+
+@dataclass
+class TicketInFull:
+    """A ticket with the parts that TicketSerializer shows."""
+
+    ticket: Ticket
+    messages: Sequence[Message]
+    run: AIRun | None
+    notes: Sequence[Note] = ()
+    attachments: Sequence[Attachment] = ()
+    actions: Sequence[Action] = ()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.ticket, name)
+
+
+def in_full(actor: User, ticket: Ticket) -> TicketInFull:
+    run = latest_run(ticket)
+    return TicketInFull(
+        ticket,
+        parts_of(ticket, Message),
+        run and as_seen_by(actor, run),
+        parts_of(ticket, Note, "author"),
+        parts_of(ticket, Attachment),
+        parts_of(ticket, Action, "approved_by"),
+    )
+
+
+class TraceSerializer(serializers.Serializer[Any]):
+    ticket = TicketRowSerializer()
+    messages = MessageSerializer(many=True)
+    runs = TracedRunSerializer(many=True)
+    confirmations = ConfirmationSerializer(many=True)
+    actions = ActionSerializer(many=True)
+    notes = NoteSerializer(many=True)
+    audit_events = AuditEventSerializer(many=True, source="events")

@@ -1,0 +1,227 @@
+"""The one way anything reaches a customer, whether a model or a person wrote it."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Sum
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from audit.trail import denied, record
+from checks.claims import find_claims
+from checks.findings import Finding
+from checks.record import Deed, unsupported_claims
+from checks.secrets import find_secret_requests
+from core.errors import Conflict, Invalid
+from core.inputs import clean_choice, clean_text
+from desk import lifecycle
+from desk.attachments import check_reply_size
+from desk.authority import approval_error
+from desk.working import keep_note
+from shop.models import Order
+from tickets.choices import APPROVABLE_KINDS, ActionKind, Category
+from tickets.facts import facts_for
+from tickets.models import Action, Note, Ticket
+from tickets.proposals import Proposal, given_fields, read_proposal
+from tickets.states import COMMITTED, Status
+
+MAX_REPLY_CHARS = 20_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """What a person signs: the exact text, and at most one action that goes before it."""
+
+    body: str
+    action: str = ActionKind.REPLY
+    proposal: Mapping[str, Any] | None = None
+    category: str = ""
+    keep_open: bool = False
+    override_reason: str = ""
+    attachment_ids: Sequence[UUID] = ()
+
+
+def approve(
+    actor: User | None,
+    ticket: Ticket,
+    plan: Plan,
+    *,
+    run_id: UUID | None = None,
+    source_ids: Sequence[int] = (),
+    confirming: bool = False,
+) -> Action:
+    """Check the plan against the locked ticket and freeze it into actions. No actor: auto-send."""
+    if actor:
+        lifecycle.require_supervisor_if_reserved(actor, ticket)
+    elif ticket.needs_supervisor or plan.action != ActionKind.REPLY or plan.override_reason:
+        raise Conflict("PERSON_REQUIRED", _("Only a person may approve this."))
+    if ticket.status == Status.COMPLETED:
+        raise Conflict("TICKET_COMPLETED", _("Reopen the ticket to reply."))
+    body = clean_text(
+        plan.body, field="final_reply" if confirming else "body", limit=MAX_REPLY_CHARS
+    )
+    category = plan.category and clean_choice(plan.category, Category.values, field="category")
+    order, proposal = _read_plan(ticket, plan)
+    overridden = _pass_checks(actor, ticket, body, proposal, plan.override_reason)
+
+    deed = deed_action(ticket, proposal, order) if proposal else None
+    reply = _reply(ticket, body, overridden, after=deed)
+    actions = [deed, reply] if deed else [reply]
+    for action in actions:
+        action.needs_supervisor = ticket.needs_supervisor
+        if actor and (refusal := approval_error(actor, action)):
+            raise denied(refusal, actor=actor, target=ticket, kind=action.kind)
+
+    event = record(
+        "reply.approved",
+        actor=actor,
+        target=ticket,
+        run_id=run_id,
+        version=ticket.version,
+        actions=[
+            {"id": each.pk, "kind": each.kind, "amount": each.amount, "currency": each.currency}
+            for each in actions
+        ],
+        source_ids=source_ids,
+        overridden=overridden,
+    )
+    due_at = timezone.now() + timedelta(seconds=settings.UNDO_SECONDS)
+    for action in actions:
+        action.approved_by, action.approval_event_id, action.due_at = actor, event.pk, due_at
+        action.run_id, action.source_ids = run_id, list(source_ids)
+    Action.objects.bulk_create(actions)
+    _attach(reply, plan.attachment_ids)
+
+    to = Status.IN_PROGRESS if plan.keep_open else Status.COMPLETED
+    fields: dict[str, Any] = (
+        {"active_run_id": None} if confirming else lifecycle.without_draft(ticket)
+    )
+    fields["category"] = category or ticket.category
+    lifecycle.change(ticket, to, actor=actor, cause="APPROVED", since=timezone.now(), **fields)
+    return reply
+
+
+def check_reply(ticket: Ticket, body: str, proposal: Proposal | None = None) -> list[Finding]:
+    """What stops this text from being approved together with this proposal."""
+    about, promised = (proposal.order, [proposal.deed]) if proposal else ("", [])
+    findings = [*false_claims(ticket, body, about, promised), *find_secret_requests(body)]
+    repeated = proposal and _done_before(ticket, proposal)
+    return [*findings, Finding("REPEATED_ACTION")] if repeated else findings
+
+
+def _done_before(ticket: Ticket, proposal: Proposal) -> bool:
+    """A customer who writes again, here or in a new ticket, is easily paid again."""
+    if proposal.kind == ActionKind.CHANGE_ADDRESS:
+        return False
+    same = {"coupon": proposal.coupon} if proposal.coupon else {"order": proposal.order}
+    return Action.objects.filter(
+        ticket__customer_email=ticket.customer_email,
+        kind=proposal.kind,
+        amount=proposal.amount,
+        payload__contains=same,
+        status__in=COMMITTED,
+    ).exists()
+
+
+def false_claims(
+    ticket: Ticket, body: str, about: str = "", promised: Sequence[Deed] = ()
+) -> list[Finding]:
+    """A claim that names no order is taken to be about order `about`, else the ticket's."""
+    if not find_claims(body):
+        return []
+    facts = facts_for(ticket, Order.objects.filter(number=about).first() if about else None)
+    return unsupported_claims(
+        body,
+        deeds=[*facts.deeds, *promised],
+        order_numbers=facts.order_numbers,
+        ticket_order=facts.ticket_order,
+        totals={order.number: order.total for order in facts.orders},
+    )
+
+
+def lock_order(ticket: Ticket, proposal: Mapping[str, Any] | None) -> Order | None:
+    """Two tickets may be about one order, so what is left to refund is read under its lock."""
+    number = given_fields(proposal)["order"].upper()
+    orders = Order.objects.filter(customer_email=ticket.customer_email, number=number)
+    return orders.select_for_update(no_key=True).first()
+
+
+def deed_action(ticket: Ticket, proposal: Proposal, order: Order | None) -> Action:
+    frozen = proposal.to_json() | {"customer_email": ticket.customer_email}
+    if order:
+        frozen["payment_reference"] = order.payment_reference
+    key = _key(ticket.pk, ticket.thread_version, proposal.kind, proposal.to_json())
+    refuse_if_approved(key)
+    return Action(
+        ticket=ticket,
+        kind=proposal.kind,
+        payload=frozen,
+        order=order,
+        amount=proposal.amount,
+        currency=proposal.currency,
+        thread_version=ticket.thread_version,
+        idempotency_key=key,
+    )
+
+
+def refuse_if_approved(key: str) -> None:
+    if Action.objects.filter(idempotency_key=key, status__in=COMMITTED).exists():
+        detail = _("The same action has already been approved on this ticket.")
+        raise Conflict("DUPLICATE_ACTION", detail)
+
+
+def _read_plan(ticket: Ticket, plan: Plan) -> tuple[Order | None, Proposal | None]:
+    if clean_choice(plan.action, APPROVABLE_KINDS, field="action") == ActionKind.REPLY:
+        return None, None
+    order = lock_order(ticket, plan.proposal)
+    return order, read_proposal(plan.action, plan.proposal, facts_for(ticket, order))
+
+
+def _pass_checks(
+    actor: User | None, ticket: Ticket, body: str, proposal: Proposal | None, reason: str
+) -> list[str]:
+    """Refuse the text, or return the codes of the findings that the person has overridden."""
+    findings = check_reply(ticket, body, proposal)
+    if findings and actor and reason.strip():
+        keep_note(actor, ticket, Note.Kind.OVERRIDE, reason, field="override_reason")
+    elif findings:
+        shown = [finding.to_json() | {"detail": finding.detail} for finding in findings]
+        refusal = Invalid(findings[0].code, findings[0].detail, field="body", findings=shown)
+        raise denied(refusal, actor=actor, target=ticket)
+    return sorted({finding.code for finding in findings})
+
+
+def _reply(ticket: Ticket, body: str, overridden: list[str], *, after: Action | None) -> Action:
+    return Action(
+        ticket=ticket,
+        depends_on=after,
+        kind=ActionKind.REPLY,
+        payload={
+            "to": ticket.customer_email,
+            "subject": ticket.subject,
+            "body": body,
+            "overridden": overridden,
+        },
+        thread_version=ticket.thread_version,
+        idempotency_key=_key(ticket.pk, ticket.version, "reply"),
+    )
+
+
+def _attach(reply: Action, attachment_ids: Sequence[UUID]) -> None:
+    if not attachment_ids:
+        return
+    files = reply.ticket.attachments.filter(pk__in=attachment_ids, message=None)
+    if files.exclude(action__status__in=COMMITTED).update(action=reply) != len(set(attachment_ids)):
+        detail = _("A file wasn't uploaded to this ticket, or belongs to another reply.")
+        raise Invalid("UNKNOWN_ATTACHMENT", detail, field="attachment_ids")
+    check_reply_size(files.aggregate(size=Sum("size"))["size"])
+
+
+def _key(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

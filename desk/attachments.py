@@ -1,0 +1,84 @@
+"""Files on tickets. They are stored under their id, and served only as downloads."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+from uuid import UUID
+
+from django.core.files.base import ContentFile
+from django.http import FileResponse
+from django.utils.translation import gettext as _
+
+from accounts.access import Perm
+from accounts.models import User
+from audit.trail import denied, record, service
+from core.errors import NotFound, TooLarge
+from desk.lifecycle import refuse_if_erased
+from tickets.access import access_ticket
+from tickets.models import Attachment, Message, Ticket
+
+MAX_REPLY_FILE_BYTES = 18 * 2**20  # Encoded, that just fits the 25 MB that mail servers accept.
+
+
+class File(NamedTuple):
+    name: str
+    content_type: str
+    content: bytes
+
+
+def store_files(
+    ticket: Ticket,
+    files: Iterable[tuple[str, str, bytes]],
+    *,
+    message: Message | None = None,
+    uploaded_by: User | None = None,
+) -> list[Attachment]:
+    attachments = []
+    for name, content_type, content in files:
+        attachment = Attachment(
+            ticket=ticket,
+            message=message,
+            uploaded_by=uploaded_by,
+            name=_printable(name)[-255:] or "attachment",
+            content_type=_printable(content_type)[:255] or "application/octet-stream",
+            size=len(content),
+        )
+        attachment.file.save(attachment.pk.hex, ContentFile(content), save=False)
+        attachments.append(attachment)
+    return Attachment.objects.bulk_create(attachments) if attachments else []
+
+
+def check_reply_size(size: int) -> None:
+    if size > MAX_REPLY_FILE_BYTES:
+        detail = _("The files of one reply may have %d MB together.") % (MAX_REPLY_FILE_BYTES >> 20)
+        raise TooLarge("TOO_LARGE", detail, field="file")
+
+
+@service
+def upload_attachment(*, actor: User, ticket_id: UUID, file: File) -> Attachment:
+    """Keep a file for a reply. It goes out only if an approval names its id."""
+    ticket = access_ticket(actor, ticket_id, perm=Perm.WORK_TICKETS, lock=True)
+    refuse_if_erased(ticket)
+    check_reply_size(len(file.content))
+    [attachment] = store_files(ticket, [file], uploaded_by=actor)
+    record("attachment.uploaded", actor=actor, target=attachment, team_id=ticket.team_id)
+    return attachment
+
+
+@service
+def download_attachment(*, actor: User, ticket_id: UUID, attachment_id: UUID) -> FileResponse:
+    ticket = access_ticket(actor, ticket_id)
+    attachment = ticket.attachments.filter(pk=attachment_id).first()
+    if attachment is None:
+        raise denied(NotFound(), actor=actor, target=ticket)
+    record("attachment.read", actor=actor, target=attachment, team_id=ticket.team_id)
+    return FileResponse(
+        attachment.file.open("rb"),
+        as_attachment=True,
+        filename=attachment.name,
+        content_type="application/octet-stream",
+        headers={"Content-Security-Policy": "sandbox; default-src 'none'"},
+    )
+
+
+def _printable(text: str) -> str:
+    return "".join(char for char in text if char.isprintable() or char == "\u3000").strip()

@@ -1,0 +1,263 @@
+"""One run, from its lease to its outcome. No lock or connection is held while the model works."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from ai_runs import circuit_breaker
+from ai_runs.drafting.case import Case, DraftResult, Setup, ThreadMessage, default_setup
+from ai_runs.drafting.pipeline import draft
+from ai_runs.models import AIRun, RunStatus
+from ai_runs.routing import setup_for
+from audit.trail import move, service
+from core.context import working_for
+from core.encoders.model_cache import ModelMissing
+from core.text.masking import mask
+from desk import auto_send, lifecycle, runs
+from knowledge import gaps
+from knowledge.availability import hold_versions
+from knowledge.retrieval import Scope
+from tickets.choices import Priority
+from tickets.facts import Facts, facts_for
+from tickets.models import Ticket
+from tickets.risk import assess, raised_by
+from tickets.states import ActionStatus, Status
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+MAX_MESSAGES = 20
+MAX_WAIT_SECONDS = 3600
+BUDGET_SPENT = gettext_noop("Today's model budget is spent.")
+INTERRUPTED = gettext_noop("Drafting was interrupted each time it was tried.")
+
+
+def process_run(run_id: UUID | str) -> None:
+    run = claim_run(run_id)
+    if run is None:
+        return
+    with working_for(run.request_id, run.pk, patient=not run.requested_by_id):
+        try:
+            case = case_for(run.ticket, run)
+            outcome = _draft(case, Setup(run.provider, run.model, run.prompt_version))
+            finish_run(run, outcome, case)
+        except Exception:
+            logger.exception("Run %s was interrupted", run.pk)
+            finish_run(run, _unavailable(INTERRUPTED, retry_after=0))
+
+
+@service
+def claim_run(run_id: UUID | str) -> AIRun | None:
+    run = runs.lock_run(run_id)
+    if run.status != RunStatus.QUEUED or run.due_at > timezone.now():
+        return None
+    if run.current_status != RunStatus.QUEUED:
+        runs.supersede(run, "TICKET_CHANGED")
+        return None
+    setup = setup_for(run.team_id, run.ticket_id)
+    # A person's request and a hazard don't wait out a pause: they get their answer, or the truth.
+    urgent = run.requested_by_id or run.ticket.needs_supervisor
+    if not urgent and (until := circuit_breaker.paused_until(setup.provider)):
+        run.write(due_at=until)
+        return None
+    start_run(run, setup)
+    return run
+
+
+def start_run(run: AIRun, setup: Setup) -> None:
+    lease = run.lease(settings.MODEL_DEADLINE_SECONDS + settings.LEASE_MARGIN_SECONDS)
+    with working_for(run.request_id, run.pk):
+        move(run, RunStatus.RUNNING, data=vars(setup), **lease, **vars(setup))
+
+
+def case_for(ticket: Ticket, run: AIRun) -> Case:
+    written = ticket.messages.filter(automatic=False)
+    # With none, somebody has reopened a mail that was wrongly taken for automatic.
+    newest_first = (written if written.exists() else ticket.messages.all()).reverse()[:MAX_MESSAGES]
+    thread = [
+        ThreadMessage("customer" if author == "customer" else "agent", body)
+        for author, body in newest_first.values_list("author", "body")
+    ]
+    return case_from(
+        subject=ticket.subject,
+        thread=thread[::-1],
+        language=ticket.language,
+        facts=facts_for(ticket),
+        scope=Scope(ticket.team_id, run.requested_by, ticket.product, ticket.region),
+        known_flags=ticket.risk_flags,
+    )
+
+
+def case_from(
+    *,
+    subject: str,
+    thread: Sequence[ThreadMessage],
+    language: str,
+    facts: Facts,
+    scope: Scope,
+    known_flags: Sequence[str] = (),
+) -> Case:
+    unanswered = list(takewhile(lambda turn: turn.author == "customer", reversed(thread)))
+    said = [subject, *(turn.text for turn in thread if turn.author == "customer")]
+    newest = said if len(unanswered) == len(thread) else [turn.text for turn in unanswered]
+    latest = "\n".join(newest)
+    flags = [*known_flags, *_hazards_by_meaning(latest)]
+    risk = assess("\n".join(said), team_id=scope.team_id, known_flags=flags, newest=latest)
+    return Case(subject, thread, language, facts, risk, scope)
+
+
+def _hazards_by_meaning(text: str) -> list[str]:
+    from checks.meaning import hazards_by_meaning  # Keeps numpy out of the web process.
+
+    try:
+        return [finding.code for finding in hazards_by_meaning(text)]
+    except ModelMissing:
+        return []
+
+
+def _draft(case: Case, setup: Setup) -> DraftResult:
+    if setup.provider == "quote" or case.risk.secret:  # Neither calls a model.
+        return draft(case, setup)
+    if circuit_breaker.over_budget():
+        return _unavailable(BUDGET_SPENT)
+    outcome = draft(case, setup)
+    circuit_breaker.charge_calls(outcome.model, outcome.attempts)
+    if outcome.retry_after is not None:
+        circuit_breaker.note_failure(setup.provider, retry_after=outcome.retry_after)
+    elif outcome.output_tokens:
+        circuit_breaker.note_answer(setup.provider)
+    elif outcome.error_code == "MODEL_UNAVAILABLE" and setup == default_setup():
+        # Not for a team's own choice: one mistyped model must not pause the others.
+        circuit_breaker.note_failure(setup.provider, retry_after=0)
+    return outcome
+
+
+def _unavailable(detail: str, retry_after: float | None = None) -> DraftResult:
+    return DraftResult("FALLBACK", "MODEL_UNAVAILABLE", detail, retry_after=retry_after)
+
+
+@service
+def take_back(run_id: UUID | str) -> None:
+    """The worker that held this run has died or hung."""
+    run = runs.lock_run(run_id)
+    if run.status == RunStatus.RUNNING and run.lease_until and run.lease_until < timezone.now():
+        finish_run(run, _unavailable(INTERRUPTED, retry_after=0))
+
+
+@service
+def finish_run(held: AIRun, outcome: DraftResult, case: Case | None = None) -> AIRun:
+    """Store the outcome, if `held` is still the newest attempt of the ticket's active run."""
+    run = runs.lock_run(held.pk)
+    ticket = run.ticket
+    if run.attempt != held.attempt or run.finished_at:
+        return run
+    if run.status not in (RunStatus.RUNNING, RunStatus.SUPERSEDED):
+        return run
+    evidence = _evidence(run, outcome, case)
+    if case:
+        _raise_risk(ticket, case.risk.flags)
+    if run.current_status == RunStatus.SUPERSEDED:
+        # What was sent to the model, and what it cost, stay on the record all the same.
+        if not ticket.erased_at:
+            run.write(**evidence, finished_at=timezone.now())
+        if run.status == RunStatus.RUNNING:
+            runs.supersede(run, "TICKET_CHANGED")
+    elif _worth_retrying(run, outcome):
+        postponed = run.backoff(min(outcome.retry_after or 0, MAX_WAIT_SECONDS))
+        move(run, RunStatus.QUEUED, data={"code": outcome.error_code}, **evidence, **postponed)
+        runs.wake_run(run, after=(run.due_at - timezone.now()).total_seconds() + 0.05)
+    elif not hold_versions(evidence["source_ids"], team_id=run.team_id):
+        run.write(**evidence, finished_at=timezone.now())
+        runs.replace_for_lost_source(run)
+    else:
+        _conclude(run, outcome, evidence)
+        if case and not run.from_assistant:
+            _note_gap(run, case)
+        auto_send.consider(run, repaired=len(outcome.attempts) > 1)
+    return run
+
+
+def _raise_risk(ticket: Ticket, flags: Sequence[str]) -> None:
+    """A run may find a hazard only after somebody has answered the ticket by hand."""
+    was_reserved = ticket.needs_supervisor
+    lifecycle.advance(ticket, ticket.status, **raised_by(ticket, flags))
+    if ticket.needs_supervisor and not was_reserved:
+        for action in ticket.actions.filter(status=ActionStatus.PENDING):
+            lifecycle.cancel(action, "AUTHORITY_LOST")
+        if ticket.status == Status.COMPLETED:
+            lifecycle.escalate(ticket, "HAZARD")
+
+
+def _worth_retrying(run: AIRun, outcome: DraftResult) -> bool:
+    urgent = run.ticket.needs_supervisor or run.from_assistant
+    return outcome.retry_after is not None and run.attempt < MAX_ATTEMPTS and not urgent
+
+
+def _evidence(run: AIRun, outcome: DraftResult, case: Case | None) -> dict[str, Any]:
+    return {
+        "model": run.model or outcome.model[:200],
+        "parameters": outcome.parameters | {"answered_by": outcome.model},
+        "rule_version": case.risk.rule_version if case else "",
+        "snapshot": outcome.snapshot | _still_needed(outcome),
+        "attempts": outcome.attempts,
+        "findings": [finding.to_json() for finding in outcome.findings],
+        "checks_fired": sorted({f["code"] for each in outcome.attempts for f in each["findings"]}),
+        "source_ids": sorted({source["version_id"] for source in outcome.sources}),
+        "input_tokens": run.input_tokens + outcome.input_tokens,
+        "output_tokens": run.output_tokens + outcome.output_tokens,
+        "cost": run.cost + outcome.cost,
+        "latency_ms": outcome.latency_ms,
+    }
+
+
+def _still_needed(outcome: DraftResult) -> dict[str, Any]:
+    asked = outcome.missing_information
+    return {"missing_information": list(asked)} if asked else {}
+
+
+def _conclude(run: AIRun, outcome: DraftResult, evidence: dict[str, Any]) -> None:
+    passed = outcome.status == RunStatus.WAIT_CONFIRM
+    if not passed:
+        outcome = replace(outcome, suggestion=None)
+    data = {
+        "code": outcome.error_code,
+        "source_ids": evidence["source_ids"],
+        "rule_version": evidence["rule_version"],
+        "checks_fired": evidence["checks_fired"],
+    }
+    shown = {name: getattr(outcome, name) for name in ("error_code", "detail", "notice", "sources")}
+    shown |= {"suggestion": outcome.suggestion, "lease_until": None, "finished_at": timezone.now()}
+    move(run, outcome.status, data=data, **evidence, **shown)
+
+    ticket = run.ticket
+    if outcome.suggestion:
+        runs.follow_run(ticket, Status.WAIT_CONFIRM, **_triage(ticket, outcome.suggestion))
+    elif ticket.needs_supervisor and ticket.status == Status.IN_PROGRESS:
+        lifecycle.escalate(ticket, "HAZARD")
+
+
+def _triage(ticket: Ticket, suggestion: dict[str, Any]) -> dict[str, Any]:
+    """The model fills in what nobody has set, and may raise priority and risk."""
+    priorities = [suggestion["priority"]]
+    if ticket.priority != Priority.NORMAL:
+        priorities.append(ticket.priority)
+    return {
+        "category": ticket.category or suggestion["classification"],
+        "priority": max(priorities, key=Priority.values.index),
+    } | raised_by(ticket, (), suggestion["risk_level"])
+
+
+def _note_gap(run: AIRun, case: Case) -> None:
+    if run.error_code == "NO_RELIABLE_SOURCE":
+        asked = [turn.text for turn in case.thread if turn.author == "customer" and turn.text]
+        question = mask(asked[-1] if asked else case.subject)
+        gaps.record_gap(question=question, team_id=run.team_id, ticket_id=run.ticket_id)
+    elif run.source_ids and run.requested_by_id:
+        gaps.erase_gaps([run.ticket_id])

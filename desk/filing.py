@@ -1,0 +1,159 @@
+"""A customer writes: their words are stored, and a draft is queued."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.access import Perm, can, require
+from accounts.models import User
+from ai_runs.models import AIRun
+from audit.trail import audited, record
+from core.database import advisory_lock
+from core.errors import Conflict
+from core.inputs import clean_email, clean_line, clean_text
+from core.text.folding import fold
+from core.text.language import language_of
+from desk.attachments import store_files
+from desk.lifecycle import change_thread, refuse_if_erased
+from desk.runs import queue_run
+from shop.models import Order
+from tickets.access import access_ticket
+from tickets.models import Message, Ticket, TicketTerms
+from tickets.risk import assess, raised_by
+from tickets.search import index_text, terms_of
+from tickets.states import Status
+
+MAX_SUBJECT_CHARS = 300
+MAX_BODY_CHARS = 100_000
+MAX_NAME_CHARS = 120
+
+
+@dataclass(frozen=True, kw_only=True)
+class Incoming:
+    body: str
+    automatic: bool = False
+    files: Sequence[tuple[str, str, bytes]] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewTicket(Incoming):
+    subject: str
+    customer_email: str
+    customer_name: str = ""
+    external_id: str = ""
+    mailbox: str = ""
+    product: str = ""
+    region: str = ""
+
+
+class Filed(NamedTuple):
+    """`message` is None when the ticket had been filed before under the same `external_id`."""
+
+    ticket: Ticket
+    message: Message | None
+    run: AIRun | None = None
+
+
+@audited(joining=True)
+def open_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
+    require(actor, Perm.FILE_TICKETS, team_id)
+    ticket = Ticket(
+        team_id=team_id,
+        filed_with_id=team_id,
+        external_id=clean_line(new.external_id, field="external_id", limit=200, required=False),
+        mailbox=new.mailbox,
+        subject=clean_line(new.subject, field="subject", limit=MAX_SUBJECT_CHARS),
+        customer_email=clean_email(new.customer_email),
+        customer_name=clean_line(
+            new.customer_name, field="customer_name", limit=MAX_NAME_CHARS, required=False
+        ),
+        product=clean_line(new.product, field="product", limit=80, required=False),
+        region=clean_line(new.region, field="region", limit=80, required=False),
+        # Kept and findable in case it was misjudged, but in nobody's queue.
+        status=Status.COMPLETED if new.automatic else Status.OPEN,
+    )
+    body = _clean_body(new, by_mail=bool(new.mailbox))
+    if ticket.external_id and (earlier := _filed_before(actor, ticket)):
+        return Filed(earlier, None)
+    for name, value in _learnt_from(ticket, f"{ticket.subject}\n{body}").items():
+        setattr(ticket, name, value)
+    ticket.save(force_insert=True)
+    record("ticket.created", actor=actor, target=ticket, risk_flags=ticket.risk_flags)
+    who = (ticket.reference, ticket.customer_email, ticket.customer_name, ticket.external_id)
+    terms = terms_of(ticket.pk, team_id, *who, ticket.subject, body)
+    TicketTerms.objects.create(ticket=ticket, terms=terms)
+    return _store(actor, ticket, body, new)
+
+
+@audited(joining=True)
+def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Filed:
+    ticket = access_ticket(actor, ticket_id, perm=Perm.FILE_TICKETS, lock=True)
+    refuse_if_erased(ticket)
+    body = _clean_body(new, by_mail=actor.is_system)
+    if not new.automatic:
+        reopened = Status.OPEN if ticket.status == Status.COMPLETED else ""
+        change_thread(ticket, reopened, actor=actor, **_learnt_from(ticket, body))
+    index_text(ticket, body)
+    return _store(actor, ticket, body, new)
+
+
+def _clean_body(new: Incoming, *, by_mail: bool) -> str:
+    # A mail may say everything in its subject or its files.
+    return clean_text(new.body, field="body", limit=MAX_BODY_CHARS, required=not by_mail)
+
+
+def _filed_before(actor: User, ticket: Ticket) -> Ticket | None:
+    # Makes a simultaneous retry wait here and then find the first one's ticket.
+    advisory_lock(f"external_id {ticket.external_id}")
+    earlier = Ticket.objects.filter(
+        filed_with_id=ticket.team_id, external_id=ticket.external_id
+    ).first()
+    if earlier and not (
+        can(actor, Perm.VIEW_TICKETS, earlier.team_id)
+        and earlier.customer_email == ticket.customer_email
+    ):
+        detail = _("This external_id has been used before.")
+        raise Conflict("EXTERNAL_ID_USED", detail, field="external_id")
+    return earlier
+
+
+def _learnt_from(ticket: Ticket, text: str) -> dict[str, Any]:
+    fields = raised_by(ticket, assess(text, team_id=ticket.team_id, newest="").flags)
+    fields["language"] = language_of(text) or ticket.language
+    return fields if ticket.order_id else fields | _order_named_in(ticket, text)
+
+
+def _orders_of(email: str) -> QuerySet[Order, tuple[int, str, str, str]]:
+    own = Order.objects.filter(customer_email=email)
+    return own.values_list("pk", "number", "product", "region")
+
+
+def _order_named_in(ticket: Ticket, text: str) -> dict[str, Any]:
+    orders = _orders_of(ticket.customer_email)
+    folded = fold(text) if orders else ""
+    named = [
+        order
+        for order in orders
+        if (number := order[1].lower()) in folded
+        and re.search(rf"(?<![a-z0-9]){re.escape(number)}(?![a-z0-9])", folded)
+    ]
+    fields: dict[str, Any] = {}
+    if len(named) == 1:
+        fields = {"order_id": named[0][0], "product": ticket.product or named[0][2]}
+    if len(regions := {order[3] for order in named or orders}) == 1:
+        fields["region"] = ticket.region or regions.pop()
+    return fields
+
+
+def _store(actor: User, ticket: Ticket, body: str, new: Incoming) -> Filed:
+    author = Message.Author.CUSTOMER
+    message = ticket.messages.create(author=author, body=body, automatic=new.automatic)
+    store_files(ticket, new.files, message=message)
+    data = {"team_id": ticket.team_id, "automatic": new.automatic, "files": len(new.files)}
+    record("message.received", actor=actor, target=message, **data)
+    return Filed(ticket, message, None if new.automatic else queue_run(ticket))

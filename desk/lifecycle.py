@@ -1,0 +1,104 @@
+"""How a locked ticket changes. Whatever moves a ticket or its counters comes through here."""
+
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.access import Perm, can
+from accounts.models import User
+from audit.trail import denied, move
+from core.errors import Conflict, Forbidden
+from core.tasks import wake
+from tickets.access import access_ticket, parts_of
+from tickets.models import Action, Ticket
+from tickets.states import UNSETTLED, ActionStatus, Status
+
+
+def ticket_to_change(
+    actor: User, ticket_id: UUID, expected_version: int, *, perm: str = Perm.WORK_TICKETS
+) -> Ticket:
+    """Lock the ticket for a person's command, unless it changed after they last saw it."""
+    ticket = access_ticket(actor, ticket_id, perm=perm, lock=True)
+    if ticket.version != expected_version:
+        detail = _("The ticket has changed since you loaded it. Nothing was saved.")
+        stale = Conflict("STALE_VERSION", detail, current_version=ticket.version)
+        raise denied(stale, actor=actor, target=ticket, expected_version=expected_version)
+    refuse_if_erased(ticket)
+    return ticket
+
+
+def refuse_if_erased(ticket: Ticket) -> None:
+    if ticket.erased_at:
+        raise Conflict("ERASED", _("This ticket's content has been erased."))
+
+
+def require_supervisor_if_reserved(actor: User, ticket: Ticket) -> None:
+    if ticket.needs_supervisor and not can(actor, Perm.SUPERVISE, ticket.team_id):
+        refusal = Forbidden("SUPERVISOR_REQUIRED", _("Only a supervisor may decide this ticket."))
+        raise denied(refusal, actor=actor, target=ticket, perm=Perm.SUPERVISE)
+
+
+def advance(
+    ticket: Ticket, to: str, *, actor: User | None = None, cause: str = "", **fields: Any
+) -> None:
+    """Move to `to` if not there yet. `version` stays, so that AI progress causes no conflict."""
+    if to == ticket.status:
+        if fields:
+            ticket.write(**fields)
+        return
+    if Status.COMPLETED in (to, ticket.status):
+        fields["since"] = timezone.now()
+    if ticket.status == Status.COMPLETED and cause not in ("THREAD_CHANGED", "REOPENED"):
+        # The answer never reached them, so they keep their place in the queue.
+        asked = ticket.messages.filter(author="customer", automatic=False)
+        fields["since"] = asked.values_list("created_at", flat=True).last() or ticket.created_at
+    data = {"version": fields.get("version", ticket.version)} | ({"cause": cause} if cause else {})
+    move(ticket, to, actor=actor, data=data, **fields)
+
+
+def change(
+    ticket: Ticket, to: str = "", *, actor: User | None, cause: str = "", **fields: Any
+) -> None:
+    """A change that others must see before they write: it raises `version`."""
+    to = to or ticket.status
+    advance(ticket, to, actor=actor, cause=cause, version=ticket.version + 1, **fields)
+
+
+def without_draft(ticket: Ticket) -> dict[str, Any]:
+    """The fields that retire the active run. Only the active run can finish or be confirmed."""
+    if ticket.active_run_id:
+        wake("desk.retire_run", str(ticket.active_run_id))
+    return {"active_run_id": None}
+
+
+def change_thread(ticket: Ticket, to: str = "", *, actor: User | None, **fields: Any) -> None:
+    """What any draft or approval rested on has changed, so none of them holds any longer."""
+    unsettled = [action for action in parts_of(ticket, Action) if action.status in UNSETTLED]
+    if unsettled or ticket.status != Status.COMPLETED:
+        to = unanswered(ticket, unsettled)
+    fields |= without_draft(ticket) | {"thread_version": ticket.thread_version + 1}
+    change(ticket, to, actor=actor, cause="THREAD_CHANGED", **fields)
+    for action in unsettled:
+        if action.status == ActionStatus.PENDING:
+            cancel(action, "THREAD_CHANGED", actor=actor)
+
+
+def unanswered(ticket: Ticket, stopped: Collection[Action]) -> str:
+    """Where a ticket goes when its draft is dropped and these actions may now never run."""
+    if ticket.status == Status.COMPLETED:
+        reserved = any(action.needs_supervisor for action in stopped)
+        return Status.ESCALATED if reserved else Status.OPEN
+    return Status.IN_PROGRESS if ticket.status == Status.WAIT_CONFIRM else ticket.status
+
+
+def escalate(ticket: Ticket, cause: str, *, actor: User | None = None) -> None:
+    if not ticket.erased_at:  # Nobody could answer it, or close it again.
+        change(ticket, Status.ESCALATED, actor=actor, cause=cause, **without_draft(ticket))
+
+
+def cancel(action: Action, code: str, *, actor: User | None = None) -> None:
+    fields: dict[str, Any] = {"error_code": code, "finished_at": timezone.now()}
+    move(action, ActionStatus.CANCELLED, actor=actor, data={"code": code}, **fields)

@@ -1,0 +1,162 @@
+"""What people do to actions: undo, perform by hand, record from elsewhere, settle and retry."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.access import Perm
+from accounts.models import User
+from audit.trail import audited, denied, move, record, service
+from core.errors import Conflict, NotFound
+from core.inputs import clean_choice, clean_line
+from desk import actions, approval, lifecycle
+from desk.authority import approval_error
+from desk.working import keep_note
+from tickets.access import access_ticket, require_on
+from tickets.choices import ActionKind
+from tickets.facts import facts_for
+from tickets.models import Action, Note
+from tickets.proposals import Proposal, amount_within, given_fields, own_order, read_proposal
+from tickets.states import ActionStatus
+
+
+def _action(actor: User, ticket_id: UUID, action_id: UUID, perm: str) -> Action:
+    ticket = access_ticket(actor, ticket_id, perm=perm, lock=True)
+    action = ticket.actions.filter(pk=action_id).first()
+    if action is None:
+        raise denied(NotFound(), actor=actor, target=ticket)
+    lifecycle.refuse_if_erased(ticket)
+    return action
+
+
+def _require_its_turn(action: Action) -> None:
+    if action.depends_on and action.depends_on.status != ActionStatus.SUCCEEDED:
+        raise Conflict("DEPENDENCY_PENDING", _("The action before this one isn't done yet."))
+
+
+@service
+def withdraw_action(*, actor: User, ticket_id: UUID, action_id: UUID) -> Action:
+    """Undo an approval: cancel whatever of it has not started, and reopen the ticket."""
+    action = _action(actor, ticket_id, action_id, Perm.WORK_TICKETS)
+    withdraw(actor, action)
+    return action.ticket.actions.get(pk=action_id)
+
+
+def withdraw(actor: User, action: Action) -> None:
+    ticket = action.ticket
+    lifecycle.require_supervisor_if_reserved(actor, ticket)
+    if action.needs_supervisor:
+        require_on(actor, Perm.SUPERVISE, ticket)
+    if action.status != ActionStatus.PENDING:
+        raise Conflict("TOO_LATE", _("This is no longer waiting, so it can't be undone."))
+    together = ticket.actions.filter(approval_event_id=action.approval_event_id)
+    for pending in together.filter(status=ActionStatus.PENDING):
+        lifecycle.cancel(pending, "WITHDRAWN", actor=actor)
+    to = lifecycle.unanswered(ticket, [action])
+    lifecycle.change(ticket, to, actor=actor, cause="WITHDRAWN", **lifecycle.without_draft(ticket))
+
+
+def complete_task(
+    *,
+    actor: User,
+    ticket_id: UUID,
+    action_id: UUID,
+    reference: str,
+) -> Action:
+    """A person has done what no connector does, under the same guards as the executor."""
+    with audited():
+        action = _action(actor, ticket_id, action_id, Perm.WORK_TICKETS)
+        reference = clean_line(reference, field="reference", limit=300)
+        if action.status != ActionStatus.PENDING or action.connector != Action.PERSON:
+            raise Conflict("NOT_A_TASK", _("This action isn't waiting for a person."))
+        _require_its_turn(action)
+        if actions.still_holds(action):
+            move(action, ActionStatus.RUNNING, actor=actor, **action.lease(actions.LEASE_SECONDS))
+            actions.succeed(action, reference=reference, actor=actor)
+            return action
+    # Raised only now, so that the cancellation is kept.
+    raise Conflict(action.error_code, _("The approval no longer holds, so it was cancelled."))
+
+
+@service
+def record_done_elsewhere(
+    *,
+    actor: User,
+    ticket_id: UUID,
+    expected_version: int,
+    kind: str,
+    reference: str,
+    proposal: Mapping[str, Any] | None = None,
+) -> Action:
+    """Put something that happened outside Signoff on the record, so that a reply may say it."""
+    ticket = lifecycle.ticket_to_change(
+        actor, ticket_id, expected_version, perm=Perm.APPROVE_ACTIONS
+    )
+    clean_choice(kind, [each for each in ActionKind.values if each != "reply"], field="kind")
+    reference = clean_line(reference, field="reference", limit=300)
+    given, order = given_fields(proposal), approval.lock_order(ticket, proposal)
+    done = Proposal(kind)
+    facts = facts_for(ticket, order)
+    # A refund counts against its order, or the same money could be paid again here.
+    if given["order"] or given["amount"] or (kind == ActionKind.REFUND and facts.orders):
+        known = own_order(given["order"], facts)
+        pays = kind == ActionKind.REFUND or (kind == ActionKind.COMPENSATE and given["amount"])
+        amount = amount_within(known, given) if pays else None
+        done = Proposal(kind, known.number, amount, known.currency)
+    action = approval.deed_action(ticket, done, order)
+    event = record("action.done_elsewhere", actor=actor, target=action, kind=kind)
+    action.status, action.connector = ActionStatus.SUCCEEDED, Action.ELSEWHERE
+    action.approved_by, action.approval_event_id = actor, event.pk
+    action.reference, action.finished_at = reference, timezone.now()
+    action.save(force_insert=True)
+    lifecycle.change(ticket, actor=actor)
+    return action
+
+
+@service
+def settle_action(
+    *,
+    actor: User,
+    ticket_id: UUID,
+    action_id: UUID,
+    succeeded: bool,
+    reason: str,
+    reference: str = "",
+) -> Action:
+    """A supervisor has found out what became of an action whose outcome was unknown."""
+    action = _action(actor, ticket_id, action_id, Perm.SUPERVISE)
+    if action.status != ActionStatus.UNKNOWN:
+        raise Conflict("NOT_UNKNOWN", _("Only an action with an unknown outcome is settled."))
+    keep_note(actor, action.ticket, Note.Kind.SETTLE, reason)
+    if succeeded:
+        reference = clean_line(reference or action.reference, field="reference", limit=300)
+        actions.succeed(action, reference=reference, actor=actor)
+    else:
+        actions.fail(action, code="SETTLED_AS_FAILED", actor=actor)
+    return action
+
+
+@service
+def retry_action(*, actor: User, ticket_id: UUID, action_id: UUID) -> Action:
+    """A supervisor approves a definitely failed action again, so it is checked again."""
+    action = _action(actor, ticket_id, action_id, Perm.SUPERVISE)
+    ticket = action.ticket
+    if action.status != ActionStatus.FAILED:
+        raise Conflict("NOT_FAILED", _("Only a failed action can be retried."))
+    if action.thread_version != ticket.thread_version:
+        raise Conflict("THREAD_CHANGED", _("The ticket has changed since. Approve it afresh."))
+    _require_its_turn(action)
+    approval.refuse_if_approved(action.idempotency_key)
+    if action.kind != ActionKind.REPLY:
+        order = approval.lock_order(ticket, action.payload)
+        read_proposal(action.kind, action.payload, facts_for(ticket, order))
+    if refusal := approval_error(actor, action):
+        raise denied(refusal, actor=actor, target=action)
+    fields: dict[str, Any] = {"retries": action.retries + 1, "approved_by": actor, "connector": ""}
+    fields |= {"due_at": timezone.now(), "finished_at": None, "error_code": "", "reference": ""}
+    move(action, ActionStatus.PENDING, actor=actor, **fields)
+    lifecycle.change(ticket, actor=actor)
+    return action

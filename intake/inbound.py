@@ -1,0 +1,187 @@
+"""Mail comes in. It is stored whole with its ticket, or stored and set aside; never dropped."""
+
+import hashlib
+import logging
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.utils.translation import gettext as _
+
+from accounts.access import Perm, require, system_user
+from accounts.models import User
+from audit.trail import audited, move, record, service
+from core.database import advisory_lock
+from core.errors import Conflict, Invalid, TooLarge
+from core.inputs import clean_email
+from desk import actions, filing
+from desk.filing import MAX_BODY_CHARS, MAX_NAME_CHARS, MAX_SUBJECT_CHARS, Incoming, NewTicket
+from intake.access import access_set_aside
+from intake.threads import find_ticket
+from integrations.models import Mail, Mailbox
+from integrations.problems import Problem
+from mail.automatic import Automatic
+from mail.composing import our_replies
+from mail.mime import Unreadable
+from mail.parsing import ParsedMail, envelope, parse_mail
+from tickets.models import Action
+
+logger = logging.getLogger(__name__)
+
+_CUT = "\n[…]"
+
+
+@dataclass(frozen=True)
+class Received:
+    mail: Mail
+    parsed: ParsedMail | None
+    duplicate: bool = False
+
+    def summary(self) -> dict[str, Any]:
+        parsed, filed = self.parsed, self.mail.status == Mail.Status.FILED
+        return {
+            "ticket_id": self.mail.ticket_id and str(self.mail.ticket_id),
+            "duplicate": self.duplicate,
+            "automatic": bool(parsed and parsed.automatic),
+            "reply_to": parsed.customer.email if parsed else self.mail.customer_email,
+            "subject": parsed.subject if parsed else self.mail.subject,
+            "text": _body(parsed) if parsed else "",
+            "attachments": [file.name for file in parsed.files] if parsed else [],
+        } | ({} if filed else {"set_aside": self.mail.reason})
+
+
+def receive_mail(*, actor: User, mailbox: Mailbox, raw: bytes) -> Received:
+    """Once this returns the mail is committed, and its sender may be told so."""
+    require(actor, Perm.FILE_TICKETS, mailbox.team_id)
+    if len(raw) > settings.MAX_MAIL_BYTES:
+        detail = _("The mail is over the limit of %d MB.") % (settings.MAX_MAIL_BYTES >> 20)
+        raise TooLarge("TOO_LARGE", detail, field="body")
+    if not raw or raw.isspace():
+        raise Invalid("EMPTY_MAIL", _("The mail is empty."), field="body")
+    mail = Mail(mailbox=mailbox, raw=raw, size=len(raw), status=Mail.Status.FILED)
+    parsed = None
+    try:
+        parsed = parse_mail(raw, mailbox=mailbox.address)
+        mail.fingerprint = parsed.fingerprint
+        with audited():
+            if earlier := _earlier_delivery(mail, parsed.customer.email):
+                return Received(earlier, parsed, duplicate=True)
+            for name, value in _file(actor, mailbox, parsed).items():
+                setattr(mail, name, value)
+            mail.save(force_insert=True)
+            record("mail.filed", actor=actor, target=mail, automatic=mail.automatic)
+        return Received(mail, parsed)
+    except Unreadable as error:
+        reason = error.args[0]
+    except (OperationalError, InterfaceError):
+        raise  # no fault of this mail's: it stays unacknowledged and comes again
+    except Exception:
+        logger.exception("Mail %s could not be filed", mail.pk)
+        reason = Mail.Reason.NOT_FILED
+    fingerprint = mail.fingerprint or hashlib.sha256(raw).hexdigest()
+    aside = Mail(id=mail.pk, mailbox=mailbox, raw=raw, size=len(raw), fingerprint=fingerprint)
+    kept = set_aside(actor, aside, reason)
+    return Received(kept, parsed, duplicate=kept is not aside)
+
+
+@service
+def set_aside(actor: User, mail: Mail, reason: str) -> Mail:
+    """Keep a mail for a supervisor. Returns the earlier row if it has been here before."""
+    mail.status, mail.reason = mail.status or Mail.Status.SET_ASIDE, reason
+    try:
+        mail.customer_email, subject = envelope(bytes(mail.raw))
+        mail.subject = subject[:MAX_SUBJECT_CHARS]
+    except Exception:  # whatever broke the first reading must not stop it being kept
+        logger.warning("The headers of mail %s could not be read", mail.pk)
+    if earlier := _earlier_delivery(mail, mail.customer_email):
+        return earlier
+    mail.save(force_insert=True)
+    record("mail.set_aside", actor=actor, target=mail, reason=reason)
+    return mail
+
+
+@service
+def retry_mail(*, actor: User, mail_id: UUID, customer_email: str = "") -> Mail:
+    """Try a set-aside mail again. `customer_email` stands in if the mail names no sender."""
+    mail = access_set_aside(actor, mail_id, lock=True)
+    mail.machine.check(mail.status, Mail.Status.FILED)
+    if mail.imap_uid is not None:
+        move(mail, Mail.Status.REFETCH, actor=actor)
+        return mail
+    sender = customer_email and clean_email(customer_email)
+    try:
+        parsed = parse_mail(bytes(mail.raw), mailbox=mail.mailbox.address, assumed_sender=sender)
+    except Unreadable as error:
+        raise Conflict(error.args[0], Mail.Reason(error.args[0]).label) from None
+    if mail.reason != Mail.Reason.NO_SENDER:  # a redelivery will now be known by its content
+        mail.fingerprint = parsed.fingerprint
+    if _earlier_delivery(mail, parsed.customer.email):
+        move(mail, Mail.Status.DISMISSED, actor=actor, data={"duplicate": True})
+        return mail
+    fields = _file(actor, mail.mailbox, parsed)
+    move(mail, Mail.Status.FILED, actor=actor, fingerprint=mail.fingerprint, reason="", **fields)
+    return mail
+
+
+@service
+def dismiss_mail(*, actor: User, mail_id: UUID) -> Mail:
+    mail = access_set_aside(actor, mail_id, lock=True)
+    move(mail, Mail.Status.DISMISSED, actor=actor)
+    return mail
+
+
+def _earlier_delivery(mail: Mail, customer_email: str) -> Mail | None:
+    # One sender's mails are filed one at a time, so that a twin or a follow-up finds the first.
+    advisory_lock(f"mail from {customer_email}")
+    twins = Mail.objects.filter(mailbox_id=mail.mailbox_id, fingerprint=mail.fingerprint)
+    return twins.exclude(pk=mail.pk).only("mailbox", "status", "reason", "ticket").first()
+
+
+def _file(actor: User, mailbox: Mailbox, parsed: ParsedMail) -> dict[str, Any]:
+    """Open or continue a ticket, and return what the mail's row should say."""
+    subject = parsed.subject[:MAX_SUBJECT_CHARS].strip()
+    content: dict[str, Any] = {
+        "body": _body(parsed),
+        "automatic": bool(parsed.automatic),
+        "files": [(file.name, file.content_type, file.content) for file in parsed.files],
+    }
+    if ticket_id := find_ticket(mailbox, parsed):
+        # The thread may since have moved to a team that whoever delivered the mail cannot see.
+        desk = actor if actor.is_system else system_user()
+        filed = filing.receive_message(actor=desk, ticket_id=ticket_id, new=Incoming(**content))
+    else:
+        new = NewTicket(
+            subject=subject or "(no subject)",
+            customer_email=parsed.customer.email,
+            customer_name=parsed.customer.name[:MAX_NAME_CHARS],
+            mailbox=mailbox.address,
+            **content,
+        )
+        filed = filing.open_ticket(actor=actor, team_id=mailbox.team_id, new=new)
+    if parsed.automatic == Automatic.BOUNCE:
+        _mark_undelivered(filed.ticket.pk, parsed)
+    return {
+        "ticket": filed.ticket,
+        "message": filed.message,
+        "customer_email": parsed.customer.email,
+        "subject": subject,
+        "header_id": parsed.message_id,
+        "references": parsed.references,
+        "automatic": parsed.automatic or "",
+    }
+
+
+def _body(parsed: ParsedMail) -> str:
+    text = parsed.text
+    return text if len(text) <= MAX_BODY_CHARS else text[: MAX_BODY_CHARS - len(_CUT)] + _CUT
+
+
+def _mark_undelivered(ticket_id: UUID, bounce: ParsedMail) -> None:
+    named = our_replies(bounce.references)
+    # Earlier replies in the returned mail's References did arrive: the newest one bounced.
+    reply = Action.objects.filter(pk__in=named, ticket_id=ticket_id, kind=Action.Kind.REPLY).last()
+    is_latest_try = reply and reply.attempt == named[reply.pk]
+    if reply and is_latest_try and reply.machine.allows(reply.status, Action.Status.FAILED):
+        actions.fail(reply, code=Problem.BOUNCED)

@@ -1,0 +1,12 @@
+from django.urls import path
+
+from integrations import api
+
+urlpatterns = [
+    path("mailboxes/", api.MailboxList.as_view(), name="api-mailboxes"),
+    path("mailboxes/<int:pk>/", api.MailboxDetail.as_view(), name="api-mailbox"),
+    path("connectors/", api.ConnectorList.as_view(), name="api-connectors"),
+    path("connectors/<int:pk>/", api.ConnectorDetail.as_view(), name="api-connector"),
+    path("subscriptions/", api.SubscriptionList.as_view(), name="api-subscriptions"),
+    path("subscriptions/<int:pk>/", api.SubscriptionDetail.as_view(), name="api-subscription"),
+]

@@ -1,0 +1,78 @@
+"""An approved reply as a mail. Its Message-ID names the action, so answers can be traced back."""
+
+import re
+from collections.abc import Sequence
+from email import policy
+from email.headerregistry import Address as HeaderAddress
+from email.message import EmailMessage
+from email.utils import formatdate
+from uuid import UUID
+
+from mail.headers import Address
+from mail.mime import File
+
+_OUR_ID = re.compile(r"signoff\.([0-9a-f]{32})\.(\d{1,6})@.+")
+_MAX_REFERENCES = 20
+
+
+class _Policy(policy.EmailPolicy):
+    def fold_binary(self, name: str, value: str) -> bytes:
+        # The library would turn a long id into encoded words, which no client threads on.
+        if name in ("Message-ID", "In-Reply-To", "References"):
+            return f"{name}: {value}".replace("> <", ">\r\n <").encode() + b"\r\n"
+        return super().fold_binary(name, value)
+
+
+def reply_id(action_id: UUID, attempt: int, domain: str) -> str:
+    return f"signoff.{action_id.hex}.{attempt}@{ascii_domain(domain)}"
+
+
+def our_replies(message_ids: Sequence[str]) -> dict[UUID, int]:
+    """The actions, each with its attempt, that these Message-IDs name."""
+    return {UUID(found[1]): int(found[2]) for found in map(_OUR_ID.fullmatch, message_ids) if found}
+
+
+def ascii_domain(domain: str) -> str:
+    return domain.encode("idna").decode()
+
+
+def ascii_address(email: str) -> str:
+    return f"{Address(email).local}@{ascii_domain(Address(email).domain)}"
+
+
+def compose(
+    *,
+    sender: Address,
+    to: str,
+    subject: str,
+    body: str,
+    message_id: str,
+    references: Sequence[str] = (),
+    auto_submitted: str = "",
+    files: Sequence[File] = (),
+) -> bytes:
+    mail = EmailMessage(_Policy(linesep="\r\n", cte_type="7bit"))
+    mail["From"] = HeaderAddress(_inert(sender.name), addr_spec=ascii_address(sender.email))
+    mail["To"] = ascii_address(to)
+    mail["Subject"] = _inert(subject)
+    mail["Date"] = formatdate()
+    mail["Message-ID"] = f"<{message_id}>"
+    if ids := [f"<{each}>" for each in references if "=?" not in each]:
+        del ids[1 : -_MAX_REFERENCES + 1]
+        mail["In-Reply-To"] = ids[-1]
+        mail["References"] = " ".join(ids)
+    if auto_submitted:
+        mail["Auto-Submitted"] = auto_submitted
+    mail["X-Auto-Response-Suppress"] = "OOF, AutoReply"
+    mail["X-Loop"] = ascii_address(sender.email)
+    mail.set_content(body)
+    for file in files:
+        known = re.fullmatch(r"(application|audio|image|text|video)/([\w.+-]+)", file.content_type)
+        major, minor = known.groups() if known else ("application", "octet-stream")
+        mail.add_attachment(file.content, major, minor, filename=_inert(file.name))
+    return mail.as_bytes()
+
+
+def _inert(text: str) -> str:
+    """The library decodes encoded words that it is given, and they can hide a line break."""
+    return " ".join(text.split()).replace("=?", "= ?")

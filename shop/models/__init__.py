@@ -1,0 +1,3 @@
+from shop.models.orders import Coupon, Order
+
+__all__ = ["Coupon", "Order"]

@@ -1,0 +1,146 @@
+"""One row of a shop's sheet as an order or a coupon. What is unclear is refused, never guessed."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from babel.numbers import is_currency
+from django.utils.translation import gettext as _
+
+from core.errors import Invalid
+from core.files import spellings
+from core.files.sheets import Row
+from core.money import clean_currency
+
+AMOUNTS = ("amount_paid", "refunded_elsewhere", "amount")
+DATES = ("placed_on", "delivered_on", "expires_on")
+# A sign that several currencies use settles nothing, but must not contradict the row.
+SHARED_SIGNS = {
+    "$": {"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN"},
+    "¥": {"CNY", "JPY"},
+    "元": {"CNY", "TWD", "HKD"},
+}
+SIGNS = {"€": "EUR", "£": "GBP", "US$": "USD", "HK$": "HKD", "NT$": "TWD", "RMB": "CNY"}
+SIGNS |= {
+    "人民币": "CNY",
+    "美元": "USD",
+    "欧元": "EUR",
+    "英镑": "GBP",
+    "港币": "HKD",
+    "日元": "JPY",
+}
+SCALED = re.compile(r"cent|pence|minor|thousand|000|[分千万]", re.IGNORECASE)
+NOTHING = {"", "-", "—", "n/a", "null", "none", "无"}
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a file writes what its cells leave open."""
+
+    currency: str = ""
+    decimal: str = ""
+    dates: str = ""
+
+
+def order_of(row: Row, spelling: Spelling) -> dict[str, Any]:
+    total = _amount(row, "amount_paid", spelling)
+    if total is None:
+        raise Invalid("INVALID_AMOUNT", _("“%s” is empty.") % row.headers["amount_paid"])
+    return {
+        "number": _code(row, "order_number"),
+        "tracking": _code(row, "tracking"),
+        "payment_reference": _code(row, "payment_reference"),
+        "total": total,
+        "refunded_elsewhere": _amount(row, "refunded_elsewhere", spelling),
+        "currency": _currency(row, spelling),
+        "placed_on": _date(row, "placed_on", spelling),
+        "delivered_on": _date(row, "delivered_on", spelling),
+    }
+
+
+def coupon_of(row: Row, spelling: Spelling) -> dict[str, Any]:
+    amount = _amount(row, "amount", spelling)
+    return {
+        "code": _code(row, "code"),
+        "percent_off": _percent(row),
+        "amount": amount,
+        "currency": "" if amount is None else _currency(row, spelling),
+        "expires_on": _date(row, "expires_on", spelling),
+        "active": not row["active"] or spellings.read_flag(row["active"]),
+    }
+
+
+def _filled(row: Row, name: str) -> bool:
+    return row[name].lower() not in NOTHING
+
+
+def _code(row: Row, name: str) -> str:
+    text = unicodedata.normalize("NFKC", row[name])
+    if re.fullmatch(r"\d(?:[.,]\d+)?E\+\d+", text, re.I) or (
+        name in row.numeric and len(text) > 15
+    ):
+        detail = _("A spreadsheet has rounded “%s”. Export that column again, as text.")
+        raise Invalid("ROUNDED_NUMBER", detail % text[:60])
+    # Exports keep a long number whole by writing it as ="0012" or '0012.
+    return re.sub(r"""^="(.*)"$|^['`]""", r"\1", text)
+
+
+def _date(row: Row, name: str, spelling: Spelling) -> date | None:
+    return spellings.read_date(row[name], spelling.dates) if _filled(row, name) else None
+
+
+def _amount_and_unit(row: Row, name: str, spelling: Spelling) -> tuple[Decimal, str]:
+    return spellings.read_amount(row[name], "point" if name in row.numeric else spelling.decimal)
+
+
+def _amount(row: Row, name: str, spelling: Spelling) -> Decimal | None:
+    if not _filled(row, name):
+        return None
+    if SCALED.search(row.headers[name]):
+        detail = _("“%s” isn't in whole units of currency. Write amounts such as 49.00.")
+        raise Invalid("INVALID_AMOUNT", detail % row.headers[name])
+    return _amount_and_unit(row, name, spelling)[0]
+
+
+def _currency(row: Row, spelling: Spelling) -> str:
+    """What the currency column, the amounts and their headers agree on, else the option."""
+    amounts = [name for name in AMOUNTS if _filled(row, name)]
+    units = [row["currency"], *(_amount_and_unit(row, name, spelling)[1] for name in amounts)]
+    notes = [n for name in amounts for n in re.findall(r"[(（\[](.*?)[)）\]]", row.headers[name])]
+    readings = [_currencies(unit) or {clean_currency(unit)} for unit in units if unit]
+    readings += filter(None, map(_currencies, notes))
+    possible = set.intersection(*readings) if readings else {spelling.currency} - {""}
+    if len(possible) == 1:
+        return possible.pop()
+    if spelling.currency in possible:
+        return spelling.currency
+    detail = _(
+        "The currency is missing, unclear or stated in two ways. "
+        "Add a currency column, or set the option currency, with a code such as USD or CNY."
+    )
+    raise Invalid("UNKNOWN_CURRENCY", detail)
+
+
+def _currencies(written: str) -> set[str]:
+    sign = unicodedata.normalize("NFKC", written).strip().upper()
+    code = SIGNS.get(sign, sign.strip("$¥€£ "))
+    return {code} if is_currency(code) else SHARED_SIGNS.get(sign, set())
+
+
+def _percent(row: Row) -> int | None:
+    if not _filled(row, "percent_off"):
+        return None
+    number, unit = spellings.read_amount(row["percent_off"])
+    if unit == "折":  # 8.5折 and 85折 both mean paying 85%.
+        number = 100 - (number * 10 if number < 10 else number)
+    elif "percent_off" in row.numeric and number <= 1:  # A workbook stores 15% as 0.15.
+        number *= 100
+    # A bare 1 may be 1% or 100%, and a bare 折扣 of 8 may be 8% or 8折.
+    unclear = not unit and (row["percent_off"] == "1" or "折" in row.headers["percent_off"])
+    if unclear or unit not in ("", "%", "折") or number != int(number):
+        detail = _("“%s” is not clearly a whole percentage. Write it as text, such as 15%%.")
+        raise Invalid("INVALID_PERCENT", detail % row["percent_off"])
+    return int(number)
