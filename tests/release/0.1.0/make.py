@@ -7,6 +7,7 @@ On a processor without AVX-512, first replace that environment's vector.so with 
 its people and its secrets are made up.
 """
 
+# ruff: noqa: E402, I001 (Django is set up first, and the packages are the release's)
 import json
 import os
 import shutil
@@ -20,25 +21,25 @@ WORK = Path(tempfile.mkdtemp(prefix="signoff-release-"))
 HOME = WORK / "home"
 os.environ["SIGNOFF_HOME"] = str(HOME)
 
-from config.cli import configure, database_for  # noqa: E402
+from config.cli import configure, database_for
 
 configure("shell")
 
-from django.conf import settings  # noqa: E402
-from django.core.files.uploadedfile import SimpleUploadedFile  # noqa: E402
-from django.core.management import call_command  # noqa: E402
-from django.utils import timezone  # noqa: E402
-from rest_framework.test import APIClient  # noqa: E402
+from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+from django.utils import timezone
+from rest_framework.test import APIClient
 
-from accounts import members  # noqa: E402
-from accounts.access import system_user  # noqa: E402
-from accounts.tokens import create_token  # noqa: E402
-from ai_runs.worker import process_run  # noqa: E402
-from core.tasks import without_waking  # noqa: E402
-from knowledge.availability import hold_versions  # noqa: E402
-from knowledge.indexing import index_versions  # noqa: E402
-from tickets import actions  # noqa: E402
-from tickets.models import Action  # noqa: E402
+from accounts import members
+from accounts.access import system_user
+from accounts.tokens import create_token
+from ai_runs.worker import process_run
+from core.tasks import without_waking
+from knowledge.availability import hold_versions
+from knowledge.indexing import index_versions
+from tickets import actions
+from tickets.models import Action
 
 SUPPORT = "support@shop.test"
 SECRETS = {"mailbox": "mailbox-password", "connector": "sk_test_made_up"}
