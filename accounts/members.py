@@ -27,7 +27,7 @@ def create_team(*, actor: User, slug: str, name: str = "") -> Team:
     if len(slug) > 50 or not slug_re.match(slug):
         detail = _("A slug has up to 50 letters, digits, hyphens and underscores.")
         raise Invalid("INVALID_SLUG", detail, field="slug")
-    if Team.objects.filter(slug=slug).exists():
+    if Team.objects.filter(slug__iexact=slug).exists():
         raise Conflict("TEAM_EXISTS", _("A team with this slug exists already."), field="slug")
     team = Team.objects.create(
         slug=slug,
@@ -40,11 +40,17 @@ def create_team(*, actor: User, slug: str, name: str = "") -> Team:
     return team
 
 
+def team_with_slug(slug: str) -> Team | None:
+    """Whatever its capitals. Of older teams that differ only in those, the exact one."""
+    teams = Team.objects.order_by("pk")
+    return teams.filter(slug=slug).first() or teams.filter(slug__iexact=slug).first()
+
+
 @service
 def update_team(*, actor: User, team: Team, name: str, agent_limits: Any) -> Team:
     require_admin(actor)
     team.name = clean_line(name, field="name", limit=120)
-    team.agent_limits = clean_limits(agent_limits or {})
+    team.agent_limits = clean_limits(agent_limits or {}, field="agent_limits")
     team.save(update_fields=["name", "agent_limits"])
     record("team.updated", actor=actor, target=team, agent_limits=team.agent_limits)
     return team
@@ -54,7 +60,7 @@ def update_team(*, actor: User, team: Team, name: str, agent_limits: Any) -> Tea
 def create_user(
     *, actor: User, email: str, name: str = "", password: str | None = None, admin: bool = False
 ) -> User:
-    """Without a password the person signs in by single sign-on or sets one by mail."""
+    """Without a password the person signs in by single sign-on, or is invited to set one."""
     require_admin(actor)
     email = clean_email(email, field="email")
     if User.objects.filter(email=email).exists():
@@ -83,15 +89,6 @@ def update_user(*, actor: User, user: User, name: str, admin: bool, active: bool
     user.grants_changed()
     record("user.updated", actor=actor, target=user, admin=admin, active=active)
     return user
-
-
-@service
-def set_password(*, actor: User, user: User, password: str) -> None:
-    require_admin(actor)
-    user.set_password(clean_password(password))
-    user.save(update_fields=["password"])
-    user.sessions.all().delete()
-    record("user.password_set", actor=actor, target=user)
 
 
 @service
@@ -134,12 +131,15 @@ def clean_password(password: str) -> str:
     return password
 
 
-def clean_limits(limits: Any) -> dict[str, str]:
+def clean_limits(limits: Any, *, field: str = "limits") -> dict[str, str]:
     if not isinstance(limits, dict):
         detail = _('Limits map a currency to an amount, such as {"USD": "100"}.')
-        raise Invalid("INVALID_LIMITS", detail, field="limits")
-    amounts = {clean_currency(currency): str(amount) for currency, amount in limits.items()}
-    return {code: str(to_major(to_minor(amount, code), code)) for code, amount in amounts.items()}
+        raise Invalid("INVALID_LIMITS", detail, field=field)
+    try:
+        amounts = {clean_currency(code): str(amount) for code, amount in limits.items()}
+        return {code: str(to_major(to_minor(each, code), code)) for code, each in amounts.items()}
+    except Invalid as refusal:
+        raise Invalid(refusal.code, refusal.detail, field=field) from None
 
 
 def _apply_roles(user: User, team: Team) -> None:

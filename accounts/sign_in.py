@@ -14,6 +14,7 @@ from django.shortcuts import redirect
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from accounts.invitations import can_send_mail
 from accounts.models import User
 from core.errors import Forbidden
 from core.middleware import refuse
@@ -27,6 +28,10 @@ class AccountAdapter(DefaultAccountAdapter):
         if user.is_system:
             return self.respond_user_inactive(request, user)
         return super().pre_login(request, user, **options)
+
+    def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
+        if can_send_mail():
+            super().send_password_reset_mail(user, email, context)
 
 
 class SecondFactorAdapter(DefaultMFAAdapter):

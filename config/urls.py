@@ -5,6 +5,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.decorators.cache import cache_page
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from accounts.views import accept_invitation
 from core.middleware import not_found
 
 gone = login_not_required(not_found)
@@ -36,6 +37,7 @@ urlpatterns = [
     re_path(
         r"^accounts/(?:email|confirm-email|signup|3rdparty/signup)/|^accounts/3rdparty/$", gone
     ),
+    path("accounts/invitation/", accept_invitation, name="accept_invitation"),
     path("accounts/", include("allauth.urls")),
     path("", include("workbench.urls")),
 ]

@@ -25,6 +25,11 @@ RETRY_AFTER = timedelta(minutes=5)
 
 
 class QueueBackend(BaseEmailBackend):
+    @property
+    def can_send(self) -> bool:
+        """Asked by the pages that would otherwise promise a mail."""
+        return _sending_mailbox() is not None
+
     def send_messages(self, email_messages: Sequence[EmailMessage]) -> int:
         for message in email_messages:
             # Sealed, because a reset link is as good as a password.
@@ -42,8 +47,8 @@ def send_due_staff_mail() -> None:
     dropped, _ = StaffMail.objects.filter(created_at__lt=now - KEPT_FOR).delete()
     if dropped:
         logger.warning("%d mails to staff could not be sent within a day", dropped)
-    mailbox = Mailbox.objects.filter(enabled=True).exclude(smtp_host="").first()
-    if mailbox is None or settings.SANDBOX:
+    mailbox = _sending_mailbox()
+    if mailbox is None:
         return
     for mail in StaffMail.objects.filter(due_at__lte=now).order_by("pk")[:100]:
         row = StaffMail.objects.filter(pk=mail.pk)
@@ -65,3 +70,9 @@ def send_due_staff_mail() -> None:
             logger.warning("A mail to staff was not confirmed as sent: %s", result.code)
         if result.outcome != Outcome.LATER:
             row.delete()
+
+
+def _sending_mailbox() -> Mailbox | None:
+    if settings.SANDBOX:
+        return None
+    return Mailbox.objects.filter(enabled=True).exclude(smtp_host="").first()

@@ -7,6 +7,7 @@ from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, access_team, require_anywhere
+from accounts.members import team_with_slug
 from accounts.models import Team, User
 from audit.trail import service
 from core.errors import Conflict, Invalid
@@ -80,12 +81,14 @@ def try_question(
 
 
 def teams_named(slugs: Collection[str]) -> list[Team]:
-    wanted = {clean_line(slug, field="teams", limit=200).lower() for slug in slugs}
-    teams = list(Team.objects.filter(slug__in=wanted))
-    if unknown := wanted - {team.slug for team in teams}:
-        detail = _("There is no team with the slug “%s”.") % min(unknown)
-        raise Invalid("UNKNOWN_TEAM", detail, field="teams")
-    return teams
+    teams = []
+    for slug in sorted({clean_line(slug, field="teams", limit=200) for slug in slugs}):
+        team = team_with_slug(slug)
+        if team is None:
+            detail = _("There is no team with the slug “%s”.") % slug
+            raise Invalid("UNKNOWN_TEAM", detail, field="teams")
+        teams.append(team)
+    return list(dict.fromkeys(teams))
 
 
 def people_named(emails: Collection[str]) -> list[User]:

@@ -166,16 +166,16 @@ def test_single_sign_on_signs_in_and_keeps_the_password(single_sign_on, agent):
 
 def test_the_admin_creates_people_through_the_services(client, admin, team):
     client.force_login(admin)
-    client.post("/admin/accounts/user/add/", {"email": "New@Shop.test", "new_password": PASSWORD})
+    client.post("/admin/accounts/user/add/", {"email": "New@Shop.test"})
     new = User.objects.get(email="new@shop.test")
     client.post(
         "/admin/accounts/membership/add/", {"user": new.pk, "team": team.pk, "role": "agent"}
     )
 
-    assert new.check_password(PASSWORD)
+    assert not new.has_usable_password()
     assert new.has_perm("work_tickets", team)
     names = AuditEvent.objects.filter(actor_id=admin.pk).values_list("name", flat=True)
-    assert {"user.created", "user.password_set", "role.granted"} <= set(names)
+    assert {"user.created", "user.invited", "role.granted"} <= set(names)
 
 
 def test_revoking_one_role_keeps_the_other(admin, team):
