@@ -27,11 +27,13 @@ class Piece:
 
 def split_passages(text: str, *, title: str = "") -> list[Piece]:
     """The passages in order. `section` is the path of headings, less any that repeats the title."""
-    return [
+    pieces = [
         Piece(section, page, passage)
         for section, page, lines in _sections(text, title)
         for passage in _passages(lines)
     ]
+    # The title alone matches every question on its subject, and answers none.
+    return [piece for piece in pieces if piece.text.casefold() != title.casefold()] or pieces
 
 
 def _sections(text: str, title: str) -> Iterator[tuple[str, int | None, list[str]]]:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -69,7 +69,12 @@ def read_rows(data: bytes, *, filename: str, columns: Sequence[Column]) -> list[
         sheets = {"": _split(reading.decode(data), columns)}
     else:
         raise Invalid("FILE_TYPE", _("Save the sheet as CSV or XLSX."))
+    return rows_under_header(sheets, columns)
 
+
+def rows_under_header(
+    sheets: Mapping[str, Sequence[Cells]], columns: Sequence[Column]
+) -> list[Row]:
     headers = {name: _find_header(grid, columns) for name, grid in sheets.items()}
     tables = [name for name, (_at, found) in headers.items() if not _missing(columns, found)]
     if not tables:
@@ -121,7 +126,10 @@ def _split(text: str, columns: Sequence[Column]) -> list[list[str]]:
         at, found = _find_header(top, columns)
         return len(found), len(top[at]) if found else 0
 
-    separator = max(",;\t|", key=fit)
+    return split_text(text, max(",;\t|", key=fit))
+
+
+def split_text(text: str, separator: str) -> list[list[str]]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     grid: list[list[str]] = []
     try:
@@ -171,17 +179,17 @@ def _no_header(missing: Sequence[Column]) -> Invalid:
 
 
 def _rows(sheet: str, grid: Sequence[Cells], at: int, found: dict[str, list[int]]) -> Iterator[Row]:
-    headers = {name: _text(grid[at][places[0]]) for name, places in found.items()}
+    headers = {name: cell_text(grid[at][places[0]]) for name, places in found.items()}
     for name, places in found.items():
         if len(places) > 1:
             reason = _("Two columns are named “%(name)s”. Rename or remove one.")
             raise bad_row(at + 1, reason % {"name": headers[name]}, sheet)
     for number, line in enumerate(grid[at + 1 :], at + 2):
         stored = {name: line[places[0]] for name, places in found.items() if places[0] < len(line)}
-        cells = {name: _text(value) for name, value in stored.items()}
+        cells = {name: cell_text(value) for name, value in stored.items()}
         if not any(cells.values()) or cells == headers:
             continue
-        if any(_text(extra) for extra in line[len(grid[at]) :]):
+        if any(cell_text(extra) for extra in line[len(grid[at]) :]):
             reason = _("It has more cells than the header. Put quotes around text with commas.")
             raise bad_row(number, reason, sheet)
         for name, value in cells.items():
@@ -192,7 +200,7 @@ def _rows(sheet: str, grid: Sequence[Cells], at: int, found: dict[str, list[int]
         yield Row(number, sheet, cells, headers, numeric)
 
 
-def _text(value: str | float) -> str:
+def cell_text(value: str | float) -> str:
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value).replace("\r\n", "\n").replace("\0", "").strip()
     # Spreadsheets show 15 digits, which hides binary noise such as 0.30000000000000004.

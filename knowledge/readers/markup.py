@@ -1,30 +1,34 @@
-"""HTML and Word as Markdown. Runs in the parser process."""
+"""HTML as Markdown. Runs in the parser process."""
 
-import io
 import re
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
+from knowledge.readers.html_appearance import Notes, show_as_seen, styled_page
+
 NOT_CONTENT = (
-    "head, title, script, style, template, noscript, nav, svg, iframe, select, "
-    "body > footer, [role=navigation], [role=contentinfo], "
-    "del, s, strike"  # A struck-out figure must not be quoted as policy.
+    "head, script, style, template, noscript, nav, iframe, select, "
+    "body > footer, [role=navigation], [role=contentinfo]"
 )
-WORD_STYLES = "p[style-name='Title'] => h1:fresh"
+HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 MAX_SPAN = 100
 
 
-def read_html(data: bytes) -> dict[str, str]:
-    # html5lib closes the paragraphs, list items and cells that HTML allows to be left open.
-    soup = BeautifulSoup(data.decode(), "html5lib")
-    title = soup.title.get_text() if soup.title else ""
+def read_html(data: bytes) -> dict[str, Any]:
+    notes: Notes = []
+    return as_markdown(styled_page(data.decode(), notes), notes)
+
+
+def as_markdown(soup: BeautifulSoup, notes: Notes) -> dict[str, Any]:
+    title = "".join(each.extract().get_text() for each in soup.select("title:not(svg title)")[:1])
     for element in soup.select(NOT_CONTENT):
         element.extract()
-    content = soup.find("main") or soup
+    content = soup.select_one("main:not([hidden])") or soup
+    show_as_seen(content, notes)
     for table in content.find_all("table"):
-        _square(soup, table)
+        _square(soup, table, notes)
     # Emphasis marks would end up in quotes to customers.
     converter = MarkdownConverter(
         heading_style="ATX",
@@ -39,34 +43,35 @@ def read_html(data: bytes) -> dict[str, str]:
     for link in content.find_all("a"):
         if not str(link.get("href", "")).startswith(("https://", "http://", "mailto:")):
             link.attrs = {}
-    return {"title": title, "text": re.sub(r"\n{3,}", "\n\n", converter.convert_soup(content))}
+    text = re.sub(r"\n{3,}", "\n\n", converter.convert_soup(content))
+    return {"title": title, "text": re.sub(r"(?<=\S)  +(?=\S)", " ", text), "notes": notes}
 
 
-def read_word(data: bytes) -> dict[str, str]:
-    import mammoth
-
-    def no_image(image: Any) -> list[Any]:
-        return []
-
-    html = mammoth.convert_to_html(
-        io.BytesIO(data),
-        style_map=WORD_STYLES,
-        include_embedded_style_map=False,
-        convert_image=no_image,
-    )
-    return read_html(html.value.encode())
+def _lays_out_the_page(table: Tag, rows: list[Tag]) -> bool:
+    """A heading alone in its cell names a column. With text under it, it starts a section."""
+    cells = [row.find_all(["td", "th"], recursive=False) for row in rows]
+    if len(rows) < 2 or max(map(len, cells)) < 2 or table.get("role") == "presentation":
+        return True
+    with_heading = (cell for row in cells for cell in row if cell.find(HEADINGS))
+    return any(len(cell.find_all([*HEADINGS, "p", "li"])) > 2 for cell in with_heading)
 
 
-def _square(soup: BeautifulSoup, table: Tag) -> None:
+def _square(soup: BeautifulSoup, table: Tag, notes: Notes) -> None:
     """Repeat merged cells, so that each row reads alone and no value slips a column."""
     rows = [row for row in table.find_all("tr") if row.find_parent("table") is table]
-    if table.find(["table", "h1", "h2", "h3"]) or len(rows) == 1:
+    is_layout = _lays_out_the_page(table, rows)
+    if is_layout or table.find("table"):
+        if not is_layout:
+            notes.append(("nested_table", rows[0].get_text(" ")))
         # A table that only lays out the page must not flatten the page into one line.
         for row in rows:
             for part in (row, *row.find_all(["td", "th"], recursive=False)):
                 part.name = "div"
         table.name = "div"
         return
+    # Word marks several rows as the header, and Markdown has room for one.
+    for group in table.find_all(["thead", "tbody", "tfoot"], recursive=False):
+        group.unwrap()
     carried: dict[tuple[int, int], str] = {}
 
     def repeats(row: int, column: int) -> list[Tag]:
@@ -85,6 +90,8 @@ def _square(soup: BeautifulSoup, table: Tag) -> None:
             for dy, dx in ((dy, dx) for dy in range(height) for dx in range(width) if dy or dx):
                 carried[y + dy, len(cells) + dx] = words
             cells += [cell, *repeats(y, len(cells) + 1)]
+        for heading in row.find_all(HEADINGS):
+            heading.name = "p"
         row.clear()
         row.extend(cells)
 

@@ -3,102 +3,98 @@
 Runs in the parser process.
 """
 
-import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
+
+from knowledge.readers.marks import markdown_table
+from knowledge.readers.pdf_page import BULLET, LIST_MARK, Box, Page
+from knowledge.readers.pdf_tables import Cells, ruled_tables
 
 MAX_PAGES = 1000
-BULLET = re.compile(r"[•◦▪■●○·\uf000-\uf0ff]\s*")
-LIST_MARK = re.compile(rf"{BULLET.pattern}|[-–] |[(（]?(\d{{1,2}}|[a-z])[.)）、](?!\d)\s*")
 CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 # Fonts map some characters to look-alikes (radicals, ligatures) that nobody searches for.
 LOOKALIKE = re.compile(r"[\u2f00-\u2fdf\uf900-\ufb06]")
+UNKNOWN_CHARACTER = re.compile(r"[\ue000-\uf8ff\ufffd]")
 SOFT_HYPHENS = "\x02\xad\ufffe"
-
-
-@dataclass
-class Box:
-    text: str
-    size: float
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-    def take(self, other: "Box", text: str) -> None:
-        self.text = text
-        self.left, self.right = min(self.left, other.left), max(self.right, other.right)
-        self.bottom, self.top = min(self.bottom, other.bottom), max(self.top, other.top)
-
-    def level_with(self, other: "Box") -> bool:
-        return min(self.top, other.top) - max(self.bottom, other.bottom) > self.size * 0.3
-
-    def overlap(self, other: "Box") -> float:
-        return min(self.right, other.right) - max(self.left, other.left)
 
 
 def read_pdf(data: bytes) -> dict[str, Any]:
     pdf = pdfium.PdfDocument(data)
     if len(pdf) > MAX_PAGES:
         return {"page_limit": MAX_PAGES}
-    pages, pictured = [], []
-    for page in pdf:
-        pages.append(_lines(page.get_textpage()))
-        pictured.append(any(page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE])))
-        page.close()
-    pages = _without_running_lines(pages)
+    pages = [Page(page, number) for number, page in enumerate(pdf, 1)]
+    for page in pages:
+        page.lines = _with_ruled_tables(page)
+    _drop_running_lines(pages)
     sizes: Counter[float] = Counter()
-    for line in (line for lines in pages for line in lines):
+    for line in (line for page in pages for line in page.lines):
         sizes[line.size] += len(line.text)
     body_size = max(sizes, key=sizes.__getitem__, default=0)
     headings = sorted((size for size in sizes if size > body_size * 1.1), reverse=True)
-    texts = ["\n\n".join(_markdown(_blocks(lines), headings)) for lines in pages]
-    # A scanner app's stamp or a page number is not the page's text.
-    scans = [n + 1 for n, text in enumerate(texts) if pictured[n] and len(text) < 30]
-    return {"pages": texts, "scans": scans}
+    texts, scans = [], []
+    for page in pages:
+        blocks = _blocks(_share_centred_labels(page.lines))
+        texts.append("\n\n".join(_markdown(blocks, headings, page)))
+        if UNKNOWN_CHARACTER.search(texts[-1]):
+            page.note("unknown_characters")
+        # A scanner app's stamp or a page number is not the page's text.
+        if page.pictures and len(texts[-1]) < 30:
+            scans.append(page.number)
+        elif page.pictures:
+            page.note("pictured_pages")
+    return {"pages": texts, "scans": scans, "notes": [n for page in pages for n in page.notes]}
 
 
-def _lines(text: pdfium.PdfTextPage) -> list[Box]:
-    """Runs of characters on one line, split where a wide gap suggests another table cell."""
-    lines: list[Box] = []
-    space = ""
-    for index in range(text.count_chars()):
-        char = chr(raw.FPDFText_GetUnicode(text, index))
-        if char.isspace() or char == "\0":
-            space = " "
+def _with_ruled_tables(page: Page) -> list[Box]:
+    """The page's lines, with each ruled table as one finished block where it began."""
+    replaced: dict[int, Box | None] = {}
+    for grid in ruled_tables(page):
+        lines = [line for row in grid for cell in row for line in cell]
+        whole = replace(lines[0], is_table=True)
+        for line in lines:
+            whole.take(line, "")
+        whole.text = markdown_table([[_cell_text(cell) for cell in row] for row in grid])
+        replaced |= dict.fromkeys(map(id, lines))
+        replaced[id(lines[0])] = whole
+    return [kept for line in page.lines if (kept := replaced.get(id(line), line))]
+
+
+def _cell_text(lines: Cells) -> str:
+    text = lines[0].text if lines else ""
+    for line in lines[1:]:
+        text = _join(text, line.text)
+    return _plain(text)
+
+
+def _share_centred_labels(lines: list[Box]) -> list[Box]:
+    """With no lines drawn, a label midway between two rows of a table belongs to both."""
+    shared = list(lines)
+    for index, label in enumerate(lines):
+        near = [each for each in lines[max(index - 12, 0) : index + 13] if each is not label]
+        near = [each for each in near if abs(each.top - label.top) < label.size * 1.6]
+        above = [each for each in near if each.top > label.top]
+        below = [each for each in near if each.top < label.top]
+        if min(len(above), len(below)) < 2:
             continue
-        box = Box(char, 0, *text.get_charbox(index, loose=True))
-        if lines and _continues(lines[-1], box):
-            if BULLET.fullmatch(lines[-1].text):  # A bullet has a size of its own.
-                lines[-1].size = _font_size(text, index)
-            lines[-1].take(box, lines[-1].text + space + char)
-        else:
-            box.size = _font_size(text, index)
-            lines.append(box)
-        space = ""
-    return lines
+        if any(each.overlap(label) > 0 or each.level_with(label) for each in near):
+            continue
+        shared = [each for each in shared if each is not label]
+        for row in (above, below):
+            after = [each for each in row if each.left > label.left]
+            place = {id(each): n for n, each in enumerate(shared)}
+            at = place.get(id(after[0]), 0) if after else place.get(id(row[-1]), 0) + 1
+            shared.insert(at, replace(label, top=row[0].top, bottom=row[0].bottom))
+    return shared
 
 
-def _font_size(text: pdfium.PdfTextPage, index: int) -> float:
-    matrix = raw.FS_MATRIX()
-    raw.FPDFText_GetMatrix(text, index, matrix)
-    return round(raw.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d))
-
-
-def _continues(line: Box, char: Box) -> bool:
-    widest_gap = 4 if LIST_MARK.fullmatch(line.text) else 0.9
-    return line.level_with(char) and char.left - line.right < line.size * widest_gap
-
-
-def _without_running_lines(pages: list[list[Box]]) -> list[list[Box]]:
+def _drop_running_lines(pages: list[Page]) -> None:
     """Drop headers, footers and page numbers: outermost lines that recur on most pages."""
 
     def outermost(lines: list[Box]) -> dict[int, tuple[str, int]]:
@@ -107,16 +103,17 @@ def _without_running_lines(pages: list[list[Box]]) -> list[list[Box]]:
         return {
             index: (_without_page_number(line.text), round(line.top))
             for index, line in enumerate(lines)
-            if any(line.level_with(edge) for edge in edges)
+            if not line.is_table and any(line.level_with(edge) for edge in edges)
         }
 
-    keys = [outermost(lines) for lines in pages]
+    keys = [outermost(page.lines) for page in pages]
     seen = Counter(key for page in keys for key in set(page.values()))
     running = {key for key, count in seen.items() if count >= max(3, len(pages) * 0.6)}
-    return [
-        [line for index, line in enumerate(lines) if page.get(index) not in running]
-        for lines, page in zip(pages, keys, strict=True)
-    ]
+    for page, found in zip(pages, keys, strict=True):
+        page.lines = [line for n, line in enumerate(page.lines) if found.get(n) not in running]
+    for text, _height in sorted(running):
+        if re.search(r"[^\W\d]{3}", text):
+            pages[0].notes.append(("running_lines", text))
 
 
 def _without_page_number(text: str) -> str:
@@ -130,6 +127,7 @@ def _blocks(lines: list[Box]) -> list[Box]:
         above = blocks[-1] if blocks else None
         if (
             above
+            and not (above.is_table or line.is_table)
             and above.size == line.size
             and above.overlap(line) > 0
             and -line.size < above.bottom - line.top < line.size * 0.7
@@ -148,26 +146,31 @@ def _join(above: str, below: str) -> str:
     return above + below if CHINESE.match(above[-1]) else f"{above} {below}"
 
 
-def _markdown(blocks: list[Box], headings: list[float]) -> Iterator[str]:
+def _markdown(blocks: list[Box], headings: list[float], page: Page) -> Iterator[str]:
     rows: list[list[Box]] = []
     for block in blocks:
-        if rows and block.left >= rows[-1][-1].right and rows[-1][-1].level_with(block):
+        last = rows[-1][-1] if rows else None
+        beside = last and block.left >= last.right and last.level_with(block)
+        if last and beside and not (last.is_table or block.is_table):
             rows[-1].append(block)
         else:
             rows.append([block])
     for side_by_side, group in groupby(rows, key=lambda row: len(row) > 1):
         run = list(group)
         if side_by_side and len(run) > 1:
-            yield _table(run)
+            grid = _in_columns(run)
+            if not all(cell.strip() for row in grid[1:] for cell in row):
+                page.note("unsure_tables")
+            yield markdown_table(grid)
             continue
         for row in run:
             text = " ".join(_plain(block.text) for block in row)
-            if row[0].size in headings and len(text) < 150:
+            if row[0].size in headings and not row[0].is_table and len(text) < 150:
                 text = "#" * min(headings.index(row[0].size) + 1, 4) + " " + " ".join(text.split())
             yield text
 
 
-def _table(rows: list[list[Box]]) -> str:
+def _in_columns(rows: list[list[Box]]) -> list[list[str]]:
     """An empty cell leaves no trace in a PDF, so cells find their column by position."""
     columns = max(rows, key=len)
     lines = []
@@ -176,9 +179,8 @@ def _table(rows: list[list[Box]]) -> str:
         for index, cell in enumerate(row):
             nearest = max(range(len(columns)), key=lambda n: columns[n].overlap(cell))
             cells[index if len(row) == len(columns) else nearest] += " " + _plain(cell.text)
-        lines.append([" ".join(cell.replace("|", r"\|").split()) for cell in cells])
-    lines.insert(1, ["---"] * len(columns))
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+        lines.append(cells)
+    return lines
 
 
 def _plain(text: str) -> str:

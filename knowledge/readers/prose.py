@@ -18,12 +18,15 @@ MAX_FRONT_MATTER = 10_000
 FRONT_MATTER_START = re.compile(r"\s*---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n){0,20}[\w -]+[:：])")
 FRONT_MATTER_END = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+STRUCK = re.compile(r"(?<![~\w])~~([^~\s][^~\n]*)~~|<(del|s|strike)>([^<]+)</\2>", re.ASCII)
 
 
 def read_markdown(data: bytes, path: PurePosixPath) -> list[Source]:
     matter, text = _split_front_matter(reading.decode(data))
     # A reader of the rendered page never sees a comment, so neither may a customer.
-    source = whole_file(path, COMMENT.sub("", text))
+    text = COMMENT.sub("", text)
+    notes = [("struck_text", found[1] or found[3]) for found in STRUCK.finditer(text)]
+    source = whole_file(path, STRUCK.sub("", text), notes=notes)
     slug = matter.get("slug") or matter.get("id") or source.slug
     title = matter.get("title") or matter.get("标题") or source.title
     if not (isinstance(slug, str) and isinstance(title, str)):
@@ -39,14 +42,13 @@ def read_text(data: bytes, path: PurePosixPath) -> list[Source]:
 
 def read_html(data: bytes, path: PurePosixPath) -> list[Source]:
     page = reading.parse_apart("knowledge.readers.markup:read_html", reading.decode(data).encode())
-    return [whole_file(path, page["text"], title=page["title"])]
+    return [whole_file(path, page["text"], title=page["title"], notes=page["notes"])]
 
 
 def read_word(data: bytes, path: PurePosixPath) -> list[Source]:
     reading.check_office_file(data)
-    return [
-        whole_file(path, reading.parse_apart("knowledge.readers.markup:read_word", data)["text"])
-    ]
+    page = reading.parse_apart("knowledge.readers.word:read_word", data)
+    return [whole_file(path, page["text"], notes=page["notes"])]
 
 
 def read_pdf(data: bytes, path: PurePosixPath) -> list[Source]:
@@ -58,8 +60,8 @@ def read_pdf(data: bytes, path: PurePosixPath) -> list[Source]:
     if len(scans) * 2 > len(pages) or not any(pages):
         detail = _("The PDF is a scan, with no text to read. Run OCR on it, or use the original.")
         raise Invalid("FILE_SCANNED", detail)
-    warning = _("These pages are pictures and were not read: %s.") % ", ".join(map(str, scans))
-    return [whole_file(path, "\n\n\f".join(pages), warning=warning if scans else "")]
+    notes = [*pdf["notes"], *(("scanned_pages", str(number)) for number in scans)]
+    return [whole_file(path, "\n\n\f".join(pages), notes=notes)]
 
 
 def _split_front_matter(text: str) -> tuple[dict[str, Any], str]:

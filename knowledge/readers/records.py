@@ -1,7 +1,8 @@
-"""Sheets and JSON Lines: a list of questions and answers, or a document in each row."""
+"""Sheets and JSON Lines: questions and answers, a document in each row, or a plain table."""
 
 import io
 import json
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import PurePosixPath
@@ -12,7 +13,9 @@ from django.utils.translation import gettext as _
 from core.errors import Invalid, Refusal
 from core.files import reading, sheets
 from core.files.sheets import Column, header_key
+from knowledge.readers.notes import Note, gathered
 from knowledge.readers.source import Source, whole_file
+from knowledge.readers.tables import Grid, Sheet, read_sheets, tables_as_markdown
 from knowledge.readers.terms import TERMS, read_terms
 
 ANSWER = [
@@ -38,13 +41,53 @@ COLUMNS = [
     *(Column(term, aliases, required=False) for term, (_read, aliases) in TERMS.items()),
 ]
 KEYS = {c.name: [header_key(name) for name in (c.name, *c.aliases)] for c in COLUMNS}
+RESTRICTING = {key for term in ("internal", "candidate", "teams") for key in KEYS[term]}
 
 Record = tuple[int, dict[str, Any]]
 
 
 def read_sheet(data: bytes, path: PurePosixPath) -> Sequence[Source | Refusal]:
-    rows = sheets.read_rows(data, filename=path.name, columns=COLUMNS)
-    return _documents([(row.number, row.cells) for row in rows], path)
+    if path.suffix.lower() in sheets.TEXT_SUFFIXES:
+        # Known headers tell the separator best, so a list of records is looked for first.
+        top = islice(io.StringIO(reading.decode(data)), sheets.HEADER_WITHIN)
+        if _lists_records([re.split(r"[,;\t|]", line[:10_000]) for line in top]):
+            rows = sheets.read_rows(data, filename=path.name, columns=COLUMNS)
+            return _documents([(row.number, row.cells) for row in rows], path, [])
+    found, notes = read_sheets(data, path, {*RESTRICTING, *KEYS["id"]})
+    grids = {name: each.grid() for name, each in found.items() if _lists_records(each.rows)}
+    if not grids:
+        return [_plain_tables(found, notes, path)]
+    others = (name for name in found if name not in grids and any(map(any, found[name].rows)))
+    notes += [("other_sheets", name) for name in others]
+    rows = sheets.rows_under_header(grids, COLUMNS)
+    return _documents([(row.number, row.cells) for row in rows], path, notes)
+
+
+def _headers(rows: Grid) -> list[set[str]]:
+    return [set(map(header_key, row)) for row in rows[: sheets.HEADER_WITHIN]]
+
+
+def _lists_records(rows: Grid) -> bool:
+    names = {*KEYS["question"], *KEYS["id"]}
+    return any(keys & names and keys & {*KEYS["answer"]} for keys in _headers(rows))
+
+
+def _plain_tables(found: dict[str, Sheet], notes: list[Note], path: PurePosixPath) -> Source:
+    headers = {key for sheet in found.values() for keys in _headers(sheet.rows) for key in keys}
+    if headers & RESTRICTING:
+        detail = _(
+            "One row of a table cannot be internal, a draft or for one team. "
+            "Remove that column, and set it for the whole file."
+        )
+        raise Invalid("SHEET_COLUMNS", detail)
+    text = tables_as_markdown(found)
+    if not text:
+        detail = _(
+            "A sheet needs a question and an answer (问题, 答案), an id and a text, "
+            "or a table with a header and at least two columns."
+        )
+        raise Invalid("SHEET_COLUMNS", detail)
+    return whole_file(path, text, notes=notes)
 
 
 def read_json(data: bytes, path: PurePosixPath) -> Sequence[Source | Refusal]:
@@ -52,7 +95,7 @@ def read_json(data: bytes, path: PurePosixPath) -> Sequence[Source | Refusal]:
     if not any(isinstance(value, dict) for _number, value in records):
         detail = _("The file isn't valid JSON Lines, with an object on each line, or a JSON array.")
         raise Invalid("FILE_CORRUPT", detail)
-    return _documents([(number, _known(value)) for number, value in records], path)
+    return _documents([(number, _known(value)) for number, value in records], path, [])
 
 
 def _json_values(text: str) -> Iterator[tuple[int, Any]]:
@@ -78,30 +121,33 @@ def _known(value: Any) -> dict[str, Any]:
     return {name: given[k] for name, keys in KEYS.items() for k in reversed(keys) if k in given}
 
 
-def _documents(records: list[Record], path: PurePosixPath) -> Sequence[Source | Refusal]:
+def _documents(
+    records: list[Record], path: PurePosixPath, notes: list[Note]
+) -> Sequence[Source | Refusal]:
     if any("question" in fields for _number, fields in records):
-        return [_questions(records, path)]
+        return [_questions(records, path, notes)]
     if not any("id" in fields for _number, fields in records):
         detail = _("Each row needs a question and an answer (问题, 答案), or an id and a text.")
         raise Invalid("SHEET_COLUMNS", detail)
-    return [_document(record) for record in records]
+    shared = gathered(notes)
+    return [_document(record, shared) for record in records]
 
 
-def _document(record: Record) -> Source | Refusal:
+def _document(record: Record, notes: list[list[str]]) -> Source | Refusal:
     """Rows are documents of their own, so a bad one fails alone."""
     number, fields = record
     try:
         slug, title, text = _texts(fields, "id", "title", "answer")
         if not (slug and text):
             raise Invalid("SHEET_ROW", _("It needs an id and a text."))
-        return Source(slug, title, text, read_terms(fields))
+        return Source(slug, title, text, read_terms(fields), notes, is_row=True)
     except Invalid as refusal:
         return sheets.bad_row(number, refusal.detail)
 
 
-def _questions(records: list[Record], path: PurePosixPath) -> Source:
+def _questions(records: list[Record], path: PurePosixPath, notes: list[Note]) -> Source:
     """One document, so that a row deleted from the file is gone from the next version."""
-    sections, left_out = [], []
+    sections = []
     for number, fields in records:
         try:
             question, answer = _texts(fields, "question", "answer")
@@ -116,15 +162,13 @@ def _questions(records: list[Record], path: PurePosixPath) -> Source:
             )
             raise sheets.bad_row(number, reason)
         if not (question and answer):
-            left_out.append(str(number))
+            notes.append(("incomplete_rows", str(number)))
             continue
         heading = " ".join(question.split()) + (f" ({applies_to})" if applies_to else "")
         sections.append(f"## {heading}\n\n{answer}")
     if not sections:
         raise Invalid("FILE_EMPTY", _("No row has both a question and an answer."))
-    warning = _("Rows without a question or an answer were left out (%(count)d): %(rows)s.")
-    warning %= {"count": len(left_out), "rows": ", ".join(islice(left_out, 20))}
-    return whole_file(path, "\n\n".join(sections), warning=warning if left_out else "")
+    return whole_file(path, "\n\n".join(sections), notes=notes)
 
 
 def _texts(fields: dict[str, Any], *names: str) -> list[str]:

@@ -90,7 +90,7 @@ def test_html_keeps_the_content_and_drops_the_page_around_it():
     source = one(
         "a.html",
         """<title>Fees</title><nav>Home</nav><script>x()</script><h2>By
-        region</h2><p>Now <s>$9</s><b>$5</b>, <a href="#top">see</a> <img src=x alt=y>below
+        region</h2><p>Now <s>$9</s><b>$5</b>, <a href="#top">see</a> <img src=x>below
         <table><tr><td>Region<td>Kind<td>Fee<tr><td rowspan=2>EU<td>a|b<td>5
         <tr><td colspan=2>free</table>""",
     )
@@ -148,7 +148,7 @@ def test_a_scanned_page_among_others_is_reported():
         ("a.doc", b"old", "FILE_TYPE"),
         ("a.md", b"---\ntitle: Empty\n---\n", "FILE_EMPTY"),
         ("a.md", PDF, "FILE_NOT_TEXT"),
-        ("a.csv", b"title,text\na,b\n", "SHEET_COLUMNS"),
+        ("a.csv", b"title\na\n", "SHEET_COLUMNS"),
         ("a.jsonl", b"[" * 100_000, "FILE_CORRUPT"),
     ],
     ids=range(11),
@@ -180,7 +180,7 @@ def test_questions_and_answers_read_alike_from_each_kind_of_file():
     ]
     for source in sources:
         assert source.text == "## 能退货吗？ (X1)\n\n可以。\n\n## Days?\n\n30"
-        assert source.warning.endswith("left out (1): 3.")
+        assert source.warning.endswith("left out: 3.")
 
 
 def test_an_internal_row_is_not_published_with_the_rest():
