@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -21,6 +21,7 @@ R = TypeVar("R")
 DENIED = "access.denied"
 _CODE = re.compile(r"[\w.:/+-]{0,120}", re.ASCII)
 _unwritten: ContextVar[list[AuditEvent] | None] = ContextVar("unwritten", default=None)
+_undos: ContextVar[list[Callable[[], object]] | None] = ContextVar("undos", default=None)
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def audited(*, joining: bool = False) -> Iterator[None]:
     events: list[AuditEvent] = []
     token = _unwritten.set(events)
     try:
-        with transaction.atomic():
+        with transaction.atomic(), _undoing():
             yield
             if enclosing is None:
                 AuditEvent.objects.bulk_create(events)
@@ -49,6 +50,12 @@ def audited(*, joining: bool = False) -> Iterator[None]:
         _unwritten.reset(token)
         if enclosing is not None:
             enclosing.extend(events)
+
+
+def on_failure(undo: Callable[[], object]) -> None:
+    """Undo something outside the database if the enclosing service fails before its commit."""
+    if (undos := _undos.get()) is not None:
+        undos.append(undo)
 
 
 def service(function: Callable[P, R]) -> Callable[P, R]:
@@ -94,6 +101,24 @@ def move(
     row.write(status=to, **fields)
     name = f"{row._meta.model_name}.{to.lower()}"
     return record(name, actor=actor, target=row, was=source, **(data or {}))
+
+
+@contextmanager
+def _undoing() -> Iterator[None]:
+    """Inside the transaction: a commit that raises may have happened, so it undoes nothing."""
+    undos: list[Callable[[], object]] = []
+    token = _undos.set(undos)
+    try:
+        yield
+    except BaseException:
+        for undo in undos:
+            with suppress(Exception):
+                undo()
+        raise
+    finally:
+        _undos.reset(token)
+    for undo in undos:
+        on_failure(undo)
 
 
 def _event(

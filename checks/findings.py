@@ -19,6 +19,9 @@ EXPLANATIONS = {
     "UNVERIFIED_SOURCE": _("A citation doesn't match the passages retrieved for this run."),
     "INVALID_PROPOSAL": _("The proposed action doesn't fit this customer's records."),
     "REPEATED_ACTION": _("This customer has already been given the same. Say why it is due again."),
+    "REPLACED_SINCE": _(
+        "Something was approved for this customer after this. Say why it is still due."
+    ),
     "STRUCTURE_INVALID": _("The model's answer doesn't have the required structure."),
     "WRONG_LANGUAGE": _("The reply isn't in the customer's language."),
     "safety": _("“%(text)s” may report a safety hazard or an injury."),

@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 
 from checks.amounts import Amount, find_amounts
 from checks.claims import Claim, find_claims
+from checks.facts import Deed
 from checks.findings import Finding
 from checks.reading import Reading, pattern
 from core.money import to_minor
@@ -32,16 +32,6 @@ _NOT_THE_SUM = pattern(
 # "$20 for the $50 lamp" names a price, but "a refund for the $5 fee" names the sum.
 _A_PRICE = pattern(r"\d ?\w* for (?:the|your) $")
 _IN_FULL = pattern(r"\bfull(?:y| refund| amount)|\bin full\b|全额|全款")
-
-
-@dataclass(frozen=True)
-class Deed:
-    """Something that was done. `amount` is in minor units, and None when no money moved."""
-
-    kind: str
-    order_number: str = ""
-    amount: int | None = None
-    currency: str = ""
 
 
 def unsupported_claims(

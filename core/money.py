@@ -8,6 +8,18 @@ from django.utils.translation import gettext as _
 from core.errors import Invalid
 
 MAX_AMOUNT = Decimal(10**12)
+# ISO 4217's minor units, where they are not 2. Stored amounts depend on this table, so it changes
+# only with a migration. Babel's figures are for display, and differ between its versions.
+_DECIMALS = {
+    **dict.fromkeys(["BIF", "CLP", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG"], 0),
+    **dict.fromkeys(["RWF", "UGX", "UYI", "VND", "VUV", "XAF", "XOF", "XPF"], 0),
+    **dict.fromkeys(["BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"], 3),
+    **dict.fromkeys(["CLF", "UYW"], 4),
+}
+
+
+def decimals_of(currency: str) -> int:
+    return _DECIMALS.get(currency, 2)
 
 
 def clean_currency(currency: str) -> str:
@@ -28,7 +40,7 @@ def to_minor(amount: Decimal | str | int, currency: str, *, field: str = "amount
     if not in_range:
         detail = _("“%s” is not an amount such as 49.00.") % str(amount)[:20]
         raise Invalid("INVALID_AMOUNT", detail, field=field)
-    digits = numbers.get_currency_precision(currency)
+    digits = decimals_of(currency)
     if value != round(value, digits):
         detail = _("%(currency)s amounts have at most %(digits)d decimals.")
         raise Invalid(
@@ -38,8 +50,11 @@ def to_minor(amount: Decimal | str | int, currency: str, *, field: str = "amount
 
 
 def to_major(minor: int, currency: str) -> Decimal:
-    return Decimal(minor).scaleb(-numbers.get_currency_precision(currency))
+    return Decimal(minor).scaleb(-decimals_of(currency))
 
 
 def format_money(minor: int, currency: str) -> str:
-    return numbers.format_currency(to_major(minor, currency), currency, locale="en_US")
+    pattern = "¤#,##0." + "0" * decimals_of(currency)
+    return numbers.format_currency(
+        to_major(minor, currency), currency, pattern.rstrip("."), "en_US", currency_digits=False
+    )

@@ -63,11 +63,13 @@ def _report(claimed: Action, result: ActionResult) -> None:
             logger.warning("Action %s was settled before it ended as %s", action.pk, result.outcome)
         elif result.outcome == Outcome.DONE:
             actions.succeed(action, reference=result.reference)
+        elif result.outcome == Outcome.WAITING:
+            _settle(action, result, timedelta())
         elif result.outcome == Outcome.UNSURE:
             if not overdue:
                 actions.mark_unknown(action, code=result.code, reference=result.reference)
         elif result.outcome == Outcome.REFUSED or overdue or _has_tried_enough(action):
-            actions.fail(action, code=result.code)
+            actions.fail(action, code=result.code, provider_code=result.provider_code)
         else:
             actions.postpone(action, code=result.code, at_least=result.retry_after)
 
@@ -102,10 +104,14 @@ def look_up_unknown() -> None:
 def _settle(action: Action, found: ActionResult, age: timedelta) -> None:
     if found.outcome == Outcome.DONE:
         actions.succeed(action, reference=found.reference)
+    elif found.outcome == Outcome.WAITING:
+        actions.await_provider(action, reference=found.reference, provider_code=found.provider_code)
     elif found.outcome == Outcome.REFUSED:
-        actions.fail(action, code=found.code)
+        actions.fail(action, code=found.code, provider_code=found.provider_code)
     elif found.outcome == Outcome.ABSENT and age.total_seconds() >= settings.IN_FLIGHT_SECONDS:
-        actions.fail(action, code=found.code or Problem.NOT_PERFORMED)
+        actions.fail(
+            action, code=found.code or Problem.NOT_PERFORMED, provider_code=found.provider_code
+        )
 
 
 def watch_refunds() -> None:
@@ -117,8 +123,8 @@ def watch_refunds() -> None:
         except Trouble as trouble:
             row.update(problem=trouble.problem)
             continue
-        for action_id, refund_id in failed:
+        for action_id, refund_id, reason in failed:
             with suppress(Conflict, Action.DoesNotExist, ValidationError):  # not ours, or known
                 refund = Action.objects.get(pk=action_id, reference=refund_id)
-                actions.fail(refund, code=Problem.REFUND_FAILED)
+                actions.fail(refund, code=Problem.REFUND_FAILED, provider_code=reason)
         row.update(watched_at=started, problem="")

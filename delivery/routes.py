@@ -1,6 +1,7 @@
 """Which way out an action takes, and how to perform it there or ask what became of it."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from django.conf import settings
@@ -11,6 +12,7 @@ from delivery.connectors.result import ActionResult, Outcome
 from delivery.connectors.webhooks import Endpoint
 from delivery.models import SandboxEntry
 from integrations.models import Connector, Mailbox
+from shop.ledger import compare_with_provider
 from tickets.models import Action
 
 if TYPE_CHECKING:
@@ -98,6 +100,7 @@ class ByStripe:
             payment=action.payload["payment_reference"],
             amount=action.amount or 0,
             currency=action.currency,
+            news_in=partial(compare_with_provider, action.order_id or 0),
         )
 
     def look_up(self, action: Action) -> ActionResult:
@@ -118,7 +121,7 @@ class ByWebhook:
             **action.payload,
             "action_id": action.pk,
             "ticket_id": action.ticket_id,
-            "approved_by": action.approved_by.email if action.approved_by else None,
+            "approved_by": action.approver.email if action.approver else None,
         }
         return self._endpoint().perform(action.provider_key, action.kind, data)
 

@@ -29,6 +29,8 @@ from desk.replies import edit_share
 from knowledge.chunking import split_passages
 from knowledge.gaps import record_gap
 from knowledge.models import Gap, Version
+from shop.models import Contact, Customer
+from tickets.choices import WaitingOn
 from tickets.models import Action, Message, Ticket, TicketTerms
 from tickets.search import terms_of
 from tickets.states import ActionStatus, Status
@@ -87,7 +89,7 @@ class _History:
             self._decide(run, decision, reply, round(seconds, 1))
 
     def save(self) -> None:
-        for model in (Ticket, TicketTerms, AIRun, Action, Message, Confirmation):
+        for model in (Customer, Contact, Ticket, TicketTerms, AIRun, Action, Message, Confirmation):
             model._default_manager.bulk_create(self.rows[model], batch_size=200)
         for ticket, question in self.gaps:
             record_gap(question=question, team_id=ticket.team_id, ticket_id=ticket.pk)
@@ -99,6 +101,8 @@ class _History:
 
     def _ticket(self, topic: Json, reviewer: User, arrived: datetime, replied: datetime) -> Ticket:
         number = len(self.rows[Ticket]) + 1
+        customer = self._keep(Customer(created_at=arrived))
+        self._keep(Contact(customer=customer, value=f"customer{number}@{LABEL}.test"))
         ticket = Ticket(
             id=_id_at(arrived),
             team=self.team,
@@ -112,7 +116,10 @@ class _History:
             assignee=reviewer,
             category=topic.get("category", "other"),
             created_at=arrived,
-            since=replied,
+            customer=customer,
+            waiting_on=WaitingOn.CUSTOMER,
+            waiting_since=replied,
+            completed_at=replied,
             first_reply_at=replied,
         )
         texts = (ticket.reference, ticket.customer_email, ticket.subject, topic["body"])
@@ -213,7 +220,15 @@ class _History:
 
     def _message(self, ticket: Ticket, author: str, body: str, at: datetime, **more: Any) -> None:
         self._keep(
-            Message(_id_at(at), ticket=ticket, author=author, body=body, created_at=at, **more)
+            Message(
+                _id_at(at),
+                ticket=ticket,
+                author=author,
+                body=body,
+                created_at=at,
+                sent_at=at,
+                **more,
+            )
         )
 
 

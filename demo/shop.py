@@ -18,7 +18,8 @@ from desk.working import change_facts
 from integrations.configuration import save_mailbox
 from knowledge.documents import disable_document
 from knowledge.importing import ImportOutcome, files_at, import_files
-from shop.orders import save_coupons, save_orders
+from shop.coupons import save_coupons
+from shop.orders import save_orders
 
 MAILBOX = "support@shop.test"
 
@@ -92,7 +93,7 @@ def add_tickets() -> None:
             actor=actor, team_id=teams[row.get("team", "support")].pk, new=new
         ).ticket
         arrived = timezone.now() - timedelta(minutes=row["minutes_ago"])
-        ticket.messages.update(created_at=arrived)
+        ticket.messages.update(created_at=arrived, sent_at=arrived)
         if "order" in row and not ticket.order_id:
             ticket = change_facts(
                 actor=actor,
@@ -106,7 +107,7 @@ def add_tickets() -> None:
             follow_up = Incoming(body=row["follow_up"])
             ticket = receive_message(actor=actor, ticket_id=ticket.pk, new=follow_up).ticket
         queue_run(ticket)
-        ticket.write(created_at=arrived, since=arrived)
+        ticket.write(created_at=arrived, waiting_since=arrived)
 
 
 def _day(from_today: int) -> date:

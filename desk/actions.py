@@ -1,5 +1,6 @@
 """An approved action's way through its states, as the executor reports it."""
 
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -8,22 +9,26 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from audit.trail import move, record, service
+from audit.trail import record, service
 from core import leases
 from core.errors import Conflict
 from desk import lifecycle
-from desk.approval import false_claims, lock_order
+from desk.approval import false_claims
 from desk.authority import approval_error
+from desk.bookkeeping import move_action
 from desk.runs import redraft
 from knowledge.availability import hold_versions
+from shop.facts import order_facts, orders_of
 from tickets.access import lock_ticket
 from tickets.choices import ActionKind
-from tickets.facts import facts_for
 from tickets.models import Action, Message, Ticket
+from tickets.models.actions import AWAITED
+from tickets.models.tickets import UNFINISHED
 from tickets.search import index_text
 from tickets.states import ActionStatus
 
 LEASE_SECONDS = 120
+MAX_PROVIDER_WAIT = timedelta(days=1)
 
 
 def due_actions() -> QuerySet[Action]:
@@ -49,7 +54,9 @@ def claim_action(action_id: UUID | str, *, connector: str, seconds: float = 0) -
     if not due_actions().filter(pk=action.pk).exists() or not still_holds(action):
         return None
     lease = action.lease(seconds or LEASE_SECONDS)
-    move(action, ActionStatus.RUNNING, data={"connector": connector}, connector=connector, **lease)
+    move_action(
+        action, ActionStatus.RUNNING, data={"connector": connector}, connector=connector, **lease
+    )
     return action
 
 
@@ -66,9 +73,9 @@ def still_holds(action: Action) -> bool:
     """Whether a locked, pending action may run. If it never may again, it is cancelled."""
     if action.thread_version != action.ticket.thread_version:
         abandon(action, "THREAD_CHANGED", escalate=False)
-    elif action.approved_by and approval_error(action.approved_by, action):
+    elif action.approver and approval_error(action.approver, action):
         abandon(action, "AUTHORITY_LOST")
-    elif _overpays(action):
+    elif _order_changed(action):
         abandon(action, "ORDER_CHANGED")
     elif action.source_ids and not hold_versions(action.source_ids, team_id=action.team_id):
         abandon(action, "SOURCE_WITHDRAWN")
@@ -78,13 +85,16 @@ def still_holds(action: Action) -> bool:
     return action.status == ActionStatus.PENDING
 
 
-def _overpays(action: Action) -> bool:
+def _order_changed(action: Action) -> bool:
     """The shop may have refunded or corrected the order since. `spent` includes this action."""
-    if not (action.order_id and action.amount) or action.payload.get("coupon"):
+    if not action.order_id:
         return False
-    order = lock_order(action.ticket, action.payload)
-    known = order and facts_for(action.ticket, order).order(order.number)
-    return not known or known.spent > known.total
+    own = orders_of(action.ticket.customer_id).select_for_update(no_key=True)
+    order = own.filter(pk=action.order_id).first()
+    if order is None or not action.pays_from_order:
+        return order is None
+    known, _deeds = order_facts(order)
+    return known.spent > known.paid
 
 
 def _claims_too_much(action: Action) -> bool:
@@ -107,16 +117,25 @@ def abandon(action: Action, code: str, *, escalate: bool = True) -> None:
 def succeed(action: Action, *, reference: str, actor: User | None = None) -> None:
     """Like the three below, this raises Conflict if `action` is no longer as it was read."""
     ticket = _relock(action)
-    _finish(action, ActionStatus.SUCCEEDED, actor, reference=reference[:300], error_code="")
+    _finish(
+        action,
+        ActionStatus.SUCCEEDED,
+        actor,
+        reference=reference[:300],
+        error_code="",
+        provider_code="",
+    )
     if action.kind == ActionKind.REPLY:
         _show_as_sent(ticket, action)
 
 
 @service
-def fail(action: Action, *, code: str, actor: User | None = None) -> None:
+def fail(action: Action, *, code: str, provider_code: str = "", actor: User | None = None) -> None:
     """A definite refusal, or a late failure such as a bounce."""
     ticket = _relock(action)
-    _finish(action, ActionStatus.FAILED, actor, error_code=code[:60])
+    _finish(
+        action, ActionStatus.FAILED, actor, error_code=code[:60], provider_code=provider_code[:60]
+    )
     _cancel_dependents(action)
     lifecycle.escalate(ticket, "ACTION_FAILED")
 
@@ -130,13 +149,28 @@ def mark_unknown(action: Action, *, code: str, reference: str = "") -> None:
 
 
 @service
+def await_provider(action: Action, *, reference: str, provider_code: str) -> None:
+    """The provider has it, and needs time. That is normal, so nobody is called on the first day."""
+    ticket = _relock(action)
+    fields = {"reference": reference[:300], "provider_code": provider_code[:60]}
+    if action.status == ActionStatus.RUNNING:
+        _finish(action, ActionStatus.UNKNOWN, None, error_code=AWAITED, **fields)
+    elif (action.finished_at or action.created_at) > timezone.now() - MAX_PROVIDER_WAIT:
+        action.write(error_code=AWAITED, **fields)
+    elif action.error_code != "REFUND_OVERDUE":
+        action.write(error_code="REFUND_OVERDUE", **fields)
+        record("action.overdue", actor=None, target=action, code=provider_code)
+        lifecycle.escalate(ticket, "ACTION_UNKNOWN")
+
+
+@service
 def postpone(action: Action, *, code: str, at_least: float = 0) -> None:
     """It certainly did not happen: back off and try again."""
     _relock(action)
     if action.status != ActionStatus.RUNNING:
         raise Conflict("NOT_RUNNING", _("Only a supervisor retries an action that has ended."))
     fields: dict[str, Any] = action.backoff(at_least) | {"error_code": code[:60]}
-    move(action, ActionStatus.PENDING, data={"code": code}, **fields)
+    move_action(action, ActionStatus.PENDING, data={"code": code}, **fields)
 
 
 @service
@@ -146,8 +180,9 @@ def hold_after_restore() -> int:
     action_ids = list(waiting.values_list("pk", flat=True))
     for action in map(lock_action, action_ids):
         if action.status == ActionStatus.PENDING:
-            move(action, ActionStatus.RUNNING, data={"code": "RESTORED"}, **action.lease(0))
+            move_action(action, ActionStatus.RUNNING, data={"code": "RESTORED"}, **action.lease(0))
         mark_unknown(action, code="RESTORED")
+    Ticket.objects.filter(UNFINISHED).update(restored_at=timezone.now())
     return len(action_ids)
 
 
@@ -158,7 +193,9 @@ def _relock(action: Action) -> Ticket:
 
 def _finish(action: Action, to: str, actor: User | None, **fields: Any) -> None:
     data = {"kind": action.kind, "connector": action.connector, "code": fields["error_code"]}
-    move(action, to, actor=actor, data=data, lease_until=None, finished_at=timezone.now(), **fields)
+    move_action(
+        action, to, actor=actor, data=data, lease_until=None, finished_at=timezone.now(), **fields
+    )
 
 
 def _cancel_dependents(action: Action) -> None:
@@ -168,6 +205,7 @@ def _cancel_dependents(action: Action) -> None:
 
 def _show_as_sent(ticket: Ticket, reply: Action) -> None:
     sent = {"author": Message.Author.AGENT, "body": reply.payload.get("body", "")}
+    sent |= {"sender_email": ticket.mailbox, "to": [reply.payload.get("to", ticket.customer_email)]}
     message, _created = ticket.messages.get_or_create(action=reply, defaults=sent)
     reply.attachments.update(message=message)
     index_text(ticket, message.body)

@@ -15,17 +15,21 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from audit.trail import denied, record
 from checks.claims import find_claims
+from checks.facts import Deed, Facts
 from checks.findings import Finding
-from checks.record import Deed, unsupported_claims
+from checks.record import unsupported_claims
 from checks.secrets import find_secret_requests
 from core.errors import Conflict, Invalid
 from core.inputs import clean_choice, clean_text
 from desk import lifecycle
 from desk.attachments import check_reply_size
 from desk.authority import approval_error
+from desk.bookkeeping import add_actions
 from desk.working import keep_note
+from shop.facts import orders_of
+from shop.ledger import balance
 from shop.models import Order
-from tickets.choices import APPROVABLE_KINDS, ActionKind, Category
+from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, WaitingOn
 from tickets.facts import facts_for
 from tickets.models import Action, Note, Ticket
 from tickets.proposals import Proposal, given_fields, read_proposal
@@ -59,7 +63,7 @@ def approve(
     """Check the plan against the locked ticket and freeze it into actions. No actor: auto-send."""
     if actor:
         lifecycle.require_supervisor_if_reserved(actor, ticket)
-    elif ticket.needs_supervisor or plan.action != ActionKind.REPLY or plan.override_reason:
+    elif needs_a_person(ticket) or plan.action != ActionKind.REPLY or plan.override_reason:
         raise Conflict("PERSON_REQUIRED", _("Only a person may approve this."))
     if ticket.status == Status.COMPLETED:
         raise Conflict("TICKET_COMPLETED", _("Reopen the ticket to reply."))
@@ -68,7 +72,8 @@ def approve(
     )
     category = plan.category and clean_choice(plan.category, Category.values, field="category")
     order, proposal = _read_plan(ticket, plan)
-    overridden = _pass_checks(actor, ticket, body, proposal, plan.override_reason)
+    findings = check_reply(ticket, body, proposal)
+    overridden = pass_findings(actor, ticket, findings, plan.override_reason)
 
     deed = deed_action(ticket, proposal, order) if proposal else None
     reply = _reply(ticket, body, overridden, after=deed)
@@ -95,7 +100,7 @@ def approve(
     for action in actions:
         action.approved_by, action.approval_event_id, action.due_at = actor, event.pk, due_at
         action.run_id, action.source_ids = run_id, list(source_ids)
-    Action.objects.bulk_create(actions)
+    add_actions(*actions)
     _attach(reply, plan.attachment_ids)
 
     to = Status.IN_PROGRESS if plan.keep_open else Status.COMPLETED
@@ -103,30 +108,45 @@ def approve(
         {"active_run_id": None} if confirming else lifecycle.without_draft(ticket)
     )
     fields["category"] = category or ticket.category
-    lifecycle.change(ticket, to, actor=actor, cause="APPROVED", since=timezone.now(), **fields)
+    fields |= {"waiting_on": WaitingOn.CUSTOMER, "waiting_since": timezone.now()}
+    lifecycle.change(ticket, to, actor=actor, cause="APPROVED", restored_at=None, **fields)
     return reply
+
+
+def needs_a_person(ticket: Ticket) -> bool:
+    return ticket.needs_supervisor or ticket.unverified or ticket.restored_at is not None
 
 
 def check_reply(ticket: Ticket, body: str, proposal: Proposal | None = None) -> list[Finding]:
     """What stops this text from being approved together with this proposal."""
     about, promised = (proposal.order, [proposal.deed]) if proposal else ("", [])
-    findings = [*false_claims(ticket, body, about, promised), *find_secret_requests(body)]
-    repeated = proposal and _done_before(ticket, proposal)
+    findings = check_text(ticket, body, about, promised)
+    repeated = proposal and done_before(ticket, proposal)
     return [*findings, Finding("REPEATED_ACTION")] if repeated else findings
 
 
-def _done_before(ticket: Ticket, proposal: Proposal) -> bool:
+def check_text(
+    ticket: Ticket, body: str, about: str = "", promised: Sequence[Deed] = ()
+) -> list[Finding]:
+    return [*false_claims(ticket, body, about, promised), *find_secret_requests(body)]
+
+
+def done_before(ticket: Ticket, proposal: Proposal) -> bool:
     """A customer who writes again, here or in a new ticket, is easily paid again."""
     if proposal.kind == ActionKind.CHANGE_ADDRESS:
         return False
-    same = {"coupon": proposal.coupon} if proposal.coupon else {"order": proposal.order}
-    return Action.objects.filter(
-        ticket__customer_email=ticket.customer_email,
-        kind=proposal.kind,
-        amount=proposal.amount,
-        payload__contains=same,
-        status__in=COMMITTED,
-    ).exists()
+    given = Action.objects.filter(customer_id=ticket.customer_id, status__in=COMMITTED)
+    if proposal.coupon:
+        return given.filter(coupon=proposal.coupon).exists()
+    if proposal.kind != ActionKind.REFUND:
+        same = {"kind": proposal.kind, "amount": proposal.amount, "coupon": ""}
+        return given.filter(order__number=proposal.order, **same).exists()
+    for order in orders_of(ticket.customer_id).filter(number=proposal.order):
+        entries = list(order.refunds.all())
+        amounts = [each.amount for each in entries if each.stands and not each.is_credit]
+        if proposal.amount in (*amounts, balance(order, entries).unlisted):
+            return True
+    return False
 
 
 def false_claims(
@@ -135,12 +155,12 @@ def false_claims(
     """A claim that names no order is taken to be about order `about`, else the ticket's."""
     if not find_claims(body):
         return []
-    facts = facts_for(ticket, Order.objects.filter(number=about).first() if about else None)
+    facts = facts_for(ticket, body, about)
     return unsupported_claims(
         body,
         deeds=[*facts.deeds, *promised],
         order_numbers=facts.order_numbers,
-        ticket_order=facts.ticket_order,
+        ticket_order=about or facts.ticket_order,
         totals={order.number: order.total for order in facts.orders},
     )
 
@@ -148,8 +168,13 @@ def false_claims(
 def lock_order(ticket: Ticket, proposal: Mapping[str, Any] | None) -> Order | None:
     """Two tickets may be about one order, so what is left to refund is read under its lock."""
     number = given_fields(proposal)["order"].upper()
-    orders = Order.objects.filter(customer_email=ticket.customer_email, number=number)
-    return orders.select_for_update(no_key=True).first()
+    orders = orders_of(ticket.customer_id).filter(number=number).select_for_update(no_key=True)
+    return max(orders, key=lambda order: order.pk == ticket.order_id, default=None)
+
+
+def facts_about(ticket: Ticket, proposal: Mapping[str, Any] | None, *texts: str) -> Facts:
+    given = given_fields(proposal)
+    return facts_for(ticket, given["order"], given["coupon"], *texts)
 
 
 def deed_action(ticket: Ticket, proposal: Proposal, order: Order | None) -> Action:
@@ -163,6 +188,8 @@ def deed_action(ticket: Ticket, proposal: Proposal, order: Order | None) -> Acti
         kind=proposal.kind,
         payload=frozen,
         order=order,
+        customer_id=ticket.customer_id,
+        coupon=proposal.coupon,
         amount=proposal.amount,
         currency=proposal.currency,
         thread_version=ticket.thread_version,
@@ -180,14 +207,13 @@ def _read_plan(ticket: Ticket, plan: Plan) -> tuple[Order | None, Proposal | Non
     if clean_choice(plan.action, APPROVABLE_KINDS, field="action") == ActionKind.REPLY:
         return None, None
     order = lock_order(ticket, plan.proposal)
-    return order, read_proposal(plan.action, plan.proposal, facts_for(ticket, order))
+    return order, read_proposal(plan.action, plan.proposal, facts_about(ticket, plan.proposal))
 
 
-def _pass_checks(
-    actor: User | None, ticket: Ticket, body: str, proposal: Proposal | None, reason: str
+def pass_findings(
+    actor: User | None, ticket: Ticket, findings: Sequence[Finding], reason: str
 ) -> list[str]:
-    """Refuse the text, or return the codes of the findings that the person has overridden."""
-    findings = check_reply(ticket, body, proposal)
+    """Refuse, or return the codes of the findings that the person has overridden."""
     if findings and actor and reason.strip():
         keep_note(actor, ticket, Note.Kind.OVERRIDE, reason, field="override_reason")
     elif findings:
@@ -200,6 +226,7 @@ def _pass_checks(
 def _reply(ticket: Ticket, body: str, overridden: list[str], *, after: Action | None) -> Action:
     return Action(
         ticket=ticket,
+        customer_id=ticket.customer_id,
         depends_on=after,
         kind=ActionKind.REPLY,
         payload={

@@ -1,22 +1,31 @@
 """Files on tickets. They are stored under their id, and served only as downloads."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
 from typing import NamedTuple
 from uuid import UUID
 
 from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.http import FileResponse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm
 from accounts.models import User
-from audit.trail import denied, record, service
+from audit.trail import denied, on_failure, record, service
 from core.errors import NotFound, TooLarge
+from core.ids import first_id_at
 from desk.lifecycle import refuse_if_erased
 from tickets.access import access_ticket
 from tickets.models import Attachment, Message, Ticket
 
 MAX_REPLY_FILE_BYTES = 18 * 2**20  # Encoded, that just fits the 25 MB that mail servers accept.
+STRAY_AFTER = timedelta(hours=1)
+SWEEP_FILES = 5000
 
 
 class File(NamedTuple):
@@ -43,8 +52,36 @@ def store_files(
             size=len(content),
         )
         attachment.file.save(attachment.pk.hex, ContentFile(content), save=False)
+        on_failure(partial(default_storage.delete, attachment.file.name))
         attachments.append(attachment)
     return Attachment.objects.bulk_create(attachments) if attachments else []
+
+
+def remove_stray_files() -> int:
+    """Delete files that no row names, as a crash in mid-filing leaves. Erasure would miss them."""
+    settled, removed = first_id_at(timezone.now() - STRAY_AFTER).hex, 0
+    for folder, names in _folders("attachments"):
+        # A file is named by its id, which begins with its time.
+        old = [name for name in names if re.fullmatch("[0-9a-f]{32}", name) and name < settled]
+        for start in range(0, len(old), SWEEP_FILES):
+            some = old[start : start + SWEEP_FILES]
+            known = {
+                pk.hex for pk in Attachment.objects.filter(pk__in=some).values_list("pk", flat=True)
+            }
+            for name in set(some) - known:
+                default_storage.delete(f"{folder}/{name}")
+                removed += 1
+    if removed:
+        record("attachments.swept", actor=None, files=removed)
+    return removed
+
+
+def _folders(folder: str) -> Iterator[tuple[str, list[str]]]:
+    with suppress(FileNotFoundError):
+        inner, names = default_storage.listdir(folder)
+        yield folder, names
+        for each in inner:
+            yield from _folders(f"{folder}/{each}")
 
 
 def check_reply_size(size: int) -> None:

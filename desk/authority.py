@@ -1,13 +1,14 @@
 """Who may approve what. Asked at approval, and again just before the executor acts."""
 
-from django.db.models import Q
+from django.db.models import Q, Sum
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, amount_limit, can
 from accounts.models import User
 from core.errors import Forbidden
 from core.money import format_money
-from shop.models import Coupon, Order
+from shop.ledger import ENDED
+from shop.models import Coupon, Order, Refund
 from tickets.choices import ActionKind
 from tickets.models import Action
 from tickets.states import COMMITTED
@@ -23,10 +24,22 @@ def approval_error(user: User, action: Action) -> Forbidden | None:
         return None
     if not can(user, Perm.APPROVE_ACTIONS, action.team_id):
         return Forbidden()
-    order = _order_of(action)
+    if action.ticket.unverified:
+        detail = _("This may not come from the customer. Check that it does, and vouch for it.")
+        return Forbidden("UNVERIFIED_SENDER", detail)
+    return _limit_error(user, action)
+
+
+def _limit_error(user: User, action: Action) -> Forbidden | None:
+    order, value = _order_of(action), _value(action)
     currency = action.currency or (order.currency if order else "")
-    limit = amount_limit(user, action.team_id, currency) if _value(action) else None
-    if limit is not None and _value(action) + _given_earlier(action, currency) > limit:
+    limit = None if value == 0 else amount_limit(user, action.team_id, currency)
+    if limit is None:
+        return None
+    if value is None:
+        detail = _("What this is worth is unknown. Name its order, or hand off to a supervisor.")
+        return Forbidden("OVER_LIMIT", detail)
+    if value + _given_earlier(action, currency) > limit:
         detail = _("You may approve up to %s on one order. Hand this off to a supervisor.")
         return Forbidden("OVER_LIMIT", detail % format_money(limit, currency))
     return None
@@ -36,23 +49,29 @@ def _order_of(action: Action) -> Order | None:
     return action.order or action.ticket.order
 
 
-def _value(action: Action) -> int:
-    """A reshipment is worth its order, and a percentage coupon that share of it."""
-    order = _order_of(action)
-    if action.amount or order is None:
+def _value(action: Action) -> int | None:
+    """A reshipment is worth its order, and a percentage coupon that share. None is unknown."""
+    if action.amount or action.kind == ActionKind.CHANGE_ADDRESS:
         return action.amount or 0
-    if action.kind == ActionKind.RESHIP:
+    order = _order_of(action)
+    if order and action.kind == ActionKind.RESHIP:
         return order.total
-    coupon = Coupon.objects.filter(code=action.payload.get("coupon", "")).first()
-    return order.total * (coupon.percent_off or 0) // 100 if coupon else 0
+    percent = (
+        Coupon.objects.filter(code=action.coupon).values_list("percent_off", flat=True).first()
+    )
+    return order.total * percent // 100 if order and percent else None
 
 
 def _given_earlier(action: Action, currency: str) -> int:
     """A limit is for the whole order, or two half refunds would get round it."""
-    related = Q(ticket=action.ticket, order=None)
-    if order := _order_of(action):
-        related |= Q(order=order)
-    earlier = Action.objects.filter(related, status__in=COMMITTED, currency__in=[currency, ""])
+    order = _order_of(action)
+    related = Q(ticket=action.ticket, order=None) | (Q(order=order) if order else Q())
+    others = Action.objects.filter(related, status__in=COMMITTED, currency__in=[currency, ""])
+    others = others.exclude(connector=Action.ELSEWHERE).exclude(kind=ActionKind.REPLY)
+    money = Refund.objects.filter(order=order, source=Refund.Source.SIGNOFF).exclude(
+        state__in=ENDED
+    )
     if action.status in COMMITTED:  # A failed one that is retried comes after them all.
-        earlier = earlier.filter(pk__lt=action.pk)
-    return sum(map(_value, earlier.exclude(connector=Action.ELSEWHERE).exclude(kind="reply")))
+        others, money = others.filter(pk__lt=action.pk), money.filter(action_id__lt=action.pk)
+    goods = sum(_value(each) or 0 for each in others if not each.pays_from_order)
+    return goods + (money.aggregate(total=Sum("amount"))["total"] or 0)

@@ -17,6 +17,7 @@ from ai_runs.drafting.pipeline import draft
 from ai_runs.models import AIRun, RunStatus
 from ai_runs.routing import setup_for
 from audit.trail import move, service
+from checks.facts import Facts
 from core.context import working_for
 from core.encoders.model_cache import ModelMissing
 from core.text.masking import mask
@@ -25,7 +26,7 @@ from knowledge import gaps
 from knowledge.availability import hold_versions
 from knowledge.retrieval import Scope
 from tickets.choices import Priority
-from tickets.facts import Facts, facts_for
+from tickets.facts import facts_for
 from tickets.models import Ticket
 from tickets.risk import assess, raised_by
 from tickets.states import ActionStatus, Status
@@ -89,7 +90,7 @@ def case_for(ticket: Ticket, run: AIRun) -> Case:
         subject=ticket.subject,
         thread=thread[::-1],
         language=ticket.language,
-        facts=facts_for(ticket),
+        facts=facts_for(ticket, ticket.subject, *(each.text for each in thread)),
         scope=Scope(ticket.team_id, run.requested_by, ticket.product, ticket.region),
         known_flags=ticket.risk_flags,
     )

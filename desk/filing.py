@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, can, require
 from accounts.models import User
 from ai_runs.models import AIRun
+from audit.models import AuditEvent
 from audit.trail import audited, record
 from core.database import advisory_lock
 from core.errors import Conflict
@@ -19,10 +21,12 @@ from core.inputs import clean_email, clean_line, clean_text
 from core.text.folding import fold
 from core.text.language import language_of
 from desk.attachments import store_files
-from desk.lifecycle import change_thread, refuse_if_erased
+from desk.lifecycle import change_thread, escalate, refuse_if_erased
 from desk.runs import queue_run
-from shop.models import Order
+from shop.customers import customer_for
+from shop.facts import orders_of
 from tickets.access import access_ticket
+from tickets.choices import UNTRUSTED, Trust
 from tickets.models import Message, Ticket, TicketTerms
 from tickets.risk import assess, raised_by
 from tickets.search import index_text, terms_of
@@ -31,6 +35,8 @@ from tickets.states import Status
 MAX_SUBJECT_CHARS = 300
 MAX_BODY_CHARS = 100_000
 MAX_NAME_CHARS = 120
+# A mail that is older than this on arrival may be coming for the second time, after a restore.
+LATE = timedelta(seconds=30)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +44,12 @@ class Incoming:
     body: str
     automatic: bool = False
     files: Sequence[tuple[str, str, bytes]] = ()
+    sender_email: str = ""  # if it is not the customer's
+    sender_name: str = ""
+    trust: str = Trust.UNCHECKED
+    to: Sequence[str] = ()
+    cc: Sequence[str] = ()
+    sent_at: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,14 +86,20 @@ def open_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
         ),
         product=clean_line(new.product, field="product", limit=80, required=False),
         region=clean_line(new.region, field="region", limit=80, required=False),
-        # Kept and findable in case it was misjudged, but in nobody's queue.
-        status=Status.COMPLETED if new.automatic else Status.OPEN,
+        unverified=new.trust in UNTRUSTED,
     )
     body = _clean_body(new, by_mail=bool(new.mailbox))
     if ticket.external_id and (earlier := _filed_before(actor, ticket)):
         return Filed(earlier, None)
-    for name, value in _learnt_from(ticket, f"{ticket.subject}\n{body}").items():
+    ticket.customer_id = customer_for(ticket.customer_email, ticket.customer_name)
+    text = f"{ticket.subject}\n{body}"
+    flags = _risk_in(text, ticket)
+    for name, value in _learnt_from(ticket, text, flags, new).items():
         setattr(ticket, name, value)
+    if flags:  # A risk reaches a person, however automatic the mail looks.
+        new = replace(new, automatic=False)
+    elif new.automatic:  # Kept and findable in case it was misjudged, but in nobody's queue.
+        ticket.status, ticket.completed_at = Status.COMPLETED, ticket.created_at
     ticket.save(force_insert=True)
     record("ticket.created", actor=actor, target=ticket, risk_flags=ticket.risk_flags)
     who = (ticket.reference, ticket.customer_email, ticket.customer_name, ticket.external_id)
@@ -95,9 +113,17 @@ def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Filed:
     ticket = access_ticket(actor, ticket_id, perm=Perm.FILE_TICKETS, lock=True)
     refuse_if_erased(ticket)
     body = _clean_body(new, by_mail=actor.is_system)
+    flags = _risk_in(body, ticket)
+    if flags and new.automatic and new.sender_email in ("", ticket.customer_email):
+        new = replace(new, automatic=False)
     if not new.automatic:
+        if new.trust in UNTRUSTED and not ticket.unverified:
+            raise Conflict("UNVERIFIED_SENDER", _("Only its customer may write into this ticket."))
         reopened = Status.OPEN if ticket.status == Status.COMPLETED else ""
-        change_thread(ticket, reopened, actor=actor, **_learnt_from(ticket, body))
+        change_thread(ticket, reopened, actor=actor, **_learnt_from(ticket, body, flags, new))
+    elif not set(flags) <= set(ticket.risk_flags):
+        ticket.write(**raised_by(ticket, flags))
+        escalate(ticket, "HAZARD")
     index_text(ticket, body)
     return _store(actor, ticket, body, new)
 
@@ -122,19 +148,20 @@ def _filed_before(actor: User, ticket: Ticket) -> Ticket | None:
     return earlier
 
 
-def _learnt_from(ticket: Ticket, text: str) -> dict[str, Any]:
-    fields = raised_by(ticket, assess(text, team_id=ticket.team_id, newest="").flags)
-    fields["language"] = language_of(text) or ticket.language
+def _risk_in(text: str, ticket: Ticket) -> tuple[str, ...]:
+    return assess(text, team_id=ticket.team_id, newest="").flags
+
+
+def _learnt_from(ticket: Ticket, text: str, flags: Sequence[str], new: Incoming) -> dict[str, Any]:
+    fields = raised_by(ticket, flags) | {"language": language_of(text) or ticket.language}
+    if new.sent_at and new.sent_at < timezone.now() - LATE:
+        restores = AuditEvent.objects.filter(name="backup.restored", at__gt=new.sent_at)
+        fields["restored_at"] = restores.values_list("at", flat=True).last() or ticket.restored_at
     return fields if ticket.order_id else fields | _order_named_in(ticket, text)
 
 
-def _orders_of(email: str) -> QuerySet[Order, tuple[int, str, str, str]]:
-    own = Order.objects.filter(customer_email=email)
-    return own.values_list("pk", "number", "product", "region")
-
-
 def _order_named_in(ticket: Ticket, text: str) -> dict[str, Any]:
-    orders = _orders_of(ticket.customer_email)
+    orders = orders_of(ticket.customer_id).values_list("pk", "number", "product", "region")
     folded = fold(text) if orders else ""
     named = [
         order
@@ -151,8 +178,19 @@ def _order_named_in(ticket: Ticket, text: str) -> dict[str, Any]:
 
 
 def _store(actor: User, ticket: Ticket, body: str, new: Incoming) -> Filed:
-    author = Message.Author.CUSTOMER
-    message = ticket.messages.create(author=author, body=body, automatic=new.automatic)
+    sender = new.sender_email or ticket.customer_email
+    known_name = ticket.customer_name if sender == ticket.customer_email else ""
+    message = ticket.messages.create(
+        author=Message.Author.CUSTOMER,
+        body=body,
+        automatic=new.automatic,
+        sender_email=sender,
+        sender_name=(new.sender_name or known_name)[:MAX_NAME_CHARS],
+        trust=new.trust,
+        to=list(new.to),
+        cc=list(new.cc),
+        sent_at=new.sent_at or timezone.now(),
+    )
     store_files(ticket, new.files, message=message)
     data = {"team_id": ticket.team_id, "automatic": new.automatic, "files": len(new.files)}
     record("message.received", actor=actor, target=message, **data)

@@ -12,7 +12,9 @@ from accounts.models import User
 from audit.trail import denied, move
 from core.errors import Conflict, Forbidden
 from core.tasks import wake
+from desk.bookkeeping import move_action
 from tickets.access import access_ticket, parts_of
+from tickets.choices import WaitingOn
 from tickets.models import Action, Ticket
 from tickets.states import UNSETTLED, ActionStatus, Status
 
@@ -45,18 +47,30 @@ def advance(
     ticket: Ticket, to: str, *, actor: User | None = None, cause: str = "", **fields: Any
 ) -> None:
     """Move to `to` if not there yet. `version` stays, so that AI progress causes no conflict."""
-    if to == ticket.status:
-        if fields:
-            ticket.write(**fields)
-        return
-    if Status.COMPLETED in (to, ticket.status):
-        fields["since"] = timezone.now()
-    if ticket.status == Status.COMPLETED and cause not in ("THREAD_CHANGED", "REOPENED"):
+    fields = _clocks(ticket, to, cause) | fields
+    if to != ticket.status:
+        data = {"version": fields.get("version", ticket.version)} | (
+            {"cause": cause} if cause else {}
+        )
+        move(ticket, to, actor=actor, data=data, **fields)
+    elif fields:
+        ticket.write(**fields)
+
+
+def _clocks(ticket: Ticket, to: str, cause: str) -> dict[str, Any]:
+    """Whom the ticket waits on after this step, and since when."""
+    done = ticket.status == Status.COMPLETED
+    if to == Status.COMPLETED:
+        return {} if done else {"completed_at": timezone.now()}
+    back = cause in ("THREAD_CHANGED", "WITHDRAWN") or (cause and to == Status.ESCALATED)
+    if not (done or (back and ticket.waiting_on != WaitingOn.US)):
+        return {}
+    since = timezone.now()
+    if cause not in ("THREAD_CHANGED", "REOPENED", "HANDOFF"):
         # The answer never reached them, so they keep their place in the queue.
         asked = ticket.messages.filter(author="customer", automatic=False)
-        fields["since"] = asked.values_list("created_at", flat=True).last() or ticket.created_at
-    data = {"version": fields.get("version", ticket.version)} | ({"cause": cause} if cause else {})
-    move(ticket, to, actor=actor, data=data, **fields)
+        since = asked.values_list("created_at", flat=True).last() or ticket.created_at
+    return {"completed_at": None, "waiting_on": WaitingOn.US, "waiting_since": since}
 
 
 def change(
@@ -101,4 +115,4 @@ def escalate(ticket: Ticket, cause: str, *, actor: User | None = None) -> None:
 
 def cancel(action: Action, code: str, *, actor: User | None = None) -> None:
     fields: dict[str, Any] = {"error_code": code, "finished_at": timezone.now()}
-    move(action, ActionStatus.CANCELLED, actor=actor, data={"code": code}, **fields)
+    move_action(action, ActionStatus.CANCELLED, actor=actor, data={"code": code}, **fields)

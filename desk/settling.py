@@ -1,4 +1,4 @@
-"""What people do to actions: undo, perform by hand, record from elsewhere, settle and retry."""
+"""What people do to actions: undo, perform by hand, record from elsewhere and settle."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,21 +9,20 @@ from django.utils.translation import gettext as _
 
 from accounts.access import Perm
 from accounts.models import User
-from audit.trail import audited, denied, move, record, service
+from audit.trail import audited, denied, record, service
 from core.errors import Conflict, NotFound
 from core.inputs import clean_choice, clean_line
 from desk import actions, approval, lifecycle
-from desk.authority import approval_error
+from desk.bookkeeping import add_actions, move_action
 from desk.working import keep_note
 from tickets.access import access_ticket, require_on
 from tickets.choices import ActionKind
-from tickets.facts import facts_for
 from tickets.models import Action, Note
-from tickets.proposals import Proposal, amount_within, given_fields, own_order, read_proposal
+from tickets.proposals import Proposal, amount_within, given_fields, own_order
 from tickets.states import ActionStatus
 
 
-def _action(actor: User, ticket_id: UUID, action_id: UUID, perm: str) -> Action:
+def access_action(actor: User, ticket_id: UUID, action_id: UUID, perm: str) -> Action:
     ticket = access_ticket(actor, ticket_id, perm=perm, lock=True)
     action = ticket.actions.filter(pk=action_id).first()
     if action is None:
@@ -32,7 +31,7 @@ def _action(actor: User, ticket_id: UUID, action_id: UUID, perm: str) -> Action:
     return action
 
 
-def _require_its_turn(action: Action) -> None:
+def require_its_turn(action: Action) -> None:
     if action.depends_on and action.depends_on.status != ActionStatus.SUCCEEDED:
         raise Conflict("DEPENDENCY_PENDING", _("The action before this one isn't done yet."))
 
@@ -40,7 +39,7 @@ def _require_its_turn(action: Action) -> None:
 @service
 def withdraw_action(*, actor: User, ticket_id: UUID, action_id: UUID) -> Action:
     """Undo an approval: cancel whatever of it has not started, and reopen the ticket."""
-    action = _action(actor, ticket_id, action_id, Perm.WORK_TICKETS)
+    action = access_action(actor, ticket_id, action_id, Perm.WORK_TICKETS)
     withdraw(actor, action)
     return action.ticket.actions.get(pk=action_id)
 
@@ -68,13 +67,15 @@ def complete_task(
 ) -> Action:
     """A person has done what no connector does, under the same guards as the executor."""
     with audited():
-        action = _action(actor, ticket_id, action_id, Perm.WORK_TICKETS)
+        action = access_action(actor, ticket_id, action_id, Perm.WORK_TICKETS)
         reference = clean_line(reference, field="reference", limit=300)
         if action.status != ActionStatus.PENDING or action.connector != Action.PERSON:
             raise Conflict("NOT_A_TASK", _("This action isn't waiting for a person."))
-        _require_its_turn(action)
+        require_its_turn(action)
         if actions.still_holds(action):
-            move(action, ActionStatus.RUNNING, actor=actor, **action.lease(actions.LEASE_SECONDS))
+            move_action(
+                action, ActionStatus.RUNNING, actor=actor, **action.lease(actions.LEASE_SECONDS)
+            )
             actions.succeed(action, reference=reference, actor=actor)
             return action
     # Raised only now, so that the cancellation is kept.
@@ -99,7 +100,7 @@ def record_done_elsewhere(
     reference = clean_line(reference, field="reference", limit=300)
     given, order = given_fields(proposal), approval.lock_order(ticket, proposal)
     done = Proposal(kind)
-    facts = facts_for(ticket, order)
+    facts = approval.facts_about(ticket, proposal)
     # A refund counts against its order, or the same money could be paid again here.
     if given["order"] or given["amount"] or (kind == ActionKind.REFUND and facts.orders):
         known = own_order(given["order"], facts)
@@ -111,7 +112,7 @@ def record_done_elsewhere(
     action.status, action.connector = ActionStatus.SUCCEEDED, Action.ELSEWHERE
     action.approved_by, action.approval_event_id = actor, event.pk
     action.reference, action.finished_at = reference, timezone.now()
-    action.save(force_insert=True)
+    add_actions(action)
     lifecycle.change(ticket, actor=actor)
     return action
 
@@ -127,7 +128,7 @@ def settle_action(
     reference: str = "",
 ) -> Action:
     """A supervisor has found out what became of an action whose outcome was unknown."""
-    action = _action(actor, ticket_id, action_id, Perm.SUPERVISE)
+    action = access_action(actor, ticket_id, action_id, Perm.SUPERVISE)
     if action.status != ActionStatus.UNKNOWN:
         raise Conflict("NOT_UNKNOWN", _("Only an action with an unknown outcome is settled."))
     keep_note(actor, action.ticket, Note.Kind.SETTLE, reason)
@@ -136,27 +137,4 @@ def settle_action(
         actions.succeed(action, reference=reference, actor=actor)
     else:
         actions.fail(action, code="SETTLED_AS_FAILED", actor=actor)
-    return action
-
-
-@service
-def retry_action(*, actor: User, ticket_id: UUID, action_id: UUID) -> Action:
-    """A supervisor approves a definitely failed action again, so it is checked again."""
-    action = _action(actor, ticket_id, action_id, Perm.SUPERVISE)
-    ticket = action.ticket
-    if action.status != ActionStatus.FAILED:
-        raise Conflict("NOT_FAILED", _("Only a failed action can be retried."))
-    if action.thread_version != ticket.thread_version:
-        raise Conflict("THREAD_CHANGED", _("The ticket has changed since. Approve it afresh."))
-    _require_its_turn(action)
-    approval.refuse_if_approved(action.idempotency_key)
-    if action.kind != ActionKind.REPLY:
-        order = approval.lock_order(ticket, action.payload)
-        read_proposal(action.kind, action.payload, facts_for(ticket, order))
-    if refusal := approval_error(actor, action):
-        raise denied(refusal, actor=actor, target=action)
-    fields: dict[str, Any] = {"retries": action.retries + 1, "approved_by": actor, "connector": ""}
-    fields |= {"due_at": timezone.now(), "finished_at": None, "error_code": "", "reference": ""}
-    move(action, ActionStatus.PENDING, actor=actor, **fields)
-    lifecycle.change(ticket, actor=actor)
     return action

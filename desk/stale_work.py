@@ -44,7 +44,7 @@ def _citing_withdrawn(rows: QuerySet[AIRun] | QuerySet[Action]) -> Iterator[UUID
 def cancel_without_authority() -> None:
     pending = Action.objects.filter(status=ActionStatus.PENDING, approved_by__isnull=False)
     for seen in pending.select_related("approved_by", "ticket"):
-        if seen.approved_by and approval_error(seen.approved_by, seen):
+        if seen.approver and approval_error(seen.approver, seen):
             with audited():
                 action = actions.lock_action(seen.pk)
                 if action.status == ActionStatus.PENDING:

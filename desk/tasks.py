@@ -11,7 +11,7 @@ from audit.models import AuditEvent
 from core import leases
 from core.ids import first_id_at
 from core.tasks import task, wake
-from desk import auto_send, drafting, runs, stale_work
+from desk import attachments, auto_send, drafting, runs, stale_work
 from desk.assistant import worker as assistant
 
 SWEEP_SECONDS = 5
@@ -94,3 +94,8 @@ def sweep_turns() -> None:
     overdue = timezone.now() - timedelta(seconds=SWEEP_SECONDS)
     for turn_id in ids.filter(status=TurnStatus.QUEUED, due_at__lte=overdue)[:SWEEP_ROWS]:
         wake("desk.answer_turn", str(turn_id))
+
+
+@task(queue="scheduler", every=24 * 3600)
+def remove_stray_files() -> None:
+    attachments.remove_stray_files()

@@ -4,7 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from accounts.access import Perm
 from core.rest import Input
-from desk import runs, settling, working
+from desk import customers, retrying, runs, settling, working
 from desk.api import bodies, commands, risk_rules, views
 from desk.api.answers import (
     ActionSerializer,
@@ -24,7 +24,7 @@ on_action = partial(command, answer=ActionSerializer)
 action: list[URLPattern | URLResolver] = [
     path("withdraw/", on_action(settling.withdraw_action, Input)),
     path("complete/", on_action(settling.complete_task, bodies.ReferenceInput)),
-    path("retry/", on_action(settling.retry_action, Input, perm=Perm.SUPERVISE)),
+    path("retry/", on_action(retrying.retry_action, bodies.RetryInput, perm=Perm.SUPERVISE)),
     path("settle/", on_action(settling.settle_action, bodies.SettleInput, perm=Perm.SUPERVISE)),
 ]
 
@@ -51,6 +51,10 @@ ticket: list[URLPattern | URLResolver] = [
     path("reopen/", on_ticket(working.reopen_ticket, bodies.ReasonInput)),
     path("share/", on_ticket(working.share_ticket, bodies.ShareInput)),
     path("facts/", on_ticket(working.change_facts, bodies.FactsInput)),
+    path("vouch/", on_ticket(customers.vouch_for_sender, bodies.ReasonInput)),
+    path("link/", on_ticket(customers.link_customer, bodies.LinkInput)),
+    path("unlink/", on_ticket(customers.unlink_address, bodies.ReasonInput)),
+    path("customer/", on_ticket(customers.change_customer, bodies.CustomerInput)),
     path("move/", on_ticket(working.move_ticket, bodies.MoveInput)),
     path(
         "actions/",
@@ -64,6 +68,7 @@ urlpatterns = [
     path("tickets/<uuid:ticket_id>/", include(ticket)),
     path("teams/<slug:team>/auto-send/", AutoSendView.as_view()),
     path("documents/<str:slug>/versions/<int:number>/impact/", Impact.as_view(), name="api-impact"),
+    path("customers/merge/", views.merge_customers),
     path("risk-rules/", risk_rules.RuleList.as_view()),
     path("risk-rules/<int:rule_id>/", risk_rules.RuleDetail.as_view()),
     path("risk-rules/<int:rule_id>/try/", risk_rules.RuleTrial.as_view()),

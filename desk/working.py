@@ -14,7 +14,7 @@ from core.inputs import clean_choice, clean_line, clean_text
 from desk import lifecycle
 from desk.lifecycle import change, ticket_to_change, without_draft
 from desk.runs import queue_run
-from shop.models import Order
+from shop.facts import orders_of
 from tickets.access import access_ticket, require_on
 from tickets.choices import Category, Priority
 from tickets.models import Note, Ticket
@@ -136,7 +136,7 @@ def change_facts(
     """A blank product or region is taken from the order."""
     ticket = ticket_to_change(actor, ticket_id, expected_version)
     number = clean_line(order, field="order", limit=64, required=False).upper()
-    found = Order.objects.filter(customer_email=ticket.customer_email, number=number).first()
+    found = orders_of(ticket.customer_id).filter(number=number).first()
     if number and found is None:
         raise Invalid("UNKNOWN_ORDER", _("This customer has no order %s.") % number, field="order")
     product = clean_line(product, field="product", limit=80, required=False)

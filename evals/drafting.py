@@ -12,13 +12,13 @@ from django.db import connection
 from accounts.models import User
 from ai_runs.drafting.case import Case, DraftResult, Setup, ThreadMessage
 from ai_runs.drafting.pipeline import draft
-from core.money import clean_currency, to_minor
+from checks.facts import Facts, OrderFacts
 from core.text.language import language_of
 from desk.drafting import case_from
 from evals.cases import CaseTicket, Order
 from evals.grading import Seen
 from knowledge.retrieval import Scope
-from tickets.facts import Facts, OrderFacts
+from shop.facts import facts_in
 
 JOBS = 8
 TRIES = 3
@@ -120,6 +120,4 @@ def error_of(outcome: DraftResult) -> str:
 
 
 def _order_facts(order: Order) -> OrderFacts:
-    currency = clean_currency(order.currency)
-    rest = order.model_dump(exclude={"number", "currency", "total"})
-    return OrderFacts(order.number.upper(), currency, to_minor(order.total, currency), **rest)
+    return facts_in(order.model_dump())[0]

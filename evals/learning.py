@@ -21,6 +21,7 @@ from desk.lifecycle import refuse_if_erased
 from evals.access import visible_learned
 from evals.cases import CaseTicket, EvalCase
 from evals.models import GrantedWaiver, LearnedCase, Replayed, Result
+from shop.facts import orders_of
 from shop.models import Order
 from tickets.access import access_ticket
 from tickets.models import Ticket
@@ -121,8 +122,8 @@ def ticket_as_drafted(confirmation: Confirmation) -> CaseTicket:
     ]
     while turns and turns[0]["author"] != "customer":
         del turns[0]
-    own = Order.objects.filter(customer_email=ticket.customer_email)
-    orders = {*own.order_by("-placed_on")[:MAX_ORDERS], *own.filter(pk=ticket.order_id or 0)}
+    own = orders_of(ticket.customer_id)
+    orders = {*own[:MAX_ORDERS], *own.filter(pk=ticket.order_id or 0)}
     given = {
         "subject": anonymous(ticket.subject, ticket),
         "body": turns[0]["text"] if turns else "…",

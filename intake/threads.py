@@ -54,7 +54,7 @@ def _by_subject(mailbox: Mailbox, mail: ParsedMail) -> UUID | None:
     if not (tags or topic):
         return None
     own = Ticket.objects.filter(customer_email=mail.customer.email, erased_at=None)
-    columns = ("subject", "mailbox", "team_id", "status", "since")
+    columns = ("subject", "mailbox", "team_id", "status", "waiting_since", "completed_at")
     tickets = list(own.only(*columns).order_by("-pk")[:_RECENT_TICKETS])
     tagged = (ticket for ticket in tickets if ticket.reference in tags)
     same_topic = (

@@ -37,6 +37,14 @@ class Problem(models.TextChoices):
     NOT_PERFORMED = "NOT_PERFORMED", _("The provider has no record of it. It can be retried.")
     BOUNCED = "BOUNCED", _("The reply came back undelivered.")
     REFUND_PENDING = "REFUND_PENDING", _("Stripe has the refund but has not completed it yet.")
+    REFUND_OVERDUE = (
+        "REFUND_OVERDUE",
+        _("Stripe has had the refund for a day without completing it."),
+    )
+    UNKNOWN_REFUND = (
+        "UNKNOWN_REFUND",
+        _("Nothing was paid: the provider shows a refund of this order that Signoff didn't know."),
+    )
     REFUND_FAILED = "REFUND_FAILED", _("Stripe reports that the refund failed or was cancelled.")
     WRONG_PAYMENT = (
         "WRONG_PAYMENT",

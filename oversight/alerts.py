@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.core.mail import send_mail
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -19,12 +19,14 @@ from audit.trail import record, service
 from integrations.models import Mailbox
 from oversight.models import Alert
 from oversight.report import ENOUGH_DECISIONS, build_report, summed
-from tickets.models import Action, Message, Ticket
+from tickets.choices import WaitingOn
+from tickets.inbox import LONG_WAIT
+from tickets.models import Action, Ticket
+from tickets.models.actions import IN_DOUBT
 from tickets.models.tickets import UNFINISHED
 from tickets.states import ActionStatus
 
 Kind = Alert.Kind
-LONGEST_WAIT = timedelta(hours=1)
 # A condition that comes back within this time is the same episode.
 QUIET_BEFORE_END = timedelta(minutes=10)
 MAILBOX_SILENCE = timedelta(minutes=15)
@@ -62,15 +64,12 @@ def _note(present: list[Alert]) -> None:
 
 def _conditions() -> Iterator[Alert]:
     now = timezone.now()
-    # A ticket that was answered and kept open waits for its customer, until they write.
-    later = Message.objects.filter(ticket=OuterRef("pk"), created_at__gte=OuterRef("since"))
-    ours, theirs = later.filter(author="agent"), later.filter(author="customer", automatic=False)
     for team in Team.objects.all():
-        waiting = Ticket.objects.filter(UNFINISHED, team=team, since__lt=now - LONGEST_WAIT)
-        overdue = waiting.filter(~Exists(ours) | Exists(theirs))
+        ours = Ticket.objects.filter(UNFINISHED, team=team, waiting_on=WaitingOn.US)
+        overdue = ours.filter(waiting_since__lt=now - LONG_WAIT)
         # A task that nobody has done, or a send that no executor has taken.
         stalled = Action.objects.filter(
-            status=ActionStatus.PENDING, ticket__team=team, created_at__lt=now - LONGEST_WAIT
+            status=ActionStatus.PENDING, ticket__team=team, created_at__lt=now - LONG_WAIT
         )
         if overdue.exists() or stalled.exists():
             yield Alert(kind=Kind.WAITING, team=team, key=str(team.pk))
@@ -84,7 +83,7 @@ def _conditions() -> Iterator[Alert]:
     )
     for pause in down:
         yield Alert(kind=Kind.PROVIDER, key=pause.provider, subject=pause.provider)
-    for action in Action.objects.filter(status=ActionStatus.UNKNOWN).select_related("ticket__team"):
+    for action in Action.objects.filter(IN_DOUBT).select_related("ticket__team"):
         ticket = action.ticket
         yield Alert(
             kind=Kind.UNKNOWN_ACTION, team=ticket.team, key=str(action.pk), subject=str(ticket)

@@ -15,6 +15,7 @@ from audit.trail import record
 from core.errors import Invalid
 from oversight.counting import daily_figures
 from oversight.tally import Counts, Tally, median_seconds
+from tickets.choices import WaitingOn
 from tickets.models import Ticket
 from tickets.models.tickets import UNFINISHED
 
@@ -174,5 +175,10 @@ def _reviewers(total: Tally) -> list[Reviewer]:
 def _backlog(team_ids: Collection[int]) -> Backlog:
     waiting = Ticket.objects.filter(UNFINISHED, team_id__in=team_ids)
     by_status = dict(waiting.values_list("status").annotate(Count("team_id")).order_by())
-    oldest = waiting.order_by("since", "pk").values_list("pk", "since").first()
+    oldest = (
+        waiting.filter(waiting_on=WaitingOn.US)
+        .order_by("waiting_since", "pk")
+        .values_list("pk", "waiting_since")
+        .first()
+    )
     return Backlog(by_status, *(oldest or (None, None)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Case, Q, QuerySet, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -23,7 +23,9 @@ from desk.runs import supersede
 from evals.learning import erase_cases
 from intake.erasure import erase_mail
 from knowledge.gaps import erase_gaps
-from shop.models import Coupon, Order
+from shop import customers
+from shop.customers import addresses_of, customer_with
+from shop.models import Refund
 from tickets.models import Action, Attachment, Message, Note, Ticket, TicketTerms
 from tickets.models.tickets import DONE
 from tickets.search import matching, terms_asked
@@ -47,39 +49,60 @@ class Erased:
 def erase_customer(*, actor: User, email: str) -> Erased:
     require_admin(actor)
     address = clean_email(email, field="email")
-    tickets = _locked(Ticket.objects.filter(pk__in=tickets_about(address)))
+    customer_id = customer_with(address)
+    addresses = {address, *addresses_of(customer_id)}
+    tickets = _locked(Ticket.objects.filter(pk__in=tickets_about(customer_id, addresses)))
     ids = [ticket.pk for ticket in tickets]
     in_doubt = [ActionStatus.RUNNING, ActionStatus.UNKNOWN]
     if action := Action.objects.filter(ticket_id__in=ids, status__in=in_doubt).first():
         detail = _("Ticket %s has an action under way or unknown. Settle that, then erase again.")
         raise Conflict("ACTION_UNSETTLED", detail % action.ticket)
     pending = list(Action.objects.filter(ticket_id__in=ids, status=ActionStatus.PENDING))
-    for each in pending:
-        lifecycle.cancel(each, "ERASED", actor=actor)
+    for waiting in pending:
+        lifecycle.cancel(waiting, "ERASED", actor=actor)
     mails = erase_mail(ticket_ids=ids, address=address)
-    Coupon.objects.filter(customer_email=address).delete()
-    blank = dict.fromkeys(["customer_email", "items", "tracking", "payment_reference"], "")
-    orders = Order.objects.filter(customer_email=address).update(**blank)
+    mails += sum(erase_mail(address=each) for each in addresses - {address})
+    orders = customers.erase(customer_id, address)
+    Action.objects.filter(customer__isnull=False, customer_id=customer_id).update(
+        coupon=Case(When(coupon="", then=Value("")), default=Value(ERASED))
+    )
+    for each in addresses:
+        _erase_mentions(each)
     _erase(tickets, actor)
     erased = Erased(len(ids), orders, mails, len(pending))
     record("customer.erased", actor=actor, **vars(erased))
     return erased
 
 
-def tickets_about(address: str) -> list[UUID]:
+def tickets_about(customer_id: UUID | None, addresses: Collection[str]) -> set[UUID]:
     """Their own, and each bounce of a mail to them that matched no reply and so became a ticket."""
-    own = Ticket.objects.filter(customer_email=address).values_list("pk", flat=True)
-    naming = Ticket.objects.filter(pk__in=matching(terms_asked(address))).filter(
-        messages__automatic=True, messages__body__iregex=rf"(?<![\w.+-]){re.escape(address)}\y"
+    theirs = Q(customer_email__in=addresses) | (Q(customer_id=customer_id) if customer_id else Q())
+    found = set(Ticket.objects.filter(theirs).values_list("pk", flat=True))
+    for address in addresses:
+        naming = Ticket.objects.filter(pk__in=matching(terms_asked(address))).filter(
+            messages__automatic=True, messages__body__iregex=rf"(?<![\w.+-]){re.escape(address)}\y"
+        )
+        found.update(naming.exclude(messages__automatic=False).values_list("pk", flat=True))
+    return found
+
+
+def _erase_mentions(address: str) -> None:
+    """Where they sent, or were copied on, a message of somebody else's ticket."""
+    naming = Message.objects.filter(
+        Q(sender_email=address) | Q(to__contains=[address]) | Q(cc__contains=[address])
     )
-    bounces = naming.exclude(messages__automatic=False).values_list("pk", flat=True)
-    return list({*own, *bounces})
+    for message in naming.defer("body"):
+        if message.sender_email == address:
+            message.sender_email = message.sender_name = ""
+        message.to = [each for each in message.to if each != address]
+        message.cc = [each for each in message.cc if each != address]
+        message.save(update_fields=["sender_email", "sender_name", "to", "cc"])
 
 
 @service
 def erase_expired(before: datetime) -> int:
     """Erase one batch of the tickets that were completed before a time."""
-    old = Ticket.objects.filter(DONE, since__lt=before, erased_at=None)
+    old = Ticket.objects.filter(DONE, completed_at__lt=before, erased_at=None)
     tickets = _locked(old.exclude(actions__status__in=UNSETTLED), most=EXPIRED_AT_ONCE)
     erase_mail(ticket_ids=[ticket.pk for ticket in tickets])
     _erase(tickets, None)
@@ -97,6 +120,7 @@ def _erase(tickets: Collection[Ticket], actor: User | None) -> None:
     personal = ("customer_name", "external_id", "product", "region")
     for ticket in tickets:
         fields = {"subject": ERASED, "active_run_id": None, "erased_at": timezone.now()}
+        fields |= {"customer": None}
         # An address of its own, or all erased tickets would pass for one customer's.
         blank = dict.fromkeys(personal, "") | {"customer_email": f"{ticket.pk.hex}@erased.invalid"}
         lifecycle.change(ticket, Status.COMPLETED, actor=actor, cause="ERASED", **fields, **blank)
@@ -108,6 +132,7 @@ def _erase(tickets: Collection[Ticket], actor: User | None) -> None:
 def _erase_text(ids: list[UUID]) -> None:
     for model in (Message, Note):
         model.objects.filter(ticket_id__in=ids).update(body=ERASED)
+    Message.objects.filter(ticket_id__in=ids).update(sender_email="", sender_name="", to=[], cc=[])
     TicketTerms.objects.filter(ticket_id__in=ids).delete()
     AIRun.objects.filter(ticket_id__in=ids).update(
         suggestion=None, snapshot={}, attempts=[], findings=[], detail=""
@@ -120,6 +145,8 @@ def _erase_text(ids: list[UUID]) -> None:
         action.payload = kept | ({"body": ERASED} if "body" in action.payload else {})
         if action.reference and action.connector in (Action.PERSON, Action.ELSEWHERE):
             action.reference = ERASED  # Typed by a person, so it may say anything.
+    typed = [action.pk for action in actions if action.reference == ERASED]
+    Refund.objects.filter(action_id__in=typed).update(reference=ERASED)
     Action.objects.bulk_update(actions, ["payload", "reference"], batch_size=500)
 
     # Files go before the commit: after a crash it is better to erase twice than to leave one.

@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Sequence
+from itertools import chain
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -17,16 +18,19 @@ from audit.trail import record
 from core.inputs import clean_email
 from desk.api.answers import TraceSerializer
 from intake.erasure import export_mail
-from shop.models import Coupon, Order
+from shop.customers import addresses_of, customer_with
+from shop.models import Customer
 from shop.serializers import CouponSerializer, OrderSerializer
-from tickets.models import Attachment, Ticket
+from tickets.models import Attachment
 
 
 def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:
     """Returns the number of tickets."""
     require_admin(actor)
     address = clean_email(email, field="email")
-    ids = list(Ticket.objects.filter(customer_email=address).values_list("pk", flat=True))
+    customer = Customer.objects.filter(pk=customer_with(address)).first()
+    ids = list(customer.tickets.values_list("pk", flat=True)) if customer else []
+    addresses = {address, *addresses_of(customer and customer.pk)}
     record("customer.exported", actor=actor, tickets=len(ids))
     with ZipFile(into, "w", ZIP_DEFLATED) as archive:
 
@@ -34,8 +38,11 @@ def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:
             text = json.dumps(data, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
             archive.writestr(name, text)
 
-        orders = Order.objects.filter(customer_email=address)
-        coupons = Coupon.objects.filter(customer_email=address)
+        orders = customer.orders.all() if customer else []
+        coupons = customer.coupons.all() if customer else []
+        if customer:
+            contacts = list(customer.contacts.values("kind", "value"))
+            write("customer.json", {"name": customer.name, "contacts": contacts})
         write("orders.json", list(OrderSerializer(orders, many=True).data))
         write("coupons.json", list(CouponSerializer(coupons, many=True).data))
         for ticket_id in ids:
@@ -47,6 +54,8 @@ def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:
             name = get_valid_filename(f"{attachment.pk}-{attachment.name[-60:]}")
             with attachment.file.open("rb") as file, archive.open(f"files/{name}", "w") as copy:
                 shutil.copyfileobj(file, copy)
-        for name, raw in export_mail(ticket_ids=ids, address=address):
+        for name, raw in chain(
+            export_mail(ticket_ids=ids), *(export_mail(address=each) for each in addresses)
+        ):
             archive.writestr(f"mail/{name}", raw)
     return len(ids)

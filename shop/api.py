@@ -12,7 +12,7 @@ from rest_framework.serializers import IntegerField
 
 from accounts.access import Perm, require_anywhere
 from accounts.service_admin import actor_of
-from shop import orders, serializers
+from shop import coupons, orders, serializers
 
 MAX_ROWS = 5000
 
@@ -24,7 +24,7 @@ class ShopRecords(generics.ListAPIView[Any]):
     def records(self, service: Callable[..., QuerySet[Any]]) -> QuerySet[Any]:
         rows = service(actor_of(self.request))
         email = self.request.query_params.get("customer_email")
-        return rows.filter(customer_email=email.lower()) if email else rows
+        return rows.filter(customer__contacts__value=email.lower()) if email else rows
 
     def save(self, service: Callable[..., int]) -> Response:
         actor = actor_of(self.request)
@@ -54,9 +54,9 @@ class Coupons(ShopRecords):
     serializer_class = serializers.CouponSerializer
 
     def get_queryset(self) -> QuerySet[Any]:
-        return self.records(orders.all_coupons)
+        return self.records(coupons.all_coupons)
 
     @extend_schema(request=serializers.CouponSerializer(many=True), responses=SAVED)
     def post(self, request: Request) -> Response:
         """Add or update one coupon or a list of them, by code. What is left out is kept."""
-        return self.save(orders.save_coupons)
+        return self.save(coupons.save_coupons)

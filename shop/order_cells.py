@@ -15,7 +15,7 @@ from core.files import spellings
 from core.files.sheets import Row
 from core.money import clean_currency
 
-AMOUNTS = ("amount_paid", "refunded_elsewhere", "amount")
+AMOUNTS = ("amount_paid", "refunded_total", "refunded_elsewhere", "amount")
 DATES = ("placed_on", "delivered_on", "expires_on")
 # A sign that several currencies use settles nothing, but must not contradict the row.
 SHARED_SIGNS = {
@@ -54,6 +54,7 @@ def order_of(row: Row, spelling: Spelling) -> dict[str, Any]:
         "tracking": _code(row, "tracking"),
         "payment_reference": _code(row, "payment_reference"),
         "total": total,
+        "refunded_total": _amount(row, "refunded_total", spelling),
         "refunded_elsewhere": _amount(row, "refunded_elsewhere", spelling),
         "currency": _currency(row, spelling),
         "placed_on": _date(row, "placed_on", spelling),

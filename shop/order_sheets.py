@@ -12,8 +12,9 @@ from core.files import spellings
 from core.files.sheets import Column, Row, header_key, read_rows
 from core.inputs import clean_choice
 from core.money import clean_currency
+from shop.coupons import save_coupons
 from shop.order_cells import AMOUNTS, DATES, Spelling, coupon_of, order_of
-from shop.orders import save_coupons, save_orders
+from shop.orders import save_orders
 
 
 def _column(name: str, aliases: str, *, required: bool = False) -> Column:
@@ -29,7 +30,8 @@ ORDER_COLUMNS = [
         "amount_paid", ["total", "实付金额", "order total", "amount", "订单金额", "总金额", "金额"]
     ),
     _CURRENCY,
-    _column("refunded_elsewhere", "refunded, refunded amount, 已退款金额, 退款金额"),
+    _column("refunded_total", "refunded, refunded amount, 已退款金额, 退款金额"),
+    Column("refunded_elsewhere", []),
     _column("status", "order status, fulfillment status, 订单状态, 状态"),
     _column("items", "item, item name, lineitem name, 商品, 商品名称, 商品明细"),
     _column("product", "model, 产品, 型号"),

@@ -51,3 +51,21 @@ class ActionKind(models.TextChoices):
 
 # The other kinds are only ever recorded as done elsewhere.
 APPROVABLE_KINDS = ["reply", "refund", "reship", "change_address", "compensate"]
+
+
+class WaitingOn(models.TextChoices):
+    US = "us", _("Us")
+    CUSTOMER = "customer", _("The customer")
+    THIRD_PARTY = "third_party", _("Someone else")
+
+
+class Trust(models.TextChoices):
+    """How far a message is known to come from the ticket's customer."""
+
+    VERIFIED = "verified", _("Verified sender")
+    UNCHECKED = "unchecked", _("Sender not checked")
+    OTHER_SENDER = "other_sender", _("Sent from another address")
+    FAILED = "failed", _("Failed the sender check")
+
+
+UNTRUSTED = frozenset({Trust.OTHER_SENDER, Trust.FAILED})

@@ -25,6 +25,7 @@ from tickets.states import ActionStatus, Status
 VIEWS = ("review", "mine", "unassigned", "escalated", "tasks", "open", "done", "all")
 COUNTED_VIEWS = VIEWS[:-1]
 COUNT_LIMIT = 1000
+LONG_WAIT = timedelta(hours=1)
 MAX_QUERY_CHARS = 300
 CHOICE_FILTERS = {
     "status": Status.values,
@@ -35,8 +36,9 @@ CHOICE_FILTERS = {
 ROW = (
     *("id", "subject", "customer_email", "customer_name", "language", "team_id", "assignee_id"),
     *("status", "version", "category", "priority", "risk_level", "risk_flags"),
-    *("created_at", "since"),
+    *("created_at", "waiting_on", "unverified"),
 )
+SINCE = Coalesce("completed_at", "waiting_since")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -155,7 +157,7 @@ def _found(
         tickets = tickets.filter(pk__in=ids).order_by(Coalesce("pk", "pk").desc())
     else:
         tickets = tickets.filter(_Among(F("pk"), ArraySubquery(ids))).order_by("-pk")
-    return tickets.values(*ROW)[: of.size]
+    return tickets.values(*ROW, since=SINCE)[: of.size]
 
 
 def _listed(
@@ -166,13 +168,17 @@ def _listed(
         tickets = (tickets.filter(pk__lt=last_id) if last_id else tickets).order_by("-pk")
     elif of.view == "done":
         if since and last_id:
-            tickets = tickets.filter(since__lte=since).exclude(since=since, pk__gte=last_id)
-        tickets = tickets.order_by("-since", "-pk")
+            tickets = tickets.filter(completed_at__lte=since).exclude(
+                completed_at=since, pk__gte=last_id
+            )
+        tickets = tickets.order_by("-completed_at", "-pk")
     else:
         if since and last_id:
-            tickets = tickets.filter(since__gte=since).exclude(since=since, pk__lte=last_id)
-        tickets = tickets.order_by("since", "pk")
-    return tickets.values(*ROW)[: of.size]
+            tickets = tickets.filter(waiting_since__gte=since).exclude(
+                waiting_since=since, pk__lte=last_id
+            )
+        tickets = tickets.order_by("waiting_since", "pk")
+    return tickets.values(*ROW, since=SINCE)[: of.size]
 
 
 def _exact(filters: Mapping[str, str]) -> dict[str, Any]:

@@ -6,13 +6,12 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from checks.facts import Deed, Facts, OrderFacts
 from checks.findings import Finding
-from checks.record import Deed
 from core.errors import Invalid
 from core.inputs import clean_choice, clean_text
 from core.money import format_money, to_major, to_minor
 from tickets.choices import APPROVABLE_KINDS, ActionKind
-from tickets.facts import Facts, OrderFacts
 
 PROPOSAL_FIELDS = ("order", "amount", "currency", "coupon", "address", "item")
 
@@ -83,6 +82,9 @@ def own_order(number: str, facts: Facts) -> OrderFacts:
     order = facts.order(number)
     if order is None:
         raise _misfit("order", _("This customer has no order %s.") % number[:64])
+    if facts.order_numbers.count(order.number) > 1 and order.number != facts.ticket_order:
+        detail = _("Two stores have an order %s for this customer. Link one to the ticket first.")
+        raise _misfit("order", detail % order.number)
     return order
 
 

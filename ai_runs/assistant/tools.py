@@ -97,10 +97,10 @@ class Lookups:
 
     def case_without(self, amended: Action | None) -> Case:
         """The money of an action that is being replaced is free to be proposed again."""
-        if amended is None or not amended.amount or amended.payload.get("coupon"):
+        if amended is None or not amended.pays_from_order:
             return self.case
         orders = tuple(
-            replace(order, spent=order.spent - amended.amount)
+            replace(order, spent=order.spent - (amended.amount or 0))
             if order.number == amended.payload.get("order")
             else order
             for order in self.case.facts.orders

@@ -6,11 +6,10 @@ from django.conf.locale import LANG_INFO
 from django.utils.translation import get_language_info
 
 from ai_runs.drafting.case import Case, Json
-from checks.record import Deed
+from checks.facts import CouponFacts, Deed, Facts, OrderFacts
 from core.money import format_money
 from core.text.masking import mask
 from knowledge.retrieval import Passage
-from tickets.facts import CouponFacts, Facts, OrderFacts
 
 MAX_MESSAGES = 12
 MAX_MESSAGE_CHARS = 6000

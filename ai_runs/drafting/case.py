@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from django.conf import settings
 
 if TYPE_CHECKING:
+    from checks.facts import Facts
     from checks.findings import Finding
     from knowledge.retrieval import Scope
-    from tickets.facts import Facts
     from tickets.risk import Risk
 
 Json = dict[str, Any]

@@ -20,6 +20,7 @@ from audit.seals import EVENT_TEXT, chain_digest, seal_events
 from benchmarks.data import bulk, corpus
 from benchmarks.data.corpus import AGENTS, SMALL_TEAM, TEAMS, Story, teams_of
 from benchmarks.data.specimens import Pattern, Specimen, tables
+from core.database import execute
 from core.tasks import without_waking
 from delivery.models import SandboxEntry
 from integrations.configuration import save_mailbox
@@ -33,6 +34,13 @@ from tickets.search import terms_of
 
 TICKETS_A_SEAL = 100
 TERMS = TicketTerms._meta.db_table
+_ADD_CUSTOMERS = """
+WITH seen AS (SELECT DISTINCT customer_id AS id, customer_email FROM shop_order),
+     added AS (INSERT INTO shop_customer (id, name, created_at) SELECT id, '', now() FROM seen)
+INSERT INTO shop_contact (id, customer_id, kind, value)
+SELECT id, id, 'email', customer_email FROM seen;
+ANALYZE shop_customer, shop_contact
+"""
 
 
 def load(tickets: int) -> None:
@@ -60,6 +68,7 @@ def load(tickets: int) -> None:
         cursor.execute(
             "SELECT setval(pg_get_serial_sequence('shop_order', 'id'), %s)", [tickets + 1]
         )
+    execute(_ADD_CUSTOMERS)
     _chain_seals(copier.first_seal, copier.seal_of(tickets - 1))
     count_past_days()
 
@@ -138,6 +147,7 @@ class _Copier:
             "id_end": f"8{digest[-15:-12]}-{digest[-12:]}",
             "digest": digest[:28],
             "mails": [mail.hex() for mail in mails],
+            "customer_id": hashlib.md5(story.email.encode()).hexdigest(),
             "mailbox": address,
             "mailbox_id": self.mailboxes[story.team][0],
             "team_id": self.mailboxes[story.team][1],

@@ -29,6 +29,7 @@ from intake.inbound import receive_mail
 from integrations.models import Mailbox
 from mail.composing import reply_id
 from shop.models import Order
+from shop.orders import save_orders
 from tickets.models import Ticket, TicketTerms
 
 Pattern = dict[str, str]
@@ -36,6 +37,7 @@ Pattern = dict[str, str]
 _PEOPLE = ("assignee_id", "actor_id", "approved_by_id", "author_id")
 _COLUMNS = {
     **dict.fromkeys(["team_id", "filed_with_id"], "{team_id}"),
+    "customer_id": "{customer_id}",
     "mailbox_id": "{mailbox_id}",
     "order_id": "{order_id}",
     "seal_id": "{seal}",
@@ -52,7 +54,7 @@ def tables() -> dict[str, list[str]]:
     found = {}
     for model in apps.get_models():
         columns = [str(field.column) for field in model._meta.concrete_fields]
-        if model in (Ticket, Order) or ("ticket_id" in columns and model is not TicketTerms):
+        if model in (Order, Ticket) or ("ticket_id" in columns and model is not TicketTerms):
             found[model._meta.db_table] = columns
     return found
 
@@ -69,13 +71,10 @@ class Specimen:
             reply=TOPICS[topic]["added"],
             answer=asked + thanks,
         )
-        self.order = Order.objects.create(
-            number=order_number(number),
-            customer_email=self.story.email,
-            status="delivered",
-            currency="USD",
-            total=7900,
-        )
+        row = {"number": order_number(number), "customer_email": self.story.email}
+        row |= {"status": "delivered", "currency": "USD", "total": "79.00"}
+        save_orders(actor=system_user(), rows=[row])
+        self.order = Order.objects.get(number=row["number"])
         self.steps: list[float] = []
         self.mails: list[bytes] = []
 
@@ -135,9 +134,10 @@ class Specimen:
         self.serials: dict[str, int] = {str(self.ticket_id): 0}
         pattern = {}
         for table, columns in tables().items():
-            own = f"id = {self.order.pk}"
-            if table != Order._meta.db_table:
-                own = f"{'ticket_id' if 'ticket_id' in columns else 'id'} = '{self.ticket_id}'"
+            own = {
+                Order._meta.db_table: f"id = {self.order.pk}",
+                Ticket._meta.db_table: f"id = '{self.ticket_id}'",
+            }.get(table, f"ticket_id = '{self.ticket_id}'")
             query = f"""SELECT "{'", "'.join(columns)}" FROM {table} WHERE {own} ORDER BY 1"""
             with connection.cursor() as cursor, cursor.copy(f"COPY ({query}) TO STDOUT") as rows:
                 lines = [bytes(row).decode().removesuffix("\n").split("\t") for row in rows]

@@ -7,6 +7,7 @@ class Outcome(Enum):
     REFUSED = auto()  # not performed, and trying again would not help
     LATER = auto()  # certainly not performed, and worth another try
     UNSURE = auto()  # it may have been performed
+    WAITING = auto()  # the provider has it, and has not completed it yet
     ABSENT = auto()  # a lookup found no trace of it, so far
 
 
@@ -16,3 +17,4 @@ class ActionResult:
     code: str = ""
     reference: str = ""
     retry_after: float = 0
+    provider_code: str = ""  # the provider's own reason, as a code

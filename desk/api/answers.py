@@ -14,6 +14,8 @@ from audit.serializers import AuditEventSerializer
 from checks.findings import Finding
 from core.rest import Money
 from desk.runs import latest_run
+from shop.customers import addresses_of
+from shop.models import Customer
 from tickets import inbox
 from tickets.access import parts_of
 from tickets.models import Action, Attachment, Message, Note, Ticket
@@ -28,7 +30,10 @@ class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
 class MessageSerializer(serializers.ModelSerializer[Message]):
     class Meta:
         model = Message
-        fields = ["id", "author", "body", "automatic", "action_id", "created_at"]
+        fields = [
+            *("id", "author", "body", "automatic", "action_id", "created_at"),
+            *("sender_email", "sender_name", "trust", "to", "cc", "sent_at"),
+        ]
 
 
 class NoteSerializer(serializers.ModelSerializer[Note]):
@@ -42,13 +47,15 @@ class NoteSerializer(serializers.ModelSerializer[Note]):
 class ActionSerializer(serializers.ModelSerializer[Action]):
     amount = Money(allow_null=True)
     approved_by = CharField(source="approved_by.email", allow_null=True)
+    retried_by = CharField(source="retried_by.email", allow_null=True)
 
     class Meta:
         model = Action
         fields = [
             *("id", "kind", "status", "payload", "amount", "currency", "depends_on_id"),
             *("approved_by", "approval_event_id", "run_id", "source_ids", "due_at"),
-            *("connector", "reference", "error_code", "created_at", "finished_at"),
+            *("retried_by", "connector", "reference", "error_code", "provider_code"),
+            *("created_at", "finished_at"),
         ]
 
 
@@ -95,7 +102,7 @@ class ConfirmationSerializer(serializers.ModelSerializer[Confirmation]):
 class TicketRowSerializer(serializers.ModelSerializer[Ticket]):
     class Meta:
         model = Ticket
-        fields = [*inbox.ROW, "reference"]
+        fields = [*inbox.ROW, "since", "reference"]
 
 
 class TicketPageSerializer(serializers.Serializer[Any]):
@@ -116,6 +123,7 @@ class TicketSerializer(TicketRowSerializer):
         fields = [
             *TicketRowSerializer.Meta.fields,
             *("team", "external_id", "thread_version", "needs_supervisor", "order", "product"),
+            *("customer_id", "waiting_since", "completed_at", "restored_at"),
             *("region", "messages", "notes", "attachments", "actions", "run"),
         ]
 
@@ -155,3 +163,14 @@ class TraceSerializer(serializers.Serializer[Any]):
     actions = ActionSerializer(many=True)
     notes = NoteSerializer(many=True)
     audit_events = AuditEventSerializer(many=True, source="events")
+
+
+class CustomerSerializer(serializers.ModelSerializer[Customer]):
+    addresses = SerializerMethodField()
+
+    class Meta:
+        model = Customer
+        fields = ["id", "name", "addresses"]
+
+    def get_addresses(self, customer: Customer) -> list[str]:
+        return addresses_of(customer.pk)

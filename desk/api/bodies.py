@@ -110,3 +110,21 @@ class SettleInput(Input):
     succeeded = BooleanField()
     reason = CharField()
     reference = optional_text()
+
+
+class RetryInput(Input):
+    override_reason = optional_text()
+
+
+class LinkInput(ReasonInput):
+    known_as = CharField(help_text="The customer's other address, or the number of their order.")
+
+
+class CustomerInput(ReasonInput):
+    customer_email = CharField()
+    customer_name = optional_text()
+
+
+class MergeCustomersInput(Input):
+    email = CharField()
+    into = CharField()

@@ -19,7 +19,7 @@ from ai_runs.trace import trace_ticket
 from audit.trail import record
 from core.errors import Conflict
 from core.rest import Input, shown, valid
-from desk import confirmations, filing, working
+from desk import confirmations, customers, filing, working
 from desk.api import answers, bodies
 from desk.approval import Plan
 from desk.filing import Incoming, NewTicket
@@ -86,6 +86,16 @@ def trace(request: Request, ticket_id: UUID) -> Response:
     """The whole chain, from request id to receipt."""
     found = trace_ticket(actor=actor_of(request), ticket_id=ticket_id)
     return Response(shown(answers.TraceSerializer, found))
+
+
+@extend_schema(request=bodies.MergeCustomersInput, responses=answers.CustomerSerializer)
+@api_view(["POST"])
+def merge_customers(request: Request) -> Response:
+    """Make two customers one. Each is named by any of their addresses."""
+    actor = actor_of(request)
+    require_anywhere(actor, Perm.SUPERVISE)
+    kept = customers.merge_customers(actor=actor, **valid(bodies.MergeCustomersInput, request.data))
+    return Response(shown(answers.CustomerSerializer, kept))
 
 
 def add_message(*, actor: User, ticket_id: UUID, body: str) -> Ticket:

@@ -1,3 +1,15 @@
-from shop.models.orders import Coupon, Order
+from shop.models.customers import Contact, Customer, ErasedContact
+from shop.models.orders import Coupon, Order, OrderLine, Shipment, Store
+from shop.models.refunds import Refund
 
-__all__ = ["Coupon", "Order"]
+__all__ = [
+    "Contact",
+    "Coupon",
+    "Customer",
+    "ErasedContact",
+    "Order",
+    "OrderLine",
+    "Refund",
+    "Shipment",
+    "Store",
+]

@@ -9,7 +9,8 @@ from accounts.access import system_user
 from delivery import executor, routes
 from delivery.models import SandboxEntry
 from desk.actions import hold_after_restore
-from desk.settling import retry_action, settle_action
+from desk.retrying import retry_action
+from desk.settling import settle_action
 from tests.delivery.desk import (
     REFUNDED,
     add_order,

@@ -4,7 +4,7 @@ from django.core.mail import send_mail
 from delivery import executor, tasks
 from delivery.models import StaffMail
 from desk.attachments import File, upload_attachment
-from desk.settling import retry_action
+from desk.retrying import retry_action
 from operations.mail_checks import check_mailboxes
 from tests.delivery.desk import (
     approve,

@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import date
 
 from ai_runs.drafting.case import Case, ThreadMessage
+from checks.facts import CouponFacts, Facts, OrderFacts
 from knowledge.retrieval import Passage, Scope
-from tickets.facts import CouponFacts, Facts, OrderFacts
 from tickets.risk import Risk
 
 POLICY = {

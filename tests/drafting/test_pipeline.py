@@ -11,11 +11,10 @@ from ai_runs.drafting import briefing
 from ai_runs.drafting.case import Setup, ThreadMessage, default_setup
 from ai_runs.drafting.schema import Suggestion, Unreadable, read
 from ai_runs.providers.base import Answer
-from checks.record import Deed
+from checks.facts import Deed, OrderFacts
 from checks.secrets import find_secret_requests
 from tests.drafting import shop
 from tests.fakes.model_server import Failure, Reply, draft, suggestion
-from tickets.facts import OrderFacts
 from tickets.risk import Risk
 
 HAZARD = Risk("high", ("safety",), True)

@@ -92,8 +92,13 @@ class Stripe(Service):
     def pay(self, reference, amount, currency="usd"):
         self.payments[reference] = {"id": reference, "amount": amount, "currency": currency}
 
+    def refund_in_dashboard(self, payment, amount):
+        return self._refund({"payment_intent": payment, "amount": amount})[1]
+
     def change(self, refund, status):
         refund["status"] = status
+        if status == "failed":
+            refund["failure_reason"] = "expired_or_canceled_card"
         event = {"id": f"evt_{len(self.events)}", "object": "event", "created": int(time.time())}
         kind = "refund.failed" if status == "failed" else "refund.updated"
         self.events.append({**event, "type": kind, "data": {"object": dict(refund)}})
@@ -149,6 +154,8 @@ class Stripe(Service):
             "created": time.time(),
             "metadata": {key[9:-1]: form[key] for key in form if key.startswith("metadata[")},
         }
+        if self.next_status == "pending":
+            refund["pending_reason"] = "insufficient_funds"
         self.refunds.append(refund)
         return 200, dict(refund)
 

@@ -106,22 +106,22 @@ def test_an_episode_is_told_once_and_only_to_its_team(ticket, supervisor, other_
     check_alerts()
     assert kinds() == []
 
-    Ticket.objects.update(since=ago(minutes=61))
+    Ticket.objects.update(waiting_since=ago(minutes=61))
     check_alerts(), check_alerts()
     assert [mail.to for mail in mailoutbox] == [[supervisor.email]]
     assert AuditEvent.objects.filter(name="alert.raised").count() == 1
 
-    Ticket.objects.update(since=ago(minutes=1))
+    Ticket.objects.update(waiting_since=ago(minutes=1))
     Alert.objects.update(last_seen_at=ago(minutes=11))
     check_alerts()
     assert kinds() == []
-    Ticket.objects.update(since=ago(minutes=61))
+    Ticket.objects.update(waiting_since=ago(minutes=61))
     check_alerts()
     assert len(mailoutbox) == 2
 
 
 def test_an_alert_is_mailed_in_english_and_chinese(ticket, supervisor, mailoutbox):
-    Ticket.objects.update(since=ago(minutes=61))
+    Ticket.objects.update(waiting_since=ago(minutes=61))
     check_alerts()
     (mail,) = mailoutbox
     english, chinese, link = mail.body.split("\n\n")
@@ -134,7 +134,7 @@ def test_an_alert_is_mailed_in_english_and_chinese(ticket, supervisor, mailoutbo
 def test_a_ticket_that_waits_for_its_customer_raises_no_alert(ask):
     ticket = ask()
     perform(ticket.reply(keep_open=True).json()["id"])
-    Ticket.objects.update(since=ago(hours=2))
+    Ticket.objects.update(waiting_since=ago(hours=2))
     Message.objects.filter(author="customer").update(created_at=ago(hours=3))
     check_alerts()
     assert kinds() == []

@@ -22,7 +22,7 @@ from intake.inbound import receive_mail
 from integrations.models import Mailbox
 from operations.dumps import dump
 from privacy.tasks import apply_retention
-from shop.orders import save_coupons
+from shop.coupons import save_coupons
 from tests.conftest import make_order, make_ticket
 from tests.fakes.model_server import draft
 from tests.support.desk import QUESTION, TicketClient, claim, perform, publish_returns, refusal
@@ -148,7 +148,7 @@ def test_the_command_asks_first(ticket, monkeypatch):
 def test_retention_deletes_nothing_by_default_and_never_an_open_ticket(api, agent, settings):
     done, waiting = TicketClient.file(api(agent)), TicketClient.file(api(agent))
     done.post("close", reason="Answered by phone")
-    Ticket.objects.update(since=timezone.now() - timedelta(days=4000))
+    Ticket.objects.update(completed_at=timezone.now() - timedelta(days=4000))
     events = AuditEvent.objects.count()
     apply_retention()
     assert (Ticket.objects.exclude(erased_at=None).count(), AuditEvent.objects.count()) == (

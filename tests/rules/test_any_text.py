@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from checks.claims import find_claims
+from checks.facts import Deed
 from checks.figures import unsupported_figures
 from checks.hazards import find_hazards
 from checks.quotes import locate_quote
-from checks.record import Deed, unsupported_claims
+from checks.record import unsupported_claims
 from checks.secrets import customer_secret, find_secret_requests
 from core.text.masking import mask
 

@@ -1,8 +1,9 @@
 import pytest
 from django.utils import translation
 
+from checks.facts import Deed
 from checks.findings import Finding
-from checks.record import Deed, unsupported_claims
+from checks.record import unsupported_claims
 
 REFUND = Deed("refund", "SO-1001", 2000, "USD")
 YUAN = Deed("refund", "SO-1001", 26800, "CNY")

@@ -12,7 +12,7 @@ from ai_runs.drafting.case import DraftResult
 from ai_runs.models import AIRun, Confirmation
 from audit.models import AuditEvent
 from core.errors import Refusal
-from desk import actions, confirmations, drafting, filing, runs, settling, tasks, working
+from desk import actions, confirmations, drafting, filing, retrying, runs, settling, tasks, working
 from desk.approval import Plan
 from desk.filing import Incoming
 from desk.replies import approve_reply
@@ -57,7 +57,7 @@ class History:
             lambda: working.reopen_ticket(**seen, reason="Again"),
             lambda: working.escalate_ticket(**seen, reason="Help"),
             lambda: settling.withdraw_action(**on),
-            lambda: settling.retry_action(**on),
+            lambda: retrying.retry_action(**on),
             lambda: settling.settle_action(
                 **on, succeeded=pick([True, False]), reason="Checked", reference="r"
             ),

@@ -7,7 +7,7 @@ from core.errors import Forbidden
 from desk import actions
 from desk.approval import Plan
 from desk.replies import approve_reply
-from shop.orders import save_coupons
+from shop.coupons import save_coupons
 from tests.conftest import make_order
 from tests.support.desk import REFUND, REFUNDED, TicketClient, claim, perform, refusal
 from tickets.models import Action

@@ -131,7 +131,7 @@ def test_search_finds_any_word_order_form_and_script(team, agent, query):
 @pytest.mark.parametrize("view", ["open", "all"])
 def test_pages_cover_each_ticket_once_also_with_equal_times(api, team, agent, view):
     made = [str(make_ticket(team).pk) for _ in range(7)]
-    Ticket.objects.update(since=Ticket.objects.first().since)
+    Ticket.objects.update(waiting_since=Ticket.objects.first().since)
     client, url, seen = api(agent), f"{URL}?limit=3&view={view}", []
     while url:
         page = client.get(url).json()

@@ -7,10 +7,14 @@ from django.utils import timezone
 from accounts.models import User
 from core.ids import new_id
 from core.leases import Leased
-from shop.models import Order
+from shop.models import Customer, Order
 from tickets.choices import ActionKind
 from tickets.models.tickets import Ticket
 from tickets.states import ACTION_MACHINE, COMMITTED, ActionStatus
+
+# The code of an UNKNOWN action that the provider has accepted and not yet completed.
+AWAITED = "REFUND_PENDING"
+IN_DOUBT = Q(status=ActionStatus.UNKNOWN) & ~Q(error_code=AWAITED)
 
 
 class Action(Leased):
@@ -28,6 +32,9 @@ class Action(Leased):
     status = models.CharField(max_length=10, choices=ActionStatus, default=ActionStatus.PENDING)
     payload = models.JSONField(default=dict)
     order = models.ForeignKey(Order, models.PROTECT, "actions", null=True)
+    # Who was given what. Unlike the payload and the ticket, these outlive the retention period.
+    customer = models.ForeignKey(Customer, models.PROTECT, "actions", null=True)
+    coupon = models.CharField(max_length=64, blank=True)
     amount = models.BigIntegerField(null=True, help_text="In minor units.")
     currency = models.CharField(max_length=3, blank=True)
     depends_on = models.ForeignKey("self", models.PROTECT, "dependents", null=True)
@@ -35,6 +42,7 @@ class Action(Leased):
     idempotency_key = models.CharField(max_length=64)
 
     approved_by = models.ForeignKey(User, models.PROTECT, "+", null=True, db_index=False)
+    retried_by = models.ForeignKey(User, models.PROTECT, "+", null=True, db_index=False)
     approval_event_id = models.UUIDField()
     needs_supervisor = models.BooleanField(default=False)
     thread_version = models.PositiveIntegerField()
@@ -44,6 +52,7 @@ class Action(Leased):
     connector = models.CharField(max_length=20, blank=True)
     reference = models.CharField(max_length=300, blank=True, help_text="The receipt.")
     error_code = models.CharField(max_length=60, blank=True)
+    provider_code = models.CharField(max_length=60, blank=True, help_text="Its own reason.")
     retries = models.PositiveSmallIntegerField(default=0, help_text="By a supervisor.")
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
@@ -67,6 +76,19 @@ class Action(Leased):
     @property
     def team_id(self) -> int:
         return self.ticket.team_id
+
+    @property
+    def approver(self) -> User | None:
+        """On whose authority it runs now. None is auto-send."""
+        return self.retried_by if self.retried_by_id else self.approved_by
+
+    @property
+    def pays_from_order(self) -> bool:
+        return bool(self.order_id and self.amount and not self.coupon)
+
+    @property
+    def awaited(self) -> bool:
+        return self.status == ActionStatus.UNKNOWN and self.error_code == AWAITED
 
     @property
     def provider_key(self) -> str:

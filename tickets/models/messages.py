@@ -1,9 +1,11 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from core.ids import new_id
+from tickets.choices import Trust
 from tickets.models.actions import Action
 from tickets.models.tickets import Ticket
 
@@ -21,6 +23,12 @@ class Message(models.Model):
     body = models.TextField(blank=True)
     automatic = models.BooleanField(default=False, help_text="An auto-reply, bounce or bulk mail.")
     action = models.OneToOneField(Action, models.PROTECT, null=True, related_name="message")
+    sender_email = models.CharField(max_length=254, blank=True, help_text="Who really sent it.")
+    sender_name = models.CharField(max_length=120, blank=True)
+    trust = models.CharField(max_length=12, choices=Trust, default=Trust.UNCHECKED)
+    to = ArrayField(models.TextField(), default=list)
+    cc = ArrayField(models.TextField(), default=list)
+    sent_at = models.DateTimeField(default=timezone.now, help_text="By its sender's clock.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -37,6 +45,8 @@ class Note(models.Model):
         REOPEN = "reopen", _("Reopened")
         OVERRIDE = "override", _("Check overridden")
         SETTLE = "settle", _("Action settled")
+        VOUCH = "vouch", _("Sender vouched for")
+        CUSTOMER = "customer", _("Customer changed")
 
     id = models.UUIDField(primary_key=True, default=new_id)
     ticket = models.ForeignKey(Ticket, models.PROTECT, "notes")

@@ -1,3 +1,4 @@
+from datetime import datetime
 from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
@@ -10,8 +11,8 @@ from guardian.models import UserObjectPermissionBase
 from accounts.models import Team, User
 from core.ids import new_id
 from core.states import Stateful
-from shop.models import Order
-from tickets.choices import SUPERVISOR_FLAGS, Category, Priority, RiskLevel
+from shop.models import Customer, Order
+from tickets.choices import SUPERVISOR_FLAGS, Category, Priority, RiskLevel, WaitingOn
 from tickets.states import TICKET_MACHINE, Status
 
 DONE = Q(status=Status.COMPLETED)
@@ -30,8 +31,10 @@ class Ticket(Stateful):
     external_id = models.CharField(max_length=200, blank=True)
     mailbox = models.EmailField(blank=True, help_text="Our address, if it came by mail.")
     subject = models.CharField(max_length=300)
-    customer_email = models.EmailField()
+    customer = models.ForeignKey(Customer, models.PROTECT, "tickets", null=True)  # None once erased
+    customer_email = models.EmailField(help_text="Where replies go.")
     customer_name = models.CharField(max_length=120, blank=True)
+    unverified = models.BooleanField(default=False, help_text="Somebody else may have written it.")
     language = models.CharField(max_length=10, blank=True)
 
     status = models.CharField(max_length=12, choices=Status, default=Status.OPEN)
@@ -49,30 +52,37 @@ class Ticket(Stateful):
     region = models.CharField(max_length=80, blank=True)
 
     created_at = models.DateTimeField(default=timezone.now)
-    # Since when the customer has waited or, on a completed ticket, when it was completed.
-    since = models.DateTimeField(default=timezone.now)
+    waiting_on = models.CharField(max_length=11, choices=WaitingOn, default=WaitingOn.US)
+    waiting_since = models.DateTimeField(default=timezone.now)
+    snoozed_until = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(null=True)
+    completed_at = models.DateTimeField(null=True)
+    # Set while the ticket may lack what happened between a backup and this restore of it.
+    restored_at = models.DateTimeField(null=True)
     first_reply_at = models.DateTimeField(null=True)
     erased_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [
-            models.Index(fields=["since", "id"], condition=UNFINISHED, name="open_by_wait"),
+            models.Index(fields=["waiting_since", "id"], condition=UNFINISHED, name="open_by_wait"),
             models.Index(
-                fields=["team", "status", "since"],
+                fields=["team", "status", "waiting_since"],
                 include=["assignee", "risk_flags"],
                 condition=UNFINISHED,
                 name="open_by_team",
             ),
             models.Index(
-                fields=["assignee", "since"],
+                fields=["assignee", "waiting_since"],
                 include=["team"],
                 condition=UNFINISHED,
                 name="open_by_assignee",
             ),
             models.Index(
-                fields=["since", "id"], include=["team"], condition=DONE, name="done_by_time"
+                fields=["completed_at", "id"], include=["team"], condition=DONE, name="done_by_time"
             ),
-            models.Index(fields=["team", "since"], condition=FOR_SUPERVISORS, name="escalated"),
+            models.Index(
+                fields=["team", "waiting_since"], condition=FOR_SUPERVISORS, name="escalated"
+            ),
             models.Index(fields=["team", "id"], name="ticket_by_team"),
             models.Index(fields=["customer_email"], name="ticket_by_customer"),
             models.Index(fields=["created_at"], name="ticket_by_age"),
@@ -112,6 +122,11 @@ class Ticket(Stateful):
     def reference_of(ticket_id: UUID) -> str:
         """The id's random end, for people. Unlike a counter it says nothing of other tickets."""
         return ticket_id.hex[-8:].upper()
+
+    @property
+    def since(self) -> datetime:
+        """The time that lists show and sort by."""
+        return self.completed_at or self.waiting_since
 
     @property
     def needs_supervisor(self) -> bool:

@@ -1,7 +1,6 @@
 """The inbox's rows. They are made here because the template engine is slow at fifty of them."""
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from html import escape
 from typing import Any
 
@@ -11,12 +10,12 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from tickets.choices import Category
+from tickets.inbox import LONG_WAIT
 from tickets.states import Status
 from workbench import badges
 from workbench.links import ticket_url
 from workbench.times import duration
 
-LONG_WAIT = timedelta(hours=1)
 _AVATAR = '<span class="avatar" role="img" title="{name}" aria-label="{label}">{initial}</span>'
 
 

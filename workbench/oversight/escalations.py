@@ -22,7 +22,7 @@ from workbench.pages import SignedIn
 from workbench.ticket.explanations import ACTION_TONES, delivery_label, explain_action
 
 MAX_ROWS = 100
-OUTCOMES = ("succeeded", "failed", "retry")
+OUTCOMES = ("succeeded", "failed")
 WHERE_TO_LOOK = {
     Alert.Kind.WAITING: "inbox",
     Alert.Kind.MAILBOX: "mail",
@@ -62,19 +62,15 @@ def settle(request: SignedIn, ticket_id: UUID, action_id: UUID) -> HttpResponse:
     access_ticket(actor, ticket_id, perm=Perm.SUPERVISE)
     try:
         outcome = clean_choice(form.get("outcome", ""), OUTCOMES, field="outcome")
-        if outcome == "retry":
-            settling.retry_action(actor=actor, ticket_id=ticket_id, action_id=action_id)
-            messages.success(request, _("It will be tried again."))
-        else:
-            settling.settle_action(
-                actor=actor,
-                ticket_id=ticket_id,
-                action_id=action_id,
-                succeeded=outcome == "succeeded",
-                reason=form.get("reason", ""),
-                reference=form.get("reference", ""),
-            )
-            messages.success(request, _("The outcome is on the record."))
+        settling.settle_action(
+            actor=actor,
+            ticket_id=ticket_id,
+            action_id=action_id,
+            succeeded=outcome == "succeeded",
+            reason=form.get("reason", ""),
+            reference=form.get("reference", ""),
+        )
+        messages.success(request, _("The outcome is on the record."))
     except (Invalid, Conflict) as refusal:
         messages.error(request, refusal.detail)
     return redirect("escalations")

@@ -13,7 +13,7 @@ SELECT (SELECT count(*) FROM audit_auditevent
        EXISTS (SELECT FROM tickets_note WHERE ticket_id = %(p1)s),
        EXISTS (SELECT FROM tickets_attachment WHERE ticket_id = %(p1)s),
        EXISTS (SELECT FROM ai_runs_confirmation WHERE ticket_id = %(p1)s),
-       EXISTS (SELECT FROM tickets_ticket WHERE customer_email = %(p2)s AND id <> %(p1)s),
+       EXISTS (SELECT FROM tickets_ticket WHERE customer_id = %(p2)s AND id <> %(p1)s),
        (SELECT name FROM accounts_team WHERE id = %(p3)s),
        (SELECT coalesce(nullif(name, ''), email) FROM accounts_user WHERE id = %(p4)s)
 """
@@ -32,6 +32,6 @@ class Census(NamedTuple):
 
 
 def census_of(ticket: Ticket) -> Census:
-    params = [ticket.pk, ticket.customer_email, ticket.team_id, ticket.assignee_id]
+    params = [ticket.pk, ticket.customer_id, ticket.team_id, ticket.assignee_id]
     [(events, *rest)] = execute(_CENSUS, {f"p{n}": each for n, each in enumerate(params, 1)})
     return Census(f"{ticket.version}-{ticket.status}-{events}", *rest)

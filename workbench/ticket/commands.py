@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from ai_runs.models import Decision, RunStatus
 from core.errors import Invalid, NotFound
 from core.inputs import clean_choice, clean_text
-from desk import attachments, runs, settling, working
+from desk import attachments, customers, retrying, runs, settling, working
 from desk.confirmations import decide
 from tickets.choices import ActionKind
 from tickets.models import Ticket
@@ -182,4 +182,24 @@ def settle(call: Call) -> None:
 
 
 def retry(call: Call) -> None:
-    settling.retry_action(**call.on_ticket, action_id=call.id("action_id"))
+    reason = call.field("override_reason")
+    retrying.retry_action(**call.on_ticket, action_id=call.id("action_id"), override_reason=reason)
+
+
+def vouch(call: Call) -> None:
+    customers.vouch_for_sender(**call.as_seen, reason=call.field("reason"))
+
+
+def link(call: Call) -> None:
+    customers.link_customer(
+        **call.as_seen, known_as=call.field("known_as"), reason=call.field("reason")
+    )
+
+
+def unlink(call: Call) -> None:
+    customers.unlink_address(**call.as_seen, reason=call.field("reason"))
+
+
+def customer(call: Call) -> None:
+    given = {name: call.field(name) for name in ("customer_email", "customer_name", "reason")}
+    customers.change_customer(**call.as_seen, **given)

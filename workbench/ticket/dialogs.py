@@ -3,53 +3,85 @@
 from collections.abc import Callable
 from typing import Any
 
-from accounts.models import Team, User
+from accounts.models import Team
+from core.errors import NotFound, Refusal
+from desk.retrying import review_retry
+from shop.customers import addresses_of
 from tickets.choices import ActionKind
 from tickets.facts import facts_for
 from tickets.models import Ticket
+from workbench.pages import SignedIn, read_id
 from workbench.people import workers_in
 from workbench.replies.saved import filled_in, visible_replies
+from workbench.ticket.timeline import summary_of
 
 Context = dict[str, Any]
 
 
-def _nothing(user: User, ticket: Ticket) -> Context:
+def _nothing(request: SignedIn, ticket: Ticket) -> Context:
     return {}
 
 
-def _colleagues(user: User, ticket: Ticket) -> Context:
+def _colleagues(request: SignedIn, ticket: Ticket) -> Context:
     return {"workers": workers_in([ticket.team_id])}
 
 
-def _teams(user: User, ticket: Ticket) -> Context:
+def _teams(request: SignedIn, ticket: Ticket) -> Context:
     return {"teams": Team.objects.exclude(pk=ticket.team_id)}
 
 
-def _readers(user: User, ticket: Ticket) -> Context:
+def _readers(request: SignedIn, ticket: Ticket) -> Context:
     return {"grants": ticket.grants.select_related("user")}
 
 
-def _record(user: User, ticket: Ticket) -> Context:
+def _record(request: SignedIn, ticket: Ticket) -> Context:
     return {"facts": facts_for(ticket), "kinds": ActionKind.choices[1:]}
 
 
-def _saved_replies(user: User, ticket: Ticket) -> Context:
-    replies = visible_replies(user)
+def _saved_replies(request: SignedIn, ticket: Ticket) -> Context:
+    replies = visible_replies(user := request.user)
     return {"replies": [(reply.title, filled_in(reply, ticket, user)) for reply in replies]}
 
 
-DIALOGS: dict[str, Callable[[User, Ticket], Context]] = {
+def _addresses(request: SignedIn, ticket: Ticket) -> Context:
+    return {
+        "others": [
+            each for each in addresses_of(ticket.customer_id) if each != ticket.customer_email
+        ]
+    }
+
+
+def _retry(request: SignedIn, ticket: Ticket) -> Context:
+    action = ticket.actions.filter(
+        pk=read_id(request.GET.get("action_id", ""), field="action_id")
+    ).first()
+    if action is None:
+        raise NotFound()
+    try:
+        review = review_retry(action)
+    except Refusal as refusal:
+        return {"obstacle": refusal.detail}
+    refunds = [each for each in action.order.refunds.all() if each.stands] if action.order else []
+    later = [(each, summary_of(each)) for each in review.later]
+    return {"summary": summary_of(action), "review": review, "later": later, "refunds": refunds}
+
+
+DIALOGS: dict[str, Callable[[SignedIn, Ticket], Context]] = {
     "assign": _colleagues,
     "close": _nothing,
     "complete": _nothing,
+    "customer": _nothing,
     "elsewhere": _record,
     "facts": _record,
     "hand_off": _nothing,
+    "link": _addresses,
     "move": _teams,
     "override": _nothing,
     "reject": _nothing,
     "reopen": _nothing,
+    "retry": _retry,
     "saved_replies": _saved_replies,
     "settle": _nothing,
     "share": _readers,
+    "vouch": _nothing,
 }

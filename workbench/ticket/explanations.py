@@ -47,6 +47,7 @@ STOPPED = {
     "THREAD_CHANGED": _("The customer wrote again or the facts changed, so it was stopped."),
     "SOURCE_WITHDRAWN": _("A policy that it cited was withdrawn."),
     "AUTHORITY_LOST": _("Its approver may no longer approve it."),
+    "ORDER_CHANGED": _("The order has changed, and no longer allows it."),
     "DEPENDENCY_FAILED": _("The action before it did not succeed."),
     "FALSE_COMPLETION": _("It claims something that the record no longer shows."),
     "SETTLED_AS_FAILED": _("A supervisor found that it did not happen."),
@@ -99,9 +100,21 @@ def in_sandbox(action: Action) -> bool:
     return action.status == ActionStatus.SUCCEEDED and action.connector == "sandbox"
 
 
+def tone_of(action: Action) -> str:
+    return (
+        "violet"
+        if in_sandbox(action)
+        else "warn"
+        if action.awaited
+        else ACTION_TONES[action.status]
+    )
+
+
 def delivery_label(action: Action) -> object:
     if is_task(action):
         return _("Waiting for a person")
+    if action.awaited:
+        return _("Waiting for the provider")
     if in_sandbox(action):
         return _("In the sandbox")
     if action.kind == ActionKind.REPLY and action.status == ActionStatus.SUCCEEDED:
@@ -118,6 +131,8 @@ def explain_action(action: Action) -> object:
         return _("No connector does this. Do it yourself, then record its reference.")
     if in_sandbox(action):
         return _("Nothing real was sent or paid.")
+    if action.status == ActionStatus.UNKNOWN and action.provider_code:
+        return _("%s The reply leaves once it has.") % explain(action.error_code)
     if action.status == ActionStatus.UNKNOWN:
         return _("It may or may not have happened. It is not retried until that is known.")
     if action.status == ActionStatus.PENDING and action.error_code:

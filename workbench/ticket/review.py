@@ -8,16 +8,17 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from ai_runs.drafting.briefing import record_texts
 from ai_runs.models import AIRun
+from checks.facts import Facts
 from checks.figures import unsupported_figures
 from checks.findings import Finding
 from core.errors import Refusal
 from core.inputs import clean_text
 from core.money import format_money, to_major
-from desk.approval import MAX_REPLY_CHARS, check_reply, deed_action
+from desk.approval import MAX_REPLY_CHARS, check_reply, deed_action, facts_about
 from desk.authority import approval_error
 from shop.models import Order
 from tickets.choices import ActionKind
-from tickets.facts import Facts, facts_for
+from tickets.facts import facts_for
 from tickets.models import Ticket
 from tickets.proposals import Proposal, read_proposal
 from workbench.ticket.composer import Composer
@@ -52,11 +53,11 @@ class Review:
 def review_of(user: User, ticket: Ticket, composer: Composer, run: AIRun | None) -> Review:
     review, acts = Review(), composer.action != ActionKind.REPLY
     if acts or composer.edited:
-        review.facts = facts_for(ticket)
+        review.facts = facts_about(ticket, composer.proposal, composer.body)
     try:
         if acts:
             review.proposal = read_proposal(composer.action, composer.proposal, review.facts)
-            _require_authority(user, ticket, review.proposal)
+            _require_authority(user, ticket, review.proposal, review.facts)
     except Refusal as refusal:
         review.obstacle = refusal.detail
     try:
@@ -105,8 +106,9 @@ def _label(composer: Composer, proposal: Proposal | None) -> str:
     return _("Send reply") if composer.action == ActionKind.REPLY else _("Confirm and send")
 
 
-def _require_authority(user: User, ticket: Ticket, proposal: Proposal) -> None:
-    order = Order.objects.filter(number=proposal.order).first()
+def _require_authority(user: User, ticket: Ticket, proposal: Proposal, facts: Facts) -> None:
+    known = facts.order(proposal.order)
+    order = Order.objects.get(pk=known.id) if known and known.id else None
     if refusal := approval_error(user, deed_action(ticket, proposal, order)):
         raise refusal
 

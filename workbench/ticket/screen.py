@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils.translation import get_language
 
 from accounts.access import Perm, can
@@ -13,10 +12,10 @@ from ai_runs.trace import as_seen_by
 from desk.confirmations import mark_opened
 from desk.runs import latest_run
 from evals.learning import lesson_of
+from shop.facts import MAX_ORDERS, orders_of
 from shop.models import Order
 from tickets.access import visible_tickets
 from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, Priority
-from tickets.facts import MAX_ORDERS
 from tickets.models import Ticket
 from tickets.states import COMMITTED, ActionStatus, Status
 from workbench import badges
@@ -118,18 +117,15 @@ def checked(
 def _orders(user: User, ticket: Ticket) -> list[Order]:
     """The ticket's own order first. A shared ticket opens no more of the customer than that."""
     member = can(user, Perm.VIEW_TICKETS, ticket.team_id)
-    newest = list(_newest_orders(ticket.customer_email)) if member else []
+    own = orders_of(ticket.customer_id)
+    newest = list(own[:MAX_ORDERS]) if member else []
     if ticket.order_id and all(order.pk != ticket.order_id for order in newest):
-        newest += Order.objects.filter(pk=ticket.order_id, customer_email=ticket.customer_email)
+        newest += own.filter(pk=ticket.order_id)
     return sorted(newest, key=lambda order: order.pk != ticket.order_id)
 
 
-def _newest_orders(email: str) -> QuerySet[Order]:
-    return Order.objects.filter(customer_email=email).order_by("-placed_on", "-pk")[:MAX_ORDERS]
-
-
 def _earlier(user: User, ticket: Ticket) -> list[dict[str, Any]]:
-    others = visible_tickets(user).filter(customer_email=ticket.customer_email)
+    others = visible_tickets(user).filter(customer_id=ticket.customer_id)
     rows = others.order_by("-created_at").values_list("pk", "subject", "status", "created_at")
     return [
         {

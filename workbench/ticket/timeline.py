@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from ai_runs.models import Confirmation, Decision
 from core.money import format_money
 from tickets.access import parts_of
-from tickets.choices import ActionKind
+from tickets.choices import UNTRUSTED, ActionKind, Trust
 from tickets.models import Action, Attachment, Message, Note, Ticket
 from workbench.ticket import explanations
 from workbench.ticket.census import Census
@@ -32,9 +32,7 @@ class Delivery:
         return cls(
             action,
             explanations.delivery_label(action),
-            "violet"
-            if explanations.in_sandbox(action)
-            else explanations.ACTION_TONES[action.status],
+            explanations.tone_of(action),
             explanations.explain_action(action),
             explanations.is_task(action),
         )
@@ -50,6 +48,7 @@ class Entry:
     files: Sequence[Attachment] = ()
     delivery: Delivery | None = None
     message: Message | None = None
+    doubt: object = ""
 
 
 def timeline(
@@ -80,23 +79,27 @@ def _message(
     return Entry(
         "customer" if theirs else "reply",
         message.created_at,
-        (ticket.customer_name or ticket.customer_email) if theirs else _("Support"),
+        (message.sender_name or message.sender_email or ticket.customer_email)
+        if theirs
+        else _("Support"),
         marked(message.body, figures_in(message.body, order_numbers)),
         tag=_("Automatic") if message.automatic else "",
         files=[each for each in files if each.message_id == message.pk],
         message=message,
+        doubt=Trust(message.trust).label if message.trust in UNTRUSTED else "",
     )
 
 
-def _action(action: Action, files: Sequence[Attachment], order_numbers: Collection[str]) -> Entry:
+def summary_of(action: Action) -> str:
     if action.kind == ActionKind.REPLY:
-        text = action.payload.get("body", "")
-    else:
-        amount = action.amount and format_money(action.amount, action.currency)
-        text = describe(action.kind, action.payload | {"amount": amount})
-        text += "".join(
-            f"\n{action.payload[n]}" for n in ("item", "address") if n in action.payload
-        )
+        return str(action.payload.get("body", ""))
+    amount = action.amount and format_money(action.amount, action.currency)
+    details = (action.payload[name] for name in ("item", "address") if name in action.payload)
+    return "\n".join([describe(action.kind, action.payload | {"amount": amount}), *details])
+
+
+def _action(action: Action, files: Sequence[Attachment], order_numbers: Collection[str]) -> Entry:
+    text = summary_of(action)
     return Entry(
         "reply" if action.kind == ActionKind.REPLY else "deed",
         action.created_at,

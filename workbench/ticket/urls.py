@@ -10,9 +10,11 @@ COMMANDS: list[commands.Command] = [
     commands.attach,
     commands.close,
     commands.complete,
+    commands.customer,
     commands.elsewhere,
     commands.facts,
     commands.hand_off,
+    commands.link,
     commands.move,
     commands.note,
     commands.redraft,
@@ -23,7 +25,9 @@ COMMANDS: list[commands.Command] = [
     commands.settle,
     commands.share,
     commands.triage,
+    commands.unlink,
     commands.use_draft,
+    commands.vouch,
 ]
 
 urlpatterns = [

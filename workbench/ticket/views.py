@@ -134,7 +134,7 @@ def command(request: SignedIn, ticket_id: UUID, perform: Command) -> HttpRespons
 @require_safe
 def dialog(request: SignedIn, ticket_id: UUID, name: str) -> HttpResponse:
     ticket = access_ticket(request.user, ticket_id, perm=Perm.WORK_TICKETS)
-    context = {"ticket": ticket, "url": ticket_url(ticket_id)} | DIALOGS[name](request.user, ticket)
+    context = {"ticket": ticket, "url": ticket_url(ticket_id)} | DIALOGS[name](request, ticket)
     context["action_id"] = request.GET.get("action_id", "")
     return _render(request, f"ticket/dialogs/{name}.html", context)
 

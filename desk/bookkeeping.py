@@ -1,0 +1,44 @@
+"""Every step of an action comes through here, so that the order's ledger always agrees with it."""
+
+from typing import Any
+
+from audit.trail import move
+from shop import ledger
+from shop.models import Refund
+from tickets.choices import ActionKind
+from tickets.models import Action
+from tickets.states import ActionStatus
+
+_STATES: dict[str, str] = {
+    ActionStatus.PENDING: Refund.State.RESERVED,
+    ActionStatus.RUNNING: Refund.State.SENT,
+    ActionStatus.UNKNOWN: Refund.State.SENT,
+    ActionStatus.SUCCEEDED: Refund.State.PAID,
+    ActionStatus.FAILED: Refund.State.VOID,
+    ActionStatus.CANCELLED: Refund.State.VOID,
+}
+
+
+def add_actions(*actions: Action) -> None:
+    for action in Action.objects.bulk_create(actions):
+        _book(action)
+
+
+def move_action(action: Action, to: str, **options: Any) -> None:
+    move(action, to, **options)
+    _book(action)
+
+
+def _book(action: Action) -> None:
+    if action.pays_from_order:
+        recorded = action.connector == Action.ELSEWHERE
+        entry = Refund(
+            order_id=action.order_id or 0,
+            action_id=action.pk,
+            source=Refund.Source.RECORDED if recorded else Refund.Source.SIGNOFF,
+            state=_STATES[action.status],
+            amount=action.amount or 0,
+            is_credit=action.kind != ActionKind.REFUND,
+            reference=action.reference,
+        )
+        ledger.follow_action(entry)

@@ -1,0 +1,88 @@
+"""Finding the customer behind an address, and remembering those who were erased."""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from django.utils import timezone
+
+from shop.models import Contact, Coupon, Customer, ErasedContact, Order, OrderLine, Refund, Shipment
+
+
+class Reach(NamedTuple):
+    """A contact's kind and value."""
+
+    kind: str
+    value: str
+
+    @classmethod
+    def email(cls, address: str) -> "Reach":
+        return cls(Contact.Kind.EMAIL, address)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(f"{self.kind}:{self.value}".encode()).hexdigest()
+
+
+def customer_with(address: str) -> UUID | None:
+    return known_customers([Reach.email(address)]).get(Reach.email(address))
+
+
+def customer_for(address: str, name: str = "") -> UUID:
+    return customers_for({Reach.email(address): name})[Reach.email(address)]
+
+
+def known_customers(reaches: Collection[Reach]) -> dict[Reach, UUID]:
+    contacts = Contact.objects.filter(value__in={each.value for each in reaches})
+    rows = contacts.values_list("kind", "value", "customer_id")
+    return {Reach(kind, value): customer_id for kind, value, customer_id in rows}
+
+
+def customers_for(names: dict[Reach, str]) -> dict[Reach, UUID]:
+    """The customer with each contact, made now if there is none."""
+    found = known_customers(names)
+    new = {reach: Customer(name=names[reach]) for reach in sorted(names.keys() - found.keys())}
+    if new:
+        Customer.objects.bulk_create(new.values())
+        contacts = (Contact(customer=each, **reach._asdict()) for reach, each in new.items())
+        Contact.objects.bulk_create(contacts, ignore_conflicts=True)
+        # Somebody else may have added the same contact meanwhile, and then theirs counts.
+        found |= known_customers(new)
+        if spare := [each.pk for reach, each in new.items() if found[reach] != each.pk]:
+            Customer.objects.filter(pk__in=spare).delete()
+    return found
+
+
+def addresses_of(customer_id: UUID | None) -> list[str]:
+    own = Contact.objects.filter(customer_id=customer_id, kind=Contact.Kind.EMAIL)
+    return list(own.order_by("pk").values_list("value", flat=True))
+
+
+def erased_among(reaches: Iterable[Reach]) -> dict[Reach, datetime]:
+    by_digest = {each.digest: each for each in reaches}
+    erased = ErasedContact.objects.filter(pk__in=list(by_digest))
+    return {by_digest[digest]: at for digest, at in erased.values_list("digest", "erased_at")}
+
+
+def erase(customer_id: UUID | None, address: str) -> int:
+    """Remove all but their orders' numbers and amounts. Returns the number of orders."""
+    contacts = Contact.objects.filter(customer_id=customer_id)
+    reaches = {Reach.email(address), *(Reach(each.kind, each.value) for each in contacts)}
+    ErasedContact.objects.bulk_create(
+        [ErasedContact(digest=each.digest) for each in reaches],
+        update_conflicts=True,
+        unique_fields=["digest"],
+        update_fields=["erased_at"],
+    )
+    if customer_id is None:
+        return 0
+    contacts.delete()
+    Customer.objects.filter(pk=customer_id).update(name="", erased_at=timezone.now())
+    Coupon.objects.filter(customer_id=customer_id).delete()
+    OrderLine.objects.filter(order__customer_id=customer_id).delete()
+    Shipment.objects.filter(order__customer_id=customer_id).delete()
+    Refund.objects.filter(order__customer_id=customer_id).update(reference="")
+    blank = dict.fromkeys(["customer_email", "items", "tracking", "payment_reference"], "")
+    return Order.objects.filter(customer_id=customer_id).update(address={}, **blank)
