@@ -13,12 +13,11 @@ from core.errors import Invalid
 from core.files.yaml_files import read_yaml
 from demo.identity import DOMAIN
 from desk.filing import Incoming, NewTicket, open_ticket, receive_message
-from desk.runs import queue_run
-from desk.working import change_facts
 from integrations.configuration import save_mailbox
 from knowledge.documents import disable_document
 from knowledge.importing import ImportOutcome, files_at, import_files
 from shop.coupons import save_coupons
+from shop.models import Order
 from shop.orders import save_orders
 
 MAILBOX = "support@shop.test"
@@ -95,18 +94,13 @@ def add_tickets() -> None:
         arrived = timezone.now() - timedelta(minutes=row["minutes_ago"])
         ticket.messages.update(created_at=arrived, sent_at=arrived)
         if "order" in row and not ticket.order_id:
-            ticket = change_facts(
-                actor=actor,
-                ticket_id=ticket.pk,
-                expected_version=ticket.version,
-                order=row["order"],
-                product=product,
-                region=region,
+            order = Order.objects.get(number=row["order"])
+            ticket.write(
+                order=order, product=product or order.product, region=region or order.region
             )
         if "follow_up" in row:
             follow_up = Incoming(body=row["follow_up"])
             ticket = receive_message(actor=actor, ticket_id=ticket.pk, new=follow_up).ticket
-        queue_run(ticket)
         ticket.write(created_at=arrived, waiting_since=arrived)
 
 

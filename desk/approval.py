@@ -135,7 +135,7 @@ def done_before(ticket: Ticket, proposal: Proposal) -> bool:
     """A customer who writes again, here or in a new ticket, is easily paid again."""
     if proposal.kind == ActionKind.CHANGE_ADDRESS:
         return False
-    given = Action.objects.filter(customer_id=ticket.customer_id, status__in=COMMITTED)
+    given = Action.objects.filter(customer=ticket.customer_id, status__in=COMMITTED)
     if proposal.coupon:
         return given.filter(coupon=proposal.coupon).exists()
     if proposal.kind != ActionKind.REFUND:

@@ -1,6 +1,7 @@
 """Whose ticket it is: vouching for a sender, and linking, changing or merging customers."""
 
 from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q
@@ -91,12 +92,12 @@ def unlink_address(*, actor: User, ticket_id: UUID, expected_version: int, reaso
     own = Customer.objects.create(name=ticket.customer_name)
     theirs = {"customer_id": was, "customer_email": address}
     tickets = _locked(Q(**theirs))
-    Contact.objects.filter(customer_id=was, value=address).update(customer=own)
+    Contact.objects.filter(customer=was, value=address).update(customer=own)
     for model in (Order, Coupon):
         model.objects.filter(**theirs).update(customer=own)
     # What was done to an order stays with that order.
     moved = Q(order__customer=own) | Q(ticket__in=tickets, order=None)
-    Action.objects.filter(moved, customer_id=was).update(customer=own)
+    Action.objects.filter(moved, customer=was).update(customer=own)
     for each in tickets:
         order = each.order if each.order and each.order.customer_id == own.pk else None
         _start_over(actor, each, customer_id=own.pk, order=order)
@@ -139,7 +140,7 @@ def _merge(actor: User, customer_id: UUID | None, *, into: UUID) -> None:
         raise Conflict("ALREADY_LINKED", _("These are one customer already."))
     _locked(Q(customer_id=customer_id))
     for model in (Ticket, Order, Coupon, Contact, Action):
-        model._default_manager.filter(customer_id=customer_id).update(customer_id=into)
+        model._default_manager.filter(customer=customer_id).update(customer_id=into)
     Customer.objects.filter(pk=customer_id).delete()
     record("customer.merged", actor=actor, customer_id=customer_id, into=into)
 
@@ -148,7 +149,7 @@ def _locked(condition: Q) -> Collection[Ticket]:
     return list(Ticket.objects.filter(condition).select_for_update(no_key=True).order_by("pk"))
 
 
-def _start_over(actor: User, ticket: Ticket, **fields: object) -> None:
+def _start_over(actor: User, ticket: Ticket, **fields: Any) -> None:
     """Drafts and approvals rested on the other customer's orders."""
     lifecycle.change_thread(ticket, actor=actor, **fields)
     record("ticket.customer_changed", actor=actor, target=ticket, customer_id=ticket.customer_id)

@@ -86,7 +86,7 @@ def retry_action(
 def _in_its_place(action: Action) -> list[Action]:
     """Any later reply to this customer may stand for a reply, and any later remedy for a remedy."""
     later = (
-        Action.objects.filter(customer_id=action.ticket.customer_id, status__in=COMMITTED)
+        Action.objects.filter(customer=action.ticket.customer_id, status__in=COMMITTED)
         .filter(Q(pk__gt=action.pk) | Q(retries__gt=0))
         .exclude(approval_event_id=action.approval_event_id)
     )

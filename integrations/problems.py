@@ -2,6 +2,7 @@
 the customer or a secret, so they are never stored or logged."""
 
 import ssl
+from typing import Any
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -53,6 +54,11 @@ class Problem(models.TextChoices):
     INTERRUPTED = "INTERRUPTED", _("The executor stopped before it could record the result.")
     FILE_UNREADABLE = "FILE_UNREADABLE", _("A file of this reply could not be read from storage.")
     INTERNAL_ERROR = "INTERNAL_ERROR", _("Signoff failed unexpectedly. The log has the details.")
+
+
+def problem_choices() -> list[tuple[str, Any]]:
+    """A function, so that a new problem needs no migration."""
+    return Problem.choices
 
 
 class Trouble(Exception):

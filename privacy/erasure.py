@@ -63,7 +63,7 @@ def erase_customer(*, actor: User, email: str) -> Erased:
     mails = erase_mail(ticket_ids=ids, address=address)
     mails += sum(erase_mail(address=each) for each in addresses - {address})
     orders = customers.erase(customer_id, address)
-    Action.objects.filter(customer__isnull=False, customer_id=customer_id).update(
+    Action.objects.filter(customer__isnull=False, customer=customer_id).update(
         coupon=Case(When(coupon="", then=Value("")), default=Value(ERASED))
     )
     for each in addresses:

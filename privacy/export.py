@@ -18,7 +18,7 @@ from audit.trail import record
 from core.inputs import clean_email
 from desk.api.answers import TraceSerializer
 from intake.erasure import export_mail
-from shop.customers import addresses_of, customer_with
+from shop.customers import addresses_of
 from shop.models import Customer
 from shop.serializers import CouponSerializer, OrderSerializer
 from tickets.models import Attachment
@@ -28,9 +28,9 @@ def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:
     """Returns the number of tickets."""
     require_admin(actor)
     address = clean_email(email, field="email")
-    customer = Customer.objects.filter(pk=customer_with(address)).first()
+    customer = Customer.objects.filter(contacts__value=address).first()
     ids = list(customer.tickets.values_list("pk", flat=True)) if customer else []
-    addresses = {address, *addresses_of(customer and customer.pk)}
+    addresses = {address, *addresses_of(customer.pk if customer else None)}
     record("customer.exported", actor=actor, tickets=len(ids))
     with ZipFile(into, "w", ZIP_DEFLATED) as archive:
 
@@ -38,8 +38,8 @@ def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:
             text = json.dumps(data, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
             archive.writestr(name, text)
 
-        orders = customer.orders.all() if customer else []
-        coupons = customer.coupons.all() if customer else []
+        orders = list(customer.orders.all()) if customer else []
+        coupons = list(customer.coupons.all()) if customer else []
         if customer:
             contacts = list(customer.contacts.values("kind", "value"))
             write("customer.json", {"name": customer.name, "contacts": contacts})

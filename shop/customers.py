@@ -56,7 +56,7 @@ def customers_for(names: dict[Reach, str]) -> dict[Reach, UUID]:
 
 
 def addresses_of(customer_id: UUID | None) -> list[str]:
-    own = Contact.objects.filter(customer_id=customer_id, kind=Contact.Kind.EMAIL)
+    own = Contact.objects.filter(customer=customer_id, kind=Contact.Kind.EMAIL)
     return list(own.order_by("pk").values_list("value", flat=True))
 
 
@@ -68,7 +68,7 @@ def erased_among(reaches: Iterable[Reach]) -> dict[Reach, datetime]:
 
 def erase(customer_id: UUID | None, address: str) -> int:
     """Remove all but their orders' numbers and amounts. Returns the number of orders."""
-    contacts = Contact.objects.filter(customer_id=customer_id)
+    contacts = Contact.objects.filter(customer=customer_id)
     reaches = {Reach.email(address), *(Reach(each.kind, each.value) for each in contacts)}
     ErasedContact.objects.bulk_create(
         [ErasedContact(digest=each.digest) for each in reaches],
@@ -80,9 +80,9 @@ def erase(customer_id: UUID | None, address: str) -> int:
         return 0
     contacts.delete()
     Customer.objects.filter(pk=customer_id).update(name="", erased_at=timezone.now())
-    Coupon.objects.filter(customer_id=customer_id).delete()
+    Coupon.objects.filter(customer=customer_id).delete()
     OrderLine.objects.filter(order__customer_id=customer_id).delete()
     Shipment.objects.filter(order__customer_id=customer_id).delete()
     Refund.objects.filter(order__customer_id=customer_id).update(reference="")
     blank = dict.fromkeys(["customer_email", "items", "tracking", "payment_reference"], "")
-    return Order.objects.filter(customer_id=customer_id).update(address={}, **blank)
+    return Order.objects.filter(customer=customer_id).update(address={}, **blank)

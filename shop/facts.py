@@ -22,7 +22,7 @@ Value = TypeVar("Value", OrderFacts, LineFacts, ShipmentFacts, CouponFacts)
 
 
 def orders_of(customer_id: UUID | None) -> QuerySet[Order]:
-    own = Order.objects.filter(customer_id=customer_id, replaced=False)
+    own = Order.objects.filter(customer=customer_id, replaced=False)
     return own.order_by(F("placed_on").desc(nulls_last=True), "-pk")
 
 

@@ -31,7 +31,7 @@ ORDER_COLUMNS = [
     ),
     _CURRENCY,
     _column("refunded_total", "refunded, refunded amount, 已退款金额, 退款金额"),
-    Column("refunded_elsewhere", []),
+    Column("refunded_elsewhere", [], required=False),
     _column("status", "order status, fulfillment status, 订单状态, 状态"),
     _column("items", "item, item name, lineitem name, 商品, 商品名称, 商品明细"),
     _column("product", "model, 产品, 型号"),

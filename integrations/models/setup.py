@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Team
-from integrations.problems import Problem
+from integrations.problems import problem_choices
 from integrations.vault import unseal
 from mail.headers import Address
 
@@ -37,7 +37,7 @@ def _sealed() -> "models.TextField[str, str]":
 
 
 def _problem() -> "models.CharField[str, str]":
-    return models.CharField(max_length=30, choices=Problem, blank=True, editable=False)
+    return models.CharField(max_length=30, choices=problem_choices, blank=True, editable=False)
 
 
 class Security(models.TextChoices):

@@ -20,10 +20,12 @@ from tests.assistant.desk import REFUND, SHORT, stage, use
 from tests.conftest import make_order, make_ticket
 from tests.fakes.model_server import Failure
 from tests.support.knowledge import publish
+from tickets.models import Ticket
 
 
 def test_a_preview_is_a_run_that_shows_what_changed(desk, agent):
     Coupon.objects.create(code="SORRY10", percent_off=10)
+    Ticket.objects.update(order=make_order())  # Without one, a percentage has no known value.
     earlier = desk.run_id
     text = "Thank you. We can offer you 10% off."
 

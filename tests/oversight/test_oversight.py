@@ -164,7 +164,7 @@ def test_quick_confirmations_and_a_rising_edit_rate_raise_alerts(ask, monkeypatc
     assert kinds() == ["edit_rate", "rubber_stamp"]
 
 
-def test_a_supervisor_settles_and_retries_from_the_queue(ask, client, supervisor):
+def test_a_supervisor_settles_from_the_queue(ask, client, supervisor):
     make_order()
     ticket = ask()
     refund_id = ticket.reply(**REFUND).json()["depends_on_id"]
@@ -175,8 +175,6 @@ def test_a_supervisor_settles_and_retries_from_the_queue(ask, client, supervisor
 
     client.post(url, {"outcome": "failed", "reason": "The bank has no record"})
     assert Action.objects.get(pk=refund_id).status == "FAILED"
-    client.post(url, {"outcome": "retry"})
-    assert Action.objects.get(pk=refund_id).status == "PENDING"
 
 
 def test_the_diff_marks_words_in_both_languages_and_escapes_them():

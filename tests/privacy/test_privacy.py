@@ -125,7 +125,15 @@ def test_the_export_holds_this_customer_and_no_other(customer, api, admin, team)
 
     archive = zipfile.ZipFile(io.BytesIO(answer.getvalue()))
     folders = sorted(name.split("/")[0] for name in archive.namelist())
-    assert folders == ["coupons.json", "files", "mail", "orders.json", "tickets", "tickets"]
+    assert folders == [
+        "coupons.json",
+        "customer.json",
+        "files",
+        "mail",
+        "orders.json",
+        "tickets",
+        "tickets",
+    ]
     trace = json.loads(archive.read(f"tickets/{customer.id}.json"))
     assert trace["messages"][-1]["body"] == f"Hello {MARKER}"
     assert trace["assistant"][0]["text"] == f"mention {MARKER}"

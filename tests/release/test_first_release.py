@@ -42,7 +42,7 @@ def losses(before, now, place):
         yield from losses({each[key]: each for each in before}, records, place)
     elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         yield from losses(dict(enumerate(before)), dict(enumerate(now)), place)
-    elif before != now:
+    elif before != now and now != f"{before}.00":  # HUF and others have gained ISO's decimals.
         yield f"{place}: was {before!r:.200}, is {now!r:.200}"
 
 

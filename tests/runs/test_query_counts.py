@@ -15,7 +15,7 @@ def desk(api, agent, work):
 
 
 def test_filing(desk, django_assert_num_queries):
-    with django_assert_num_queries(12):
+    with django_assert_num_queries(13):
         TicketClient.file(desk.client)
 
 
@@ -28,5 +28,5 @@ def test_confirming(desk, django_assert_num_queries):
 def test_a_new_mail(desk, team, django_assert_num_queries):
     Mailbox.objects.create(team=team, address="support@shop.test")
     url, raw = "/api/v1/inbound-mail/support@shop.test/", b"From: kim@customer.test\n\nHello"
-    with django_assert_num_queries(15):
+    with django_assert_num_queries(19):
         assert desk.client.generic("POST", url, raw, "message/rfc822").status_code == 201

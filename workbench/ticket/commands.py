@@ -201,5 +201,7 @@ def unlink(call: Call) -> None:
 
 
 def customer(call: Call) -> None:
-    given = {name: call.field(name) for name in ("customer_email", "customer_name", "reason")}
-    customers.change_customer(**call.as_seen, **given)
+    address, name, reason = map(call.field, ["customer_email", "customer_name", "reason"])
+    customers.change_customer(
+        **call.as_seen, customer_email=address, customer_name=name, reason=reason
+    )

@@ -125,7 +125,7 @@ def _orders(user: User, ticket: Ticket) -> list[Order]:
 
 
 def _earlier(user: User, ticket: Ticket) -> list[dict[str, Any]]:
-    others = visible_tickets(user).filter(customer_id=ticket.customer_id)
+    others = visible_tickets(user).filter(customer=ticket.customer_id)
     rows = others.order_by("-created_at").values_list("pk", "subject", "status", "created_at")
     return [
         {
