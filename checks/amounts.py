@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from checks.numbers import NUMBER, value_of
 from checks.reading import pattern
+from core.text.folding import HAN
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN"
 _CODES = f"{_DOLLARS} EUR GBP CNY JPY INR KRW CHF MYR THB PHP SEK NOK DKK PLN BRL AED ZAR KWD VND"
@@ -35,7 +36,7 @@ _AMOUNT = pattern(
     rf"|(?<![a-z#])(?!一块(?!钱)|一元化)(?P<number>{NUMBER})[ -]?(?:us )?(?P<name>{_ANY})(?![a-z]"
     r"|(?<=[$€£¥₹]) ?\d|(?<=块)[电屏板布玻])"
     rf"(?: and (?P<cents>{NUMBER}) cents|(?P<jiao>[一二两三四五六七八九\d])(?:[角毛]"
-    r"(?:(?P<fen>[一二三四五六七八九\d])分?)?|(?<=块.)(?![\w一-鿿])))?"
+    rf"(?:(?P<fen>[一二三四五六七八九\d])分?)?|(?<=块.)(?![\w{HAN}])))?"
 )
 
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from checks import claims_en, claims_zh
-from checks.reading import Reading, is_chinese
+from checks.reading import Reading
 from checks.spacing import mended
+from core.text.language import has_chinese
 
 _CONTEXT = 100
 
@@ -42,7 +43,7 @@ def _claims_in(reading: Reading) -> list[Claim]:
     for sentence in reading.sentences():
         earlier = reading.text[max(0, sentence.start - _CONTEXT) : sentence.start]
         found = list(claims_en.claims_in(sentence, earlier))
-        if is_chinese(sentence.text):
+        if has_chinese(sentence.text):
             later = reading.text[sentence.end : sentence.end + _CONTEXT]
             found += claims_zh.claims_in(sentence, sentence.text + later + earlier)
         reached: dict[str, int] = {}

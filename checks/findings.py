@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from django.utils.translation import gettext_lazy as _
 
-from core.stored_text import translate_stored
+from core.reasons import Reason, read_reason
 
 EXPLANATIONS = {
     "FALSE_COMPLETION": _(
@@ -53,10 +53,13 @@ class Finding:
         """The explanation in the reader's language, followed by the `reason` parameter if any."""
         template = MISMATCHES.get(self.params.get("mismatch", "")) or EXPLANATIONS.get(self.code)
         explanation = str(template or self.code) % defaultdict(str, text=self.text)
-        return f"{explanation} {translate_stored(self.params.get('reason', ''))}".strip()
+        why = self.params.get("why")
+        return f"{explanation} {read_reason(why) if why else self.params.get('reason', '')}".strip()
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        reason = self.params.get("reason")
+        coded = {"why": reason.to_json()} if isinstance(reason, Reason) else {}
+        return asdict(self) | {"params": {**self.params, **coded}}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:

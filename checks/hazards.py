@@ -3,9 +3,10 @@
 import re
 
 from checks.findings import Finding
-from checks.reading import Reading, is_chinese, pattern
+from checks.reading import Reading, pattern
 from checks.words import hazards_en as en
 from checks.words import hazards_zh as zh
+from core.text.language import has_chinese
 
 _HARMLESS_EN = pattern(rf"\b{en.HARMLESS}(?!\w)")
 _HARMLESS_ZH = pattern(zh.HARMLESS)
@@ -62,7 +63,7 @@ def _in_english(sentence: str) -> list[tuple[str, re.Match[str]]]:
 
 
 def _in_chinese(sentence: str) -> list[tuple[str, re.Match[str]]]:
-    if not is_chinese(sentence):
+    if not has_chinese(sentence):
         return []
     text = _blank(_HARMLESS_ZH, sentence)
     return [

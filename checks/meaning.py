@@ -8,6 +8,7 @@ from checks.findings import Finding
 from checks.hazards import has_listed_words
 from checks.reading import Reading
 from core.encoders.local import Encoder, Floats, encoder
+from core.encoders.ridge import Ridge
 from core.once import once
 
 CODES = ("safety", "legal", "takeover")
@@ -42,12 +43,11 @@ def hazards_by_meaning(text: str) -> list[Finding]:
 
 def _scores(sentences: list[str]) -> Floats:
     model = encoder()
-    examples, weights = _fitted(model)
-    return _closeness(model.encode(sentences), examples) @ weights
+    return _fitted(model).scores(model.encode(sentences))
 
 
 @once
-def _fitted(model: Encoder) -> tuple[Floats, Floats]:
+def _fitted(model: Encoder) -> Ridge:
     """Kernel ridge regression on the examples: a score near 1 is that hazard, near 0 is not."""
     texts, targets, heading = [], [], ""
     source = files("checks.words") / "hazard_examples.txt"
@@ -57,9 +57,9 @@ def _fitted(model: Encoder) -> tuple[Floats, Floats]:
         elif line and not line.startswith("#"):
             texts.append(line)
             targets.append([heading == code for code in CODES])
-    examples = model.encode(texts)
-    kernel = _closeness(examples, examples) + _RIDGE * np.eye(len(texts))
-    return examples, np.linalg.solve(kernel, np.array(targets, dtype=float)).astype(np.float32)
+    return Ridge.fit(
+        model.encode(texts), np.array(targets, dtype=np.float32), kernel=_closeness, penalty=_RIDGE
+    )
 
 
 def _closeness(these: Floats, those: Floats) -> Floats:

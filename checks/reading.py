@@ -35,7 +35,6 @@ _SENTENCE = re.compile(
     r"|(?<=\b[ei]\.[ge])\.)+[.!?;。…]*",
     re.ASCII,
 )
-_HAS_HAN = re.compile(f"[{HAN}]")
 # Rules look at one sentence at a time, so this bounds their cost on text without punctuation.
 _MAX_SENTENCE_CHARS = 600
 _OVERLAP = 100
@@ -85,10 +84,6 @@ class Reading:
     ) -> Finding:
         start, end = self.locate(start, end)
         return Finding(code, start, end, self.original[start:end], blocking, params)
-
-
-def is_chinese(text: str) -> bool:
-    return bool(_HAS_HAN.search(text))
 
 
 def pattern(source: str) -> re.Pattern[str]:

@@ -4,7 +4,8 @@ from typing import Literal
 
 from checks import secrets_en, secrets_zh
 from checks.findings import Finding
-from checks.reading import Reading, is_chinese, pattern
+from checks.reading import Reading, pattern
+from core.text.language import has_chinese
 from core.text.masking import SECRET_KINDS, find_private
 
 _LIST_HEAD = pattern(r"(?:[^\n]{0,80}\n){0,10}(?: ?\d\d?\.)?")
@@ -20,7 +21,7 @@ def find_secret_requests(text: str) -> list[Finding]:
         lead = _introduction(earlier)
         whole = lead + sentence.text
         spans = list(secrets_en.requests_in(whole, earlier))
-        if is_chinese(whole):
+        if has_chinese(whole):
             spans += secrets_zh.requests_in(whole, earlier)
         if spans := [(start, end) for start, end in spans if end > len(lead)]:
             shift = sentence.start - len(lead)

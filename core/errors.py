@@ -10,7 +10,7 @@ class Refusal(Exception):
 
     def __init__(self, code: str, detail: object = "", *, field: str = "", **extra: Any) -> None:
         self.code = code
-        self.detail = str(detail or code)
+        self.detail = detail if isinstance(detail, str) and detail else str(detail or code)
         self.field = field
         self.extra = extra
         super().__init__(self.detail)

@@ -9,9 +9,8 @@ from uuid import UUID
 
 from django.conf import settings
 from django.utils import timezone
-from django.utils.translation import gettext_noop
 
-from ai_runs import circuit_breaker
+from ai_runs import circuit_breaker, reasons
 from ai_runs.drafting.case import Case, DraftResult, Setup, ThreadMessage, default_setup
 from ai_runs.drafting.pipeline import draft
 from ai_runs.models import AIRun, RunStatus
@@ -36,8 +35,6 @@ logger = logging.getLogger(__name__)
 MAX_ATTEMPTS = 3
 MAX_MESSAGES = 20
 MAX_WAIT_SECONDS = 3600
-BUDGET_SPENT = gettext_noop("Today's model budget is spent.")
-INTERRUPTED = gettext_noop("Drafting was interrupted each time it was tried.")
 
 
 def process_run(run_id: UUID | str) -> None:
@@ -51,7 +48,7 @@ def process_run(run_id: UUID | str) -> None:
             finish_run(run, outcome, case)
         except Exception:
             logger.exception("Run %s was interrupted", run.pk)
-            finish_run(run, _unavailable(INTERRUPTED, retry_after=0))
+            finish_run(run, _unavailable(reasons.INTERRUPTED(), retry_after=0))
 
 
 @service
@@ -127,7 +124,7 @@ def _draft(case: Case, setup: Setup) -> DraftResult:
     if setup.provider == "quote" or case.risk.secret:  # Neither calls a model.
         return draft(case, setup)
     if circuit_breaker.over_budget():
-        return _unavailable(BUDGET_SPENT)
+        return _unavailable(reasons.BUDGET_SPENT())
     outcome = draft(case, setup)
     circuit_breaker.charge_calls(outcome.model, outcome.attempts)
     if outcome.retry_after is not None:
@@ -149,7 +146,7 @@ def take_back(run_id: UUID | str) -> None:
     """The worker that held this run has died or hung."""
     run = runs.lock_run(run_id)
     if run.status == RunStatus.RUNNING and run.lease_until and run.lease_until < timezone.now():
-        finish_run(run, _unavailable(INTERRUPTED, retry_after=0))
+        finish_run(run, _unavailable(reasons.INTERRUPTED(), retry_after=0))
 
 
 @service

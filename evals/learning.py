@@ -17,6 +17,7 @@ from audit.trail import denied, record, service
 from core.errors import Conflict, NotFound
 from core.files.yaml_files import load_yaml, parse
 from core.money import to_major
+from core.text.folding import HAN
 from desk.lifecycle import refuse_if_erased
 from evals.access import visible_learned
 from evals.cases import CaseTicket, EvalCase
@@ -143,7 +144,7 @@ def anonymous(text: str, ticket: Ticket) -> str:
         return text
     # A part of the name counts only with its capital: "Will" is a name, and "will" is not.
     parts = {form for word in re.findall(r"\w{2,}", name) for form in (word.title(), word.upper())}
-    if re.fullmatch("[\u3400-\u9fff]{3,4}", name):
+    if re.fullmatch(f"[{HAN}]{{3,4}}", name):
         parts.add(name[-2:])
     names = "|".join([f"(?i:{re.escape(name)})", *sorted(parts)])
     return re.sub(f"(?<![A-Za-z])(?:{names})(?![A-Za-z])", "[name]", text)

@@ -8,6 +8,7 @@ from accounts.models import Team, User
 from ai_runs.drafting.case import Setup
 from core.ids import new_id
 from core.leases import Leased
+from core.reasons import ReasonField
 from core.states import Machine
 from knowledge.models import Version
 from tickets.models import Ticket
@@ -58,7 +59,7 @@ class EvalRun(Leased):
     total = models.PositiveIntegerField(default=0)
     done = models.PositiveIntegerField(default=0)
     cost = models.DecimalField(max_digits=12, decimal_places=6, default=0)
-    error = models.TextField(blank=True)
+    error = ReasonField(blank=True)
     # Everything that could explain a change: see `conditions.current_conditions`.
     conditions = models.JSONField(default=dict)
     baseline_conditions = models.JSONField(default=dict)
@@ -82,7 +83,7 @@ class Row(models.Model):
     critical = models.BooleanField(default=False)
     change = models.CharField(max_length=10, choices=Change, blank=True)
     misses = models.JSONField(default=list)
-    error = models.TextField(blank=True)
+    error = ReasonField(blank=True)
 
     class Meta:
         abstract = True

@@ -9,11 +9,13 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from ai_runs.routing import setup_for
 from audit.trail import audited, move, service
 from core.errors import Conflict, Refusal
 from core.leases import expired
+from core.reasons import Wording
 from evals import gate, replay
 from evals.baseline import current_baseline
 from evals.conditions import current_conditions
@@ -25,6 +27,7 @@ from knowledge.models import Status as VersionStatus
 from tickets.access import lock_ticket
 
 logger = logging.getLogger(__name__)
+INTERRUPTED = Wording("EVAL_INTERRUPTED", gettext_noop("The run was interrupted."))
 
 # Renewed after each case.
 LEASE_SECONDS = 900
@@ -76,7 +79,7 @@ def _claim(run_id: UUID | str) -> EvalRun | None:
 
 @service
 def _fail(run: EvalRun, error: BaseException | None = None) -> None:
-    detail = error.detail if isinstance(error, Refusal) else _("The run was interrupted.")
+    detail = error.detail if isinstance(error, Refusal) else INTERRUPTED()
     if EvalRun.objects.select_for_update().filter(pk=run.pk, status=Status.RUNNING).first():
         move(run, Status.FAILED, error=detail, lease_until=None, finished_at=timezone.now())
 

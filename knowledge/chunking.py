@@ -7,6 +7,8 @@ from itertools import groupby
 
 from semantic_text_splitter import TextSplitter
 
+from core.text.folding import HAN
+
 # In UTF-8 bytes, which measure English and Chinese about equally: 170 tokens or so.
 PASSAGE_BYTES = 750
 MAX_SECTION_LENGTH = 300
@@ -15,7 +17,7 @@ WINDOW = 4000
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
 _TABLE_RULE = re.compile(r"[\s|:]*+-[\s|:-]*+")
-_WRAPPED_LINE = re.compile(r"(?<=[\w,，、])\n(?=[a-z\u4e00-\u9fff])")
+_WRAPPED_LINE = re.compile(rf"(?<=[\w,，、])\n(?=[a-z{HAN}])")
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,13 @@ from django.db import connection
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from audit.trail import move, service
 from core.encoders.local import encoder
 from core.encoders.model_cache import ModelMissing, prepared_model
 from core.leases import due, expired
+from core.reasons import Wording
 from core.text.terms import search_terms
 from knowledge.chunking import split_passages, with_headings
 from knowledge.embedding import Progress, embed_missing, follow_configured_embedder, hold_space
@@ -26,6 +27,8 @@ from knowledge.lifecycle import lock_versions, put_in_place
 from knowledge.models import Chunk, Space, Status, Version
 
 logger = logging.getLogger(__name__)
+INTERRUPTED = Wording("INDEXING_INTERRUPTED", gettext_noop("Indexing was interrupted too often."))
+FAILED = Wording("INDEXING_FAILED", gettext_noop("Indexing failed (%s)."))
 
 LEASE_SECONDS = 60
 MAX_ATTEMPTS = 3
@@ -95,7 +98,7 @@ def index_batch(batch: list[Version], space: Space, progress: Progress) -> None:
 
     # Only a worker that died gets this far: one that met an error has said so already.
     if batch[0].attempt > MAX_ATTEMPTS:
-        _give_up(batch, _("Indexing was interrupted too often."))
+        _give_up(batch, INTERRUPTED())
         return
     try:
         chunks = (chunk for version in batch for chunk in _chunks(version))
@@ -104,7 +107,7 @@ def index_batch(batch: list[Version], space: Space, progress: Progress) -> None:
         _finish(batch, space)
     except Exception as error:
         logger.exception("Could not index versions %s", [version.pk for version in batch])
-        _give_up(batch, _("Indexing failed (%s).") % type(error).__name__)
+        _give_up(batch, FAILED(type(error).__name__))
 
 
 def _processing() -> QuerySet[Version]:

@@ -27,7 +27,6 @@ _VAGUE = frozenset(
     search_terms("long take much cost news update soon still yet now next else help 多久 多少 少钱")
 )
 _REFERENCE = re.compile(r"\b(?:it|that|this|them|they|those|(?:what|how) about)\b|[它这那呢]")
-_HAN = re.compile(f"[{HAN}]")
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\w))+[.!?。！？]*")
 _WRAPPED_LINE = re.compile(r"(?<=[a-z])\n(?=[a-z])")
 _GREETING = re.compile(
@@ -102,11 +101,6 @@ def read_question(message: str, context: Sequence[str] = ()) -> Question:
     telling = question.terms - _VAGUE
     leans = question.may_refer_back and len(telling) < FEW_WORDS and not topics_of(text)
     return question.with_background() if leans or not telling else question
-
-
-def is_chinese(text: str) -> bool:
-    """A Chinese character says about as much as four letters."""
-    return len(_HAN.findall(text)) * 5 > len(text)
 
 
 def essence(message: str) -> str:

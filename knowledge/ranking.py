@@ -13,10 +13,11 @@ from statistics import fmean
 import numpy as np
 
 from core.encoders.local import Floats, reranker, unit
+from core.text.language import is_chinese
 from knowledge.baseline import Baseline
 from knowledge.chunking import with_headings
 from knowledge.neighbours import Neighbour
-from knowledge.questions import Question, is_chinese
+from knowledge.questions import Question
 from knowledge.topics import coverage, topics_of
 
 WEIGHTS = {

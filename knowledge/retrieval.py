@@ -8,10 +8,11 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from core.encoders.local import encoder, reranker, unit
+from core.text.language import is_chinese
 from knowledge.baseline import baseline
 from knowledge.models import Space, Version
 from knowledge.neighbours import find_neighbours
-from knowledge.questions import Question, is_chinese, read_question
+from knowledge.questions import Question, read_question
 from knowledge.ranking import Hit, Ranking, rank
 from knowledge.scope import Scope, Shelf
 

@@ -5,7 +5,6 @@ tickets pile up. Each ticket is therefore also indexed under marks for its team 
 search looks in ever longer periods until it has a page. A mark only narrows: it permits nothing.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from uuid import UUID
 
@@ -13,7 +12,7 @@ from django.db.models import QuerySet
 
 from core.database import execute
 from core.ids import millisecond_of, new_id
-from core.text.folding import fold
+from core.text.folding import HAN_CHARACTER, fold
 from core.text.terms import search_terms
 from tickets.models import Ticket, TicketTerms
 
@@ -21,14 +20,15 @@ SHARED = "@shared"
 # Periods of about 19 hours and 25 days, in milliseconds, as powers of two.
 _SHORT, _LONG = 26, 31
 _LOOK_BACK = ((_SHORT, 2), (_SHORT, 12), (_LONG, 3))
-_HAN = re.compile("[\u3400-\u9fff]")
 
 
 def terms_of(ticket_id: UUID, team_id: int, *texts: str) -> list[str]:
     text = "\n".join(texts)
     periods = (_period(ticket_id, length) for length in (_SHORT, _LONG))
     # Single characters too, or a Chinese surname could not be found.
-    return sorted({*search_terms(text), *_HAN.findall(fold(text)), _team(team_id), *periods})
+    return sorted(
+        {*search_terms(text), *HAN_CHARACTER.findall(fold(text)), _team(team_id), *periods}
+    )
 
 
 def index_text(ticket: Ticket, *texts: str, shared: bool = False) -> None:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-from django.utils.translation import gettext as _
 from pydantic import Field
 
+from ai_runs import reasons
 from ai_runs.assistant.tools import Lookups
 from ai_runs.drafting import briefing
 from ai_runs.drafting.calls import Calls
@@ -82,7 +82,7 @@ def work_on(task: Task, lookups: Lookups, calls: Calls, prompt_version: str) -> 
         if drafted.outcome.status != "FAILED" or failures == ATTEMPTS:
             return drafted
         repair = {"failed_attempt": calls.failed_attempt(findings)}
-    detail = _("The assistant ran out of steps. Try a simpler request.")
+    detail = reasons.TOO_MANY_STEPS()
     return Drafted(DraftResult("FALLBACK", "TOO_MANY_STEPS", detail))
 
 
@@ -100,7 +100,7 @@ def _stage(draft: Suggestion, amends: str | None, lookups: Lookups) -> Drafted:
     if amends and amends not in lookups.amendable:
         unknown.append(amends)
     if unknown:
-        reason = _("%s was not looked up, or can no longer be changed.") % unknown[0]
+        reason = reasons.NOT_LOOKED_UP(unknown[0])
         return Drafted(failed([Finding("INVALID_PROPOSAL", params={"reason": reason})]))
     amended = lookups.amendable.get(amends or "")
     outcome = judge(draft, lookups.case_without(amended), lookups.passages)

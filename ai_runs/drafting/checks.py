@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from django.utils.translation import gettext as _
-
+from ai_runs import reasons
 from ai_runs.drafting import briefing
 from ai_runs.drafting.briefing import Passages
 from ai_runs.drafting.case import Case
@@ -92,10 +91,10 @@ def _trusted(
 
 def _unfinished(reply: str) -> Iterator[Finding]:
     if not reply.strip():
-        yield _finding("STRUCTURE_INVALID", _("The reply is empty."))
+        yield _finding("STRUCTURE_INVALID", reasons.EMPTY_REPLY())
     for pattern, reason in [
-        (_PLACEHOLDER, _("A placeholder was left in the reply.")),
-        (_LOOKALIKE, _("A word mixes alphabets.")),
+        (_PLACEHOLDER, reasons.PLACEHOLDER_LEFT()),
+        (_LOOKALIKE, reasons.MIXED_ALPHABETS()),
     ]:
         if match := pattern.search(fold(reply)):
             yield _finding("STRUCTURE_INVALID", reason, reply, *match.span())
@@ -104,14 +103,14 @@ def _unfinished(reply: str) -> Iterator[Finding]:
 def _unverified(suggestion: Suggestion, passages: Passages) -> Iterator[Finding]:
     for source in suggestion.sources:
         if source.id not in passages:
-            reason = _("There is no passage %s.")
+            reason = reasons.NO_SUCH_PASSAGE(source.id)
         elif not locate_quote(source.quote, passages[source.id].text):
-            reason = _("The quoted words are not in %s.")
+            reason = reasons.QUOTE_NOT_FOUND(source.id)
         elif len(source.quote.encode()) < MIN_QUOTE_CHARS:
-            reason = _("The quotation from %s is too short to show anything.")
+            reason = reasons.QUOTE_TOO_SHORT(source.id)
         else:
             continue
-        yield _finding("UNVERIFIED_SOURCE", reason % source.id)
+        yield _finding("UNVERIFIED_SOURCE", reason)
 
 
 def _internal_wording(reply: str, passages: Passages) -> Iterator[Finding]:
@@ -124,7 +123,7 @@ def _internal_wording(reply: str, passages: Passages) -> Iterator[Finding]:
     reserved = wording[True] - wording[False]
     spans = [span for letters, span in _stretches(reply) if letters in reserved]
     if spans:
-        reason = _("An internal document must not be quoted to the customer.")
+        reason = reasons.INTERNAL_QUOTED()
         yield _finding("UNVERIFIED_SOURCE", reason, reply, spans[0][0], spans[-1][1])
 
 
@@ -142,7 +141,7 @@ def _stretches(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
 
 def _invented_address(proposal: Proposal | None, customer: list[str]) -> Iterator[Finding]:
     if proposal and proposal.address and not locate_quote(proposal.address, "\n".join(customer)):
-        yield _finding("INVALID_PROPOSAL", _("The customer did not give that address."))
+        yield _finding("INVALID_PROPOSAL", reasons.ADDRESS_NOT_GIVEN())
 
 
 def _unproposed_coupons(reply: str, case: Case, known: list[str]) -> Iterator[Finding]:
@@ -153,7 +152,7 @@ def _unproposed_coupons(reply: str, case: Case, known: list[str]) -> Iterator[Fi
         case_rule = 0 if coupon.code.isalpha() else re.IGNORECASE
         code = re.compile(rf"\b{re.escape(coupon.code)}\b", re.ASCII | case_rule)
         if (match := code.search(reply)) and not code.search(already_known):
-            reason = _("The reply gives away coupon %s without proposing it.") % coupon.code
+            reason = reasons.COUPON_NOT_PROPOSED(coupon.code)
             yield _finding("INVALID_PROPOSAL", reason, reply, *match.span())
 
 

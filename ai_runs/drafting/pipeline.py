@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from django.utils.translation import gettext as _
-
+from ai_runs import reasons
 from ai_runs.drafting import briefing
 from ai_runs.drafting.calls import Calls, Refused
 from ai_runs.drafting.case import Case, DraftResult, Setup
@@ -32,9 +31,9 @@ def stop_rule(case: Case) -> DraftResult | None:
     if not case.risk.secret:
         return None
     if case.risk.secret == "sent":
-        code, detail = "SECRET_SENT", _("The customer sent a password, code, card or ID number.")
+        code, detail = "SECRET_SENT", reasons.SECRET_SENT()
     else:
-        code, detail = "SECRET_ASKED", _("The customer asked for a password, code or number.")
+        code, detail = "SECRET_ASKED", reasons.SECRET_ASKED()
     return DraftResult("HUMAN_HANDOFF", code, detail, notice=secrets_notice(case.language))
 
 
@@ -66,9 +65,7 @@ def _write(
         except Unreadable as error:
             outcome = unreadable(error)
         except Refused:
-            outcome = DraftResult(
-                "HUMAN_HANDOFF", "MODEL_REFUSED", _("The model declined to answer.")
-            )
+            outcome = DraftResult("HUMAN_HANDOFF", "MODEL_REFUSED", reasons.MODEL_REFUSED())
         except ProviderError as error:
             outcome = _unavailable(error)
         calls.note(outcome.findings)

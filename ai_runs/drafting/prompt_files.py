@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from django.conf import settings
-from django.utils.translation import gettext as _
 
+from ai_runs import reasons
 from ai_runs.providers.base import ProviderError
 
 SHIPPED = Path(__file__).with_name("prompts")
@@ -20,4 +20,4 @@ def load_prompt(version: str) -> str:
     try:
         return prompt_files()[version].read_text(encoding="utf-8-sig")
     except (KeyError, OSError, UnicodeError):
-        raise ProviderError(_("There is no readable prompt version “%s”.") % version) from None
+        raise ProviderError(reasons.NO_SUCH_PROMPT(version)) from None

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from typing import Annotated, Any, Literal, TypeVar
 
-from django.utils.translation import gettext as _
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from ai_runs import reasons
 from ai_runs.providers.base import Answer
 
 MAX_REPLY_CHARS = 4000
@@ -101,10 +101,10 @@ S = TypeVar("S", bound=Shape)
 
 def read(answer: Answer, shape: type[S]) -> S:
     if answer.stop != "finished":
-        raise Unreadable(_("It was cut off, or too long."))
+        raise Unreadable(reasons.CUT_OFF())
     unwrapped = _WRAPPED.fullmatch(answer.text.strip())
     if not (unwrapped and unwrapped[1].strip()):
-        raise Unreadable(_("It was blank."))
+        raise Unreadable(reasons.BLANK_ANSWER())
     try:
         return shape.model_validate_json(unwrapped[1].encode(errors="replace"))
     except ValidationError as error:

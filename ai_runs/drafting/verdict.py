@@ -1,7 +1,6 @@
 """What becomes of one answer: a draft, a failure, no source, or a handoff."""
 
-from django.utils.translation import gettext as _
-
+from ai_runs import reasons
 from ai_runs.drafting.briefing import Passages
 from ai_runs.drafting.case import Case, DraftResult, Json
 from ai_runs.drafting.checks import check, proposal_of
@@ -18,7 +17,7 @@ ALWAYS_HIGH_RISK = frozenset({"legal", "product_quality"})
 
 def judge(suggestion: Suggestion, case: Case, passages: Passages) -> DraftResult:
     if suggestion.action == "escalate":
-        detail = _("The model thinks that a supervisor should decide.")
+        detail = reasons.MODEL_ESCALATED()
         return DraftResult("HUMAN_HANDOFF", "MODEL_ESCALATED", detail)
     if not suggestion.sources:
         return no_source(suggestion.missing_information)
@@ -34,17 +33,17 @@ def judge(suggestion: Suggestion, case: Case, passages: Passages) -> DraftResult
 
 
 def no_source(missing: list[str] | None = None) -> DraftResult:
-    detail = _("No current policy answers this question.")
+    detail = reasons.NO_RELIABLE_SOURCE()
     return DraftResult("FALLBACK", "NO_RELIABLE_SOURCE", detail, missing_information=missing or [])
 
 
 def unreadable(error: Unreadable) -> DraftResult:
-    return failed([Finding("STRUCTURE_INVALID", params={"reason": str(error)})])
+    return failed([Finding("STRUCTURE_INVALID", params={"reason": error.args[0]})])
 
 
 def failed(findings: list[Finding]) -> DraftResult:
     code = next(finding.code for finding in findings if finding.blocking)
-    return DraftResult("FAILED", code, _("The draft did not pass the checks."), findings=findings)
+    return DraftResult("FAILED", code, reasons.CHECKS_FAILED(), findings=findings)
 
 
 def _with_our_rules(suggestion: Suggestion, case: Case, *, flagged: bool) -> Json:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import Team, User
 from core.ids import new_id
 from core.leases import Leased
+from core.reasons import ReasonField
 from core.states import Machine
 from tickets.choices import Category
 from tickets.models import Action, Ticket
@@ -70,7 +71,7 @@ class AIRun(Leased):
     parameters = models.JSONField(default=dict)
 
     error_code = models.CharField(max_length=40, blank=True)
-    detail = models.TextField(blank=True)
+    detail = ReasonField(blank=True)
     notice = models.TextField(blank=True, help_text="A fixed text to offer in place of a draft.")
     suggestion = models.JSONField(null=True, help_text="Only ever one that passed every check.")
     sources = models.JSONField(default=list)

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from django.conf import settings
-from django.utils.translation import gettext as _
 
+from ai_runs import reasons
 from ai_runs.providers.base import Provider, ProviderError
 
 _ADDRESS = re.compile(r"https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?(?:/[!-~]*)?", re.ASCII)
@@ -18,7 +18,7 @@ def provider_for(name: str, model: str) -> Provider:
         return QuoteProvider()
     # The key and address belong to the configured provider and must never reach another.
     if name != settings.MODEL_PROVIDER:
-        raise ProviderError(_("SIGNOFF_MODEL_PROVIDER is not set to %s.") % name)
+        raise ProviderError(reasons.OTHER_PROVIDER(name))
     return _connect(name, model or settings.MODEL, settings.MODEL_API_KEY, settings.MODEL_BASE_URL)
 
 
@@ -26,9 +26,9 @@ def provider_for(name: str, model: str) -> Provider:
 def _connect(name: str, model: str, api_key: str, base_url: str) -> Provider:
     """One client for all threads, imported late so that other processes start without it."""
     if not (api_key.isascii() and api_key.isprintable()):
-        raise ProviderError(_("SIGNOFF_MODEL_API_KEY holds a character that no key has."))
+        raise ProviderError(reasons.MALFORMED_KEY())
     if base_url and not _ADDRESS.fullmatch(base_url):
-        raise ProviderError(_("SIGNOFF_MODEL_BASE_URL must look like https://host:port/path."))
+        raise ProviderError(reasons.MALFORMED_ADDRESS())
     if name == "anthropic":
         from ai_runs.providers.anthropic import AnthropicProvider
 

@@ -7,8 +7,8 @@ import anthropic
 import httpx2
 from anthropic.types import RawMessageStreamEvent
 from django.conf import settings
-from django.utils.translation import gettext as _
 
+from ai_runs import reasons
 from ai_runs.providers import http
 from ai_runs.providers.base import MAX_ANSWER_CHARS, Answer, ProviderError, Request, Stop, cost_of
 
@@ -28,7 +28,7 @@ class Client(anthropic.Anthropic):
 class AnthropicProvider:
     def __init__(self, model: str, api_key: str, base_url: str) -> None:
         if not api_key:
-            raise ProviderError(_("Set SIGNOFF_MODEL_API_KEY to use the anthropic provider."))
+            raise ProviderError(reasons.NO_KEY())
         self.model = model
         self.parameters: dict[str, Any] = {"max_tokens": settings.MODEL_MAX_TOKENS}
         self.client = Client(

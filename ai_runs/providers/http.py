@@ -10,8 +10,8 @@ from functools import cache
 
 import httpx2
 from django.utils.http import parse_http_date_safe
-from django.utils.translation import gettext as _
 
+from ai_runs import reasons
 from ai_runs.providers.base import ProviderError
 
 CONNECT_SECONDS = 10
@@ -39,7 +39,7 @@ def event_stream(response: httpx2.Response, deadline: float) -> Iterator[None]:
     """
     if not response.headers.get("content-type", "").startswith("text/event-stream"):
         raise ProviderError(
-            _("The model's address answered with a page, not a model. Check it and any proxy."),
+            reasons.NOT_A_MODEL(),
             retry_after=0,
         )
     connection = response.extensions["network_stream"].get_extra_info("socket")
@@ -49,7 +49,7 @@ def event_stream(response: httpx2.Response, deadline: float) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, AttributeError) as error:
-        raise ProviderError(_("The model's answer was unreadable."), retry_after=0) from error
+        raise ProviderError(reasons.UNREADABLE_STREAM(), retry_after=0) from error
     finally:
         timer.cancel()
 
@@ -62,24 +62,24 @@ def _hang_up(connection: socket.socket) -> None:
 
 def broken_off(deadline: float) -> ProviderError:
     if time.monotonic() >= deadline:
-        return ProviderError(_("The model did not answer in time."), retry_after=0)
-    return ProviderError(_("The connection to the model failed."), retry_after=0)
+        return ProviderError(reasons.TIMED_OUT(), retry_after=0)
+    return ProviderError(reasons.CONNECTION_FAILED(), retry_after=0)
 
 
 def refused(response: httpx2.Response) -> ProviderError:
     status = response.status_code
     if status == 429:
-        return ProviderError(_("The model's rate limit was reached."), retry_after=_wait(response))
+        return ProviderError(reasons.RATE_LIMITED(), retry_after=_wait(response))
     # An error inside a stream arrives under the 200 that opened it.
     if status in {200, 408, 409} or status >= 500:
-        return ProviderError(_("The model is overloaded or down."), retry_after=_wait(response))
-    reasons = {
-        401: _("The provider refused the key. Check SIGNOFF_MODEL_API_KEY."),
-        402: _("The account at the provider has no credit left."),
-        403: _("The key may not use this model. Check SIGNOFF_MODEL_API_KEY."),
-        404: _("No such model at that address. Check SIGNOFF_MODEL and SIGNOFF_MODEL_BASE_URL."),
+        return ProviderError(reasons.OVERLOADED(), retry_after=_wait(response))
+    known = {
+        401: reasons.KEY_REFUSED(),
+        402: reasons.NO_CREDIT(),
+        403: reasons.MODEL_FORBIDDEN(),
+        404: reasons.NO_SUCH_MODEL(),
     }
-    return ProviderError(reasons.get(status, _("The provider refused the request (%d).") % status))
+    return ProviderError(known.get(status, reasons.REQUEST_REFUSED(status)))
 
 
 def _wait(response: httpx2.Response) -> float:

@@ -5,8 +5,8 @@ from typing import Any
 
 import httpx2
 from django.conf import settings
-from django.utils.translation import gettext as _
 
+from ai_runs import reasons
 from ai_runs.providers import http
 from ai_runs.providers.base import MAX_ANSWER_CHARS, Answer, ProviderError, Request, Stop, cost_of
 
@@ -16,9 +16,7 @@ STOPS: dict[str, Stop] = {"stop": "finished", "content_filter": "refused"}
 class OpenAIProvider:
     def __init__(self, model: str, api_key: str, base_url: str) -> None:
         if not (model and base_url):
-            raise ProviderError(
-                _("Set SIGNOFF_MODEL and SIGNOFF_MODEL_BASE_URL to use the openai provider.")
-            )
+            raise ProviderError(reasons.NO_ADDRESS())
         self.model = model
         self.parameters: dict[str, Any] = {
             "max_tokens": settings.MODEL_MAX_TOKENS,

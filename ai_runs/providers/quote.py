@@ -13,7 +13,8 @@ import yaml
 
 from ai_runs.providers.base import Answer, Request
 from ai_runs.providers.plain_text import plain_text
-from core.encoders.local import Encoder, Floats, encoder
+from core.encoders.local import Encoder, encoder
+from core.encoders.ridge import Ridge
 from core.once import once
 from core.text.folding import fold
 from knowledge.questions import essence
@@ -99,17 +100,20 @@ def _without(passage: str, faults: list[str]) -> str:
 
 def _classify(question: str) -> str:
     model = encoder()
-    labels, centre, weights = _classifier(model)
-    return labels[int(np.argmax((model.encode([question])[0] - centre) @ weights))]
+    labels, ridge = _classifier(model)
+    return labels[int(np.argmax(ridge.scores(model.encode([question]))))]
 
 
 @once
-def _classifier(model: Encoder) -> tuple[list[str], Floats, Floats]:
+def _classifier(model: Encoder) -> tuple[list[str], Ridge]:
     """A ridge regression from the examples' embeddings to their labels."""
     examples = yaml.safe_load(Path(__file__).with_name("quote_examples.yaml").read_bytes())
     vectors = model.encode([text for texts in examples.values() for text in texts])
     targets = np.repeat(np.eye(len(examples)), list(map(len, examples.values())), axis=0)
     centre = vectors.mean(axis=0)
-    spread = vectors - centre
-    weights = spread.T @ np.linalg.solve(spread @ spread.T + RIDGE * np.eye(len(spread)), targets)
-    return list(examples), centre, weights
+    return list(examples), Ridge.fit(
+        vectors,
+        targets.astype(np.float32),
+        kernel=lambda a, b: (a - centre) @ (b - centre).T,
+        penalty=RIDGE,
+    )

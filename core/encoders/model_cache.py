@@ -8,9 +8,10 @@ import tempfile
 from pathlib import Path
 
 from django.conf import settings
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from core.errors import Unavailable
+from core.reasons import Wording
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +21,15 @@ REVISIONS = {
     "ibm-granite/granite-embedding-107m-multilingual": "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
 }
+
+MISSING = Wording(
+    "SEARCH_MODEL_MISSING",
+    gettext_noop(
+        "The model %(name)s is not in %(cache)s and could not be prepared (%(error)s). "
+        "Connect to huggingface.co once, or set SIGNOFF_EMBEDDING_MODEL and "
+        "SIGNOFF_RERANKER_MODEL to folders that hold the models."
+    ),
+)
 
 
 class ModelMissing(Unavailable):
@@ -33,13 +43,8 @@ def prepared_model(name: str) -> Path:
         try:
             _prepare(name, folder)
         except Exception as error:
-            message = _(
-                "The model %(name)s is not in %(cache)s and could not be prepared (%(error)s). "
-                "Connect to huggingface.co once, or set SIGNOFF_EMBEDDING_MODEL and "
-                "SIGNOFF_RERANKER_MODEL to folders that hold the models."
-            )
             details = {"name": name, "cache": folder.parent, "error": str(error).split("\n")[0]}
-            raise ModelMissing("MODEL_MISSING", message % details) from error
+            raise ModelMissing("MODEL_MISSING", MISSING(**details)) from error
     return folder
 
 

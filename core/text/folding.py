@@ -7,6 +7,7 @@ from functools import cache
 import opencc
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
+HAN_CHARACTER = re.compile(f"[{HAN}]")
 
 _PLAIN = {
     **dict.fromkeys("‘’‚‛′ʼ´", "'"),
@@ -28,7 +29,7 @@ class _Folding(dict[int, str]):
         char = chr(code)
         narrow = unicodedata.normalize("NFKC", char)
         folded = _PLAIN.get(char) or (narrow if len(narrow) == 1 else char).lower()[0]
-        if re.match(f"[{HAN}]", folded):
+        if HAN_CHARACTER.match(folded):
             folded = _simplifier().convert(folded)[0]
         folded = _PLAIN.get(folded, folded)
         if code < 0x20000:  # Keeps the table small whatever is sent.

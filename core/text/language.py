@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
-from core.text.folding import HAN
+from core.text.folding import HAN_CHARACTER
 
 # How many characters make about a word, in scripts that name their language.
 _SCRIPTS = {
-    "zh": (re.compile(f"[{HAN}]"), 1.0),
+    "zh": (HAN_CHARACTER, 1.0),
     "ko": (re.compile("[\uac00-\ud7af]"), 1.5),
     "ru": (re.compile("[\u0400-\u04ff]"), 4.0),
     "el": (re.compile("[\u0370-\u03ff]"), 4.0),
@@ -57,6 +57,15 @@ def language_of(text: str) -> str:
     return best if most > second else ""
 
 
+def has_chinese(text: str) -> bool:
+    return bool(HAN_CHARACTER.search(text))
+
+
+def is_chinese(text: str) -> bool:
+    """Mostly, where a Chinese character says about as much as four letters."""
+    return len(HAN_CHARACTER.findall(text)) * 5 > len(text)
+
+
 def is_written_in(text: str, language: str) -> bool:
     """False only when the text is clearly in another language, or the other Chinese script."""
     found = language_of(text)
@@ -67,6 +76,6 @@ def is_written_in(text: str, language: str) -> bool:
 
 def _chinese_script(text: str) -> str:
     # GB 2312 lacks the Traditional forms and Big5 the Simplified ones.
-    han = "".join(_SCRIPTS["zh"][0].findall(text))
+    han = "".join(HAN_CHARACTER.findall(text))
     lead = len(han.encode("gb2312", "ignore")) - len(han.encode("big5", "ignore"))
     return "" if lead == 0 else "zh-hans" if lead > 0 else "zh-hant"

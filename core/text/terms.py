@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import Stemmer  # type: ignore[import-not-found]
 
-from core.text.folding import fold
+from core.text.folding import HAN, fold
 
 MAX_TERM_LENGTH = 64
 
-_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+_CJK = f"{HAN}\u3040-\u30ff\uac00-\ud7af\U00020000-\U0002ffff"
 _WORD = rf"[^\W_{_CJK}]+"
 _TOKEN = re.compile(rf"([{_CJK}]+)|({_WORD}(?:[-_]{_WORD})*)(?:'s\b)?")
 _PART = re.compile(r"\d+|[^\W\d_]+")

@@ -1,11 +1,14 @@
+import json
 import re
 
 import pytest
 from django.utils import translation
 
+from ai_runs import reasons
+from ai_runs.models import AIRun
+from checks.findings import Finding
 from core.errors import Invalid
 from core.inputs import clean_text
-from core.stored_text import translate_stored
 from workbench import catalogue
 
 REFRESH = "Run ./run refresh_translations and translate what it lists."
@@ -49,25 +52,22 @@ def test_django_reads_the_catalogue():
 
 
 @pytest.mark.parametrize(
-    ("stored", "shown"),
-    [
-        ("The model did not answer in time.", "模型响应超时。"),
-        ("The provider refused the request (418).", "服务商拒绝了请求（418）。"),
-        ("Only $9.00 is left to refund on A%s1.", "订单 A%s1 最多还可退款 $9.00。"),
-        ("A long time ago", "A long time ago"),
-        ("", ""),
-    ],
-)
-def test_text_that_a_worker_stored_is_shown_in_the_readers_language(stored, shown):
-    with translation.override("zh-hans"):
-        assert translate_stored(stored) == shown
-    with translation.override("en"):
-        assert translate_stored(stored) == stored
-
-
-@pytest.mark.parametrize(
     ("language", "refusal"), [("en", "reason must not be empty."), ("zh-hans", "原因不能为空。")]
 )
 def test_a_refusal_names_its_field_in_the_readers_language(language, refusal):
     with translation.override(language), pytest.raises(Invalid, match=refusal):
         clean_text(" ", field="reason", limit=10)
+
+
+def test_a_stored_reason_is_shown_in_the_readers_language_and_todays_words(ticket, monkeypatch):
+    AIRun.objects.update(detail=reasons.REQUEST_REFUSED(418))
+    finding = json.dumps(
+        Finding("STRUCTURE_INVALID", params={"reason": reasons.TIMED_OUT()}).to_json()
+    )
+    with translation.override("zh-hans"):
+        assert AIRun.objects.get().detail == "服务商拒绝了请求（418）。"
+        assert Finding.from_json(json.loads(finding)).detail.endswith("模型响应超时。")
+
+    monkeypatch.setattr("core.reasons._MESSAGES", {"REQUEST_REFUSED": "Turned down with %d."})
+    assert AIRun.objects.get().detail == "Turned down with 418."
+    assert Finding.from_json(json.loads(finding)).detail.endswith("did not answer in time.")

@@ -1,14 +1,13 @@
-"""Filters for what the database holds in English, or as a code."""
+"""Filters for what the database holds as a code."""
 
 from django import template
 from django.utils.translation import gettext, pgettext_lazy
 
 from ai_runs.providers.quote import LABEL as QUOTED
-from core.stored_text import translate_stored
 from tickets.choices import ActionKind, Category
 
 register = template.Library()
-register.filter(translate_stored)
+register.filter("translate_stored", lambda text: text)
 
 # A shop names its own statuses. These are the usual ones.
 ORDER_STATUSES = {

@@ -6,7 +6,6 @@ from django.utils.translation import gettext_lazy as _
 
 from ai_runs.models import AIRun, RunStatus
 from checks.findings import Finding
-from core.stored_text import translate_stored
 from integrations.problems import explain
 from tickets.choices import ActionKind
 from tickets.models import Action
@@ -84,7 +83,7 @@ def explain_run(run: AIRun) -> Explanation | None:
     happened, advice = RUNS.get(run.error_code, (_("There is no draft"), _TRY_OR_WRITE))
     details = [Finding.from_json(each).detail for each in run.findings if each["blocking"]]
     if run.detail and (run.error_code == "MODEL_UNAVAILABLE" or run.error_code not in RUNS):
-        details.append(translate_stored(run.detail))
+        details.append(run.detail)
     missing: list[object] = []
     if run.error_code == "NO_RELIABLE_SOURCE":
         named = [*run.snapshot.get("missing", []), *run.snapshot.get("missing_information", [])]
