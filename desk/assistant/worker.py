@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from ai_runs import circuit_breaker
+from ai_runs import circuit_breaker, reasons
 from ai_runs.assistant import classifier, loop
 from ai_runs.assistant.models import Kind, Turn, TurnStatus
 from ai_runs.assistant.tools import Lookups, proposal_in
@@ -29,7 +29,7 @@ from desk import lifecycle, runs
 from desk.assistant import gates, previews
 from desk.assistant.conversation import answer, locked
 from desk.assistant.gates import Reply, refused
-from desk.drafting import BUDGET_SPENT, case_for, finish_run, start_run
+from desk.drafting import case_for, finish_run, start_run
 from tickets.access import lock_ticket
 from tickets.models import Action
 from tickets.states import ActionStatus
@@ -87,7 +87,7 @@ class Thinking:
         with audited():
             _require_as_seen(turn)
         if circuit_breaker.over_budget():
-            return _refusing("MODEL_UNAVAILABLE", _(BUDGET_SPENT))
+            return _refusing("MODEL_UNAVAILABLE", reasons.BUDGET_SPENT())
         setup = setup_for(self.ticket.team_id, self.ticket.pk)
         provider = provider_for(setup.provider, setup.model)
         before = turn.conversation.turns.filter(pk__lt=turn.pk).defer("calls")
