@@ -1,13 +1,27 @@
 from collections.abc import Callable
+from enum import Enum, auto
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 from core.context import working_for
-from core.errors import Invalid, NotFound, Refusal, TooLarge
+from core.errors import Invalid, NotFound, Refusal, TooLarge, Unavailable
 from core.files.reading import check_upload_length
 from core.ids import new_id
 from core.rest import error_body
+
+# Where in a request's environment the web server says why it gave up on the body.
+BODY_PROBLEM = "signoff.body_problem"
+
+
+class BodyProblem(Enum):
+    TOO_SLOW = auto()
+    NO_ROOM = auto()
+
+
+class TooSlow(Refusal):
+    status = 408
 
 
 class RequestMiddleware:
@@ -25,6 +39,8 @@ class RequestMiddleware:
         return response
 
     def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
+        if problem := request.META.get(BODY_PROBLEM):
+            return refuse(request, _refusal_for(problem))
         try:
             # Before the CSRF check, which reads a form's whole body.
             check_upload_length(request)
@@ -40,6 +56,12 @@ class RequestMiddleware:
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         return refuse(request, error) if isinstance(error, Refusal) else None
+
+
+def _refusal_for(problem: BodyProblem) -> Refusal:
+    if problem == BodyProblem.TOO_SLOW:
+        return TooSlow("TOO_SLOW", _("The request took too long to arrive. Send it again."))
+    return Unavailable("BUSY", _("There is no room for this upload now. Try again shortly."))
 
 
 def refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:

@@ -15,12 +15,12 @@ def serve_web(host: str, port: int) -> None:
     from granian.log import LogLevels
 
     Granian(
-        "config.wsgi:application",
+        "config.asgi:application",
         address=host,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.ASGINL,
+        websockets=False,
         workers=settings.WEB_WORKERS,
-        blocking_threads=settings.WEB_THREADS,
         workers_kill_timeout=settings.SHUTDOWN_SECONDS,
         respawn_failed_workers=True,
         respawn_interval=0,

@@ -3,7 +3,11 @@
 import json
 import random
 import resource
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import count
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -113,6 +117,24 @@ def test_a_limit_holds_at_its_edge_and_refuses_past_it(admin, name):
     print(f"Result: {name} took {at.elapsed.total_seconds():.2f} s at its limit")
     assert at.ok and at.status_code != refusal, at.text[:300]
     assert past.status_code == refusal, past.text[:300]
+
+
+def test_large_mails_at_once_fit_in_the_memory_of_one(admin, short):
+    with ThreadPoolExecutor(8) as senders:
+        answers = senders.map(large_mail, [admin] * 8, [37 * MB] * (4 if short else 8))
+        assert {answer.status_code for answer in answers} == {201}
+
+
+def test_sign_ins_that_never_finish_keep_nobody_out(admin):
+    head = (
+        "POST /accounts/login/ HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 100\r\n"
+        f"Cookie: csrftoken={'a' * 32}\r\nContent-Type: application/x-www-form-urlencoded\r\n\r\n"
+    )
+    with ExitStack() as open_sockets:
+        for _ in range(200):
+            stalled = socket.create_connection(("127.0.0.1", urlsplit(admin.url).port))
+            open_sockets.enter_context(stalled).sendall(f"{head}login=".encode())
+        assert ticket_with(admin).elapsed.total_seconds() < 15
 
 
 @pytest.mark.parametrize("opening", ["[", '{"a":'])
