@@ -8,4 +8,4 @@ from core.tasks import celery_app
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 django.setup()
-app = celery_app(consuming=True)
+app = celery_app()

@@ -92,17 +92,13 @@ def without_waking() -> Iterator[None]:
         _waking.reset(token)
 
 
-def celery_app(*, consuming: bool = False) -> "Celery":
+def celery_app() -> "Celery":
     from celery import Celery
 
     # Celery's Django fix-up puts the working folder first on the import path. `Task.run` does
     # the one thing that is needed of it.
     app = Celery("signoff", fixups=[], set_as_current=False)
     app.config_from_object("django.conf:settings", namespace="CELERY")
-    if "use_notify" in app.conf.broker_transport_options:
-        # A process that listens and never reads would fill PostgreSQL's notification queue.
-        options = app.conf.broker_transport_options | {"use_notify": consuming}
-        app.conf["CELERY_BROKER_TRANSPORT_OPTIONS"] = options
     for each in all_tasks().values():
         app.task(name=each.name, queue=each.queue, shared=False)(_as_function(each))
     return app

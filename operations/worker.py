@@ -65,7 +65,7 @@ def work(role: str) -> None:
 
 
 def consumer(queue: QueueName, threads: int) -> Any:
-    app = celery_app(consuming=True)
+    app = celery_app()
     app.set_default()
     return app.WorkController(
         hostname=f"{queue}-{os.getpid()}@%h",

@@ -74,7 +74,8 @@ if _issuer := _env.str("SIGNOFF_OIDC_ISSUER", ""):
         "client_id": _env.str("SIGNOFF_OIDC_CLIENT_ID"),
         "secret": _env.str("SIGNOFF_OIDC_CLIENT_SECRET"),
         "settings": {
-            "server_url": _issuer,
+            # The discovery path is appended to this. Tokens are checked against its answer.
+            "server_url": _issuer.rstrip("/"),
             "oauth_pkce_enabled": True,
             # Some providers, Microsoft Entra among them, never say that an address is verified.
             "verified_email": _env.bool("SIGNOFF_OIDC_TRUST_EMAIL", False),

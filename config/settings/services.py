@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from secrets import token_urlsafe
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -67,12 +68,7 @@ CELERY_BROKER_URL = _env.str("CELERY_BROKER_URL", "") or "database"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {}
 if EMBEDDED_BROKER:
     CELERY_BROKER_TRANSPORT = "operations.broker:Transport"
-    CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "use_notify": True,
-        "notify_throttle_interval_ms": 0,
-        "wait_time_seconds": 0,
-        "visibility_timeout": 300,
-    }
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"wait_time_seconds": 0, "visibility_timeout": 300}
 elif CELERY_BROKER_URL.startswith("redis"):
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 5, "socket_connect_timeout": 5}
 CELERY_BROKER_HEARTBEAT = 0
@@ -93,15 +89,35 @@ STORAGES: dict[str, dict[str, Any]] = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if _bucket := _env.str("SIGNOFF_S3_BUCKET", ""):
+    from botocore.config import Config
+
+    _endpoint = _env.str("SIGNOFF_S3_ENDPOINT_URL", "") or None
+    # Aliyun OSS wants the bucket in the host name. MinIO and its like want it in the path.
+    _is_aliyun = (urlsplit(_endpoint or "").hostname or "").endswith(".aliyuncs.com")
+    _style = _env.str("SIGNOFF_S3_ADDRESSING_STYLE", "") or ("virtual" if _is_aliyun else "auto")
+    if _style not in ("auto", "virtual", "path"):
+        raise ImproperlyConfigured("SIGNOFF_S3_ADDRESSING_STYLE is auto, virtual or path.")
+    # Many services other than Amazon's refuse the checksums that boto3 adds unasked.
+    _checksums = "when_required" if _endpoint else "when_supported"
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
             "bucket_name": _bucket,
-            "endpoint_url": _env.str("SIGNOFF_S3_ENDPOINT_URL", None),
+            "endpoint_url": _endpoint,
             "region_name": _env.str("SIGNOFF_S3_REGION", None),
             "access_key": _env.str("SIGNOFF_S3_ACCESS_KEY_ID", None),
             "secret_key": _env.str("SIGNOFF_S3_SECRET_ACCESS_KEY", None),
             "file_overwrite": False,
+            "client_config": Config(
+                s3={"addressing_style": _style},
+                signature_version="s3v4",
+                request_checksum_calculation=_checksums,
+                response_checksum_validation=_checksums,
+                # The defaults would hold a web thread for five minutes in an outage.
+                connect_timeout=5,
+                read_timeout=30,
+                retries={"mode": "standard", "total_max_attempts": 3},
+            ),
         },
     }
 # Static files are served from the packages that hold them, so there is no collectstatic step.
