@@ -14,13 +14,14 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError, ProgrammingError, connection
+from psycopg.errors import UndefinedColumn, UndefinedTable
 
 from config.usage import USAGE
 from core.errors import Refusal
 from core.tasks import publisher
-from operations.home import data_folder
-from operations.postgres import EmbeddedPostgres, StartError
-from operations.schema import UNFINISHED_RESTORE, migrate
+from operations.home import data_folder, folder_notice
+from operations.postgres import EmbeddedPostgres, StartError, embedded_postgres
+from operations.schema import UNFINISHED_RESTORE, migrate, migration_lock, unapplied_migrations
 
 WITHOUT_DATABASE = {
     *("help", "check", "check_texts", "delivery_keys", "spectacular"),
@@ -28,6 +29,8 @@ WITHOUT_DATABASE = {
 }
 # These must find the database as it is, even when it is empty or unreachable.
 WITHOUT_TABLES = {"migrate", "makemigrations", "showmigrations", "restore", "doctor", "dbshell"}
+# A backup is the way back from an upgrade. The others migrate once they have their port.
+WITH_OLD_TABLES = {"backup", "serve", "demo"}
 
 
 def main() -> None:
@@ -42,7 +45,10 @@ def main() -> None:
     # Unwinding, where the default would end at once, stops the embedded database too.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
+        notice = folder_notice(command)
         configure(command)
+        if notice and needs_database(command):
+            say(notice)
         with database_for(command):
             execute_from_command_line(["signoff", *arguments])
     except KeyboardInterrupt:
@@ -52,7 +58,7 @@ def main() -> None:
     except (OperationalError, psycopg.OperationalError) as error:
         sys.exit(f"signoff: the database is not available: {error}")
     except ProgrammingError as error:
-        if not isinstance(error.__cause__, psycopg.errors.UndefinedTable):
+        if not isinstance(error.__cause__, UndefinedTable | UndefinedColumn):
             raise
         sys.exit("signoff: the database is not up to date. Run `signoff migrate`.")
 
@@ -80,28 +86,59 @@ def configure(command: str) -> None:
     gc.enable()
 
 
+def needs_database(command: str) -> bool:
+    return command not in WITHOUT_DATABASE and command in get_commands()
+
+
 @contextmanager
 def database_for(command: str) -> Iterator[None]:
-    if command in WITHOUT_DATABASE or command not in get_commands():
+    if not needs_database(command):
         yield
         return
     with ExitStack() as stack:
+        alone = False
         if settings.EMBEDDED_DATABASE:
-            stack.enter_context(EmbeddedPostgres(settings.SIGNOFF_HOME).in_use())
+            database = embedded_postgres(settings.SIGNOFF_HOME)
+            stack.callback(tell_faults, database)
+            stack.enter_context(database.in_use())
+            alone = not database.found_running
         stack.callback(connection.close_pool)  # type: ignore[attr-defined]
         stack.callback(publisher.flush)
         if command != "doctor":
             # Directly, since the pool would hide the cause of a failure behind its timeout.
             psycopg.connect(settings.DATABASE_URL, connect_timeout=5).close()
-        if command not in WITHOUT_TABLES:
-            prepare_tables()
+        if command == "migrate":
+            stack.enter_context(migration_lock())
+        elif command not in WITHOUT_TABLES:
+            prepare_tables(command, alone=alone)
         yield
 
 
-def prepare_tables() -> None:
-    tables = connection.introspection.table_names()
-    if UNFINISHED_RESTORE in tables:
-        raise StartError("a restore was interrupted. Run `signoff restore` again to finish it.")
-    if not tables:
-        print("Setting up the database.", file=sys.stderr)
+def prepare_tables(command: str, *, alone: bool) -> None:
+    """Update the tables unasked only where no older Signoff can be working on them."""
+    # Under the lock, so that a database which is being migrated is not taken for an old one.
+    with migration_lock():
+        tables = connection.introspection.table_names()
+        if UNFINISHED_RESTORE in tables:
+            raise StartError("a restore was interrupted. Run `signoff restore` again to finish it.")
+        if not tables:
+            say("Setting up the database.")
+        elif command in WITH_OLD_TABLES or not unapplied_migrations():
+            return
+        elif alone:
+            say("Updating the database for this version.")
+        else:
+            raise StartError(
+                "the database is from an earlier version. Stop what still runs that version, "
+                "run `signoff backup`, and then `signoff migrate`."
+            )
         migrate()
+
+
+def tell_faults(database: EmbeddedPostgres) -> None:
+    for fault in database.new_faults():
+        say(f"signoff: {fault}")
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr)

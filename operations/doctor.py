@@ -1,5 +1,6 @@
 """Tries each part that Signoff depends on, and says how to fix what is wrong."""
 
+import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 
@@ -21,6 +22,8 @@ from operations.schema import UNFINISHED_RESTORE, unapplied_migrations
 
 MIN_FREE_BYTES = 2**30
 MAX_WAIT_SECONDS = 300
+MIN_POSTGRES_VERSION = 16
+MIN_PGVECTOR_VERSION = "0.8"
 
 
 def examine() -> Iterator[Check]:
@@ -49,19 +52,37 @@ def _tried(name: str, probe: Callable[[], Iterable[Check]], fix: str) -> Iterato
 
 
 def _database() -> Iterator[Check]:
-    with psycopg.connect(settings.DATABASE_URL, connect_timeout=5) as direct:
-        version = (direct.info.parameter_status("server_version") or "").partition(" ")[0]
-        vector = direct.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'")
-        has_vector = vector.fetchone()
-    if not has_vector:
+    version, vector = _server_versions()
+    if _numbers(version) < [MIN_POSTGRES_VERSION]:
+        fix = f"Move to PostgreSQL {MIN_POSTGRES_VERSION} or newer."
+        yield Check("database", False, f"PostgreSQL {version} is too old", fix)
+    elif not vector:
         yield Check("database", False, "pgvector is missing", "Install pgvector on the server.")
+    elif _numbers(vector) < _numbers(MIN_PGVECTOR_VERSION):
+        fix = f"Install {MIN_PGVECTOR_VERSION} or newer, and run ALTER EXTENSION vector UPDATE."
+        yield Check("database", False, f"pgvector {vector} is too old", fix)
     elif UNFINISHED_RESTORE in connection.introspection.table_names():
         yield Check("database", False, "a restore was interrupted", "Run `signoff restore` again.")
     elif missing := unapplied_migrations():
         yield Check("database", False, f"{missing} migrations to apply", "Run `signoff migrate`.")
     else:
         kind = "embedded " if settings.EMBEDDED_DATABASE else ""
-        yield Check("database", True, f"{kind}PostgreSQL {version}, up to date")
+        yield Check("database", True, f"{kind}PostgreSQL {version}, pgvector {vector}, up to date")
+
+
+def _server_versions() -> tuple[str, str]:
+    """PostgreSQL's, and pgvector's as it is installed in this database, or else would be."""
+    with psycopg.connect(settings.DATABASE_URL, connect_timeout=5) as direct:
+        version = (direct.info.parameter_status("server_version") or "").partition(" ")[0]
+        vector = direct.execute(
+            "SELECT coalesce(installed_version, default_version) FROM pg_available_extensions "
+            "WHERE name = 'vector'"
+        ).fetchone()
+    return version, vector[0] if vector else ""
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
 
 
 def _broker() -> Iterator[Check]:

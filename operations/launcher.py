@@ -16,7 +16,7 @@ from django.conf import settings
 
 from integrations.vault import public_half
 from operations.heartbeats import WORKER_ROLES
-from operations.postgres import EmbeddedPostgres, StartError
+from operations.postgres import EmbeddedPostgres, StartError, embedded_postgres
 
 logger = logging.getLogger(__name__)
 
@@ -80,15 +80,15 @@ def launch(roles: Sequence[str], *, host: str, port: int, on_ready: Callable[[],
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, lambda number, frame: signals.append(number))
-    database = EmbeddedPostgres(settings.SIGNOFF_HOME) if settings.EMBEDDED_DATABASE else None
+    database = embedded_postgres(settings.SIGNOFF_HOME) if settings.EMBEDDED_DATABASE else None
     children = [Child(role, host, port) for role in roles]
     ready = False
     try:
         while not signals:
             if not ready and (ready := "web" not in roles or is_ready(host, port)):
                 on_ready()
-            if database and not database.is_alive():
-                restart(database)
+            if database:
+                keep_alive(database, cancelled=lambda: bool(signals))
             for child in children:
                 child.keep_alive()
             time.sleep(0.1)
@@ -104,10 +104,15 @@ def launch(roles: Sequence[str], *, host: str, port: int, on_ready: Callable[[],
             child.kill()
 
 
-def restart(database: EmbeddedPostgres) -> None:
+def keep_alive(database: EmbeddedPostgres, *, cancelled: Callable[[], bool]) -> None:
+    alive = database.is_alive()
+    for fault in database.new_faults():
+        logger.error("%s", fault)
+    if alive:
+        return
     logger.error("The database ended; restarting it")
     try:
-        database.start()
+        database.start(cancelled=cancelled)
     except StartError as error:
         logger.error("%s", error)
         time.sleep(2)

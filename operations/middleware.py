@@ -1,10 +1,8 @@
 import logging
 import time
 from collections.abc import Callable
-from functools import partial
 
-from django.db import Error as DatabaseError
-from django.db import OperationalError, connection
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 
@@ -12,7 +10,7 @@ from core.errors import Unavailable
 from core.middleware import refuse
 from operations.logs import route_of
 from operations.metrics import metrics
-from operations.schema import unapplied_migrations
+from operations.readiness import READY, Readiness
 
 logger = logging.getLogger(__name__)
 
@@ -26,15 +24,15 @@ class OperationsMiddleware:
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
-        self.migrated = False
+        self.readiness = Readiness()
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         probe = request.path_info.rstrip("/")
         if probe == "/livez":
             return JsonResponse({"status": "alive"})
         if probe == "/healthz":
-            status = self.readiness()
-            return JsonResponse({"status": status}, status=200 if status == "ready" else 503)
+            status = self.readiness.status()
+            return JsonResponse({"status": status}, status=200 if status == READY else 503)
         if probe == "/metrics":
             return metrics(request)
 
@@ -48,9 +46,7 @@ class OperationsMiddleware:
                 "status": response.status_code,
                 "ms": round((time.perf_counter() - started) * 1000, 1),
             }
-            # Written once the answer has left, so that nobody waits for the log.
-            log = partial(logger.info, "request", extra={"fields": fields})
-            response._resource_closers.append(log)  # type: ignore[attr-defined]
+            logger.info("request", extra={"fields": fields})
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
@@ -59,13 +55,3 @@ class OperationsMiddleware:
         logger.error("The database failed a request", exc_info=error)
         detail = _("The database is not available. Try again shortly.")
         return refuse(request, Unavailable("DATABASE_UNAVAILABLE", detail))
-
-    def readiness(self) -> str:
-        """Only the database counts: people can work without the broker, workers or model."""
-        try:
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT 1")
-            self.migrated = self.migrated or not unapplied_migrations()
-        except DatabaseError:
-            return "database unreachable"
-        return "ready" if self.migrated else "migrations pending"

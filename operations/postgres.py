@@ -13,9 +13,9 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import IO, Any
@@ -24,9 +24,13 @@ from urllib.parse import quote
 from psycopg import pq
 from psycopg.conninfo import make_conninfo
 
+from operations.postgres_log import ServerLog, explain_signal
+
 USER = "signoff"
 DATABASE = "postgres"
 START_SECONDS = 120
+# Each way to stop the server, and how long it gets. None loses what was committed.
+STOP_SECONDS = {signal.SIGINT: 15.0, signal.SIGQUIT: 7.0, signal.SIGKILL: 3.0}
 SETTINGS = {
     "listen_addresses": "",
     "max_connections": "300",
@@ -60,11 +64,12 @@ class EmbeddedPostgres:
     def __init__(self, home: Path, *, throwaway: bool = False) -> None:
         self.folder = home / "postgres"
         self.data = self.folder / "data"
-        self.log = self.folder / "server.log"
+        self.log = ServerLog(self.folder / "server.log")
         self.throwaway = throwaway
         # A socket's path may have about 100 bytes, which the data folder alone can exceed.
         digest = hashlib.sha256(bytes(home)).hexdigest()[:16]
         self.sockets = Path(f"/tmp/signoff-{os.geteuid()}-{digest}")
+        self.found_running = False
         self._server: subprocess.Popen[bytes] | None = None
 
     def url(self, database: str = DATABASE) -> str:
@@ -85,19 +90,19 @@ class EmbeddedPostgres:
                     if try_lock(users):
                         self._stop()
 
-    def start(self) -> None:
+    def start(self, *, cancelled: Callable[[], bool] = lambda: False) -> None:
         """Return once the server answers, creating, starting or recovering it as needed."""
         with self._turn():
             deadline = time.monotonic() + START_SECONDS
-            launched = False
-            while not (self.is_alive() and self._answers()):
+            launched, self.found_running = False, self.is_alive()
+            while not (cancelled() or (self.is_alive() and self._answers())):
                 if not self.is_alive():
                     if launched:
-                        raise StartError(f"PostgreSQL did not start:\n{self._log_tail()}")
+                        raise StartError(f"PostgreSQL did not start:\n{self.log.tail()}")
                     self._launch()
                     launched = True
                 if time.monotonic() > deadline:
-                    raise StartError(f"PostgreSQL is not answering. See {self.log}")
+                    raise StartError(f"PostgreSQL is not answering:\n{self.log.tail()}")
                 time.sleep(0.01)
 
     def is_alive(self) -> bool:
@@ -109,8 +114,17 @@ class EmbeddedPostgres:
     def pid(self) -> int:
         return int((self.data / "postmaster.pid").read_text().split()[0])
 
+    def new_faults(self) -> list[str]:
+        """Why the server or one of its processes died, if one has since the last call."""
+        faults = self.log.new_faults()
+        if self._server and (status := self._server.poll()) is not None:
+            self._server = None
+            if status < 0:
+                faults.append(explain_signal(-status))
+        return faults
+
     def _answers(self) -> bool:
-        address = make_conninfo(host=str(self.sockets), port=5432, user=USER, dbname=DATABASE)
+        address = make_conninfo(self.url(), connect_timeout=2)
         return pq.PGconn.ping(address.encode()) == pq.Ping.OK
 
     def _launch(self) -> None:
@@ -123,7 +137,7 @@ class EmbeddedPostgres:
         (self.sockets / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
         settings = SETTINGS | (THROWAWAY_SETTINGS if self.throwaway else {})
         options = [f"--{name}={value}" for name, value in settings.items()]
-        with self._lock_file("alive") as alive, self.log.open("ab") as log:
+        with self._lock_file("alive") as alive, self.log.path.open("ab") as log:
             # Every server process inherits this lock, and the last to end releases it.
             fcntl.flock(alive, fcntl.LOCK_EX)
             self._server = self._spawn(
@@ -143,18 +157,31 @@ class EmbeddedPostgres:
         options = [f"--username={USER}", "--auth=trust", "--encoding=UTF8", "--locale=C"]
         options += ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
         options += ["--no-sync"] if self.throwaway else []
-        with self.log.open("ab") as log:
+        with self.log.path.open("ab") as log:
             if self._spawn("initdb", options, data=draft, stdout=log).wait():
-                raise StartError(f"The database could not be created:\n{self._log_tail()}")
+                raise StartError(f"The database could not be created:\n{self.log.tail()}")
         draft.rename(self.data)
 
     def _stop(self) -> None:
-        if self.is_alive():
-            with suppress(FileNotFoundError, ProcessLookupError):
-                os.kill(self.pid(), signal.SIGQUIT if self.throwaway else signal.SIGINT)
-            while self.is_alive():
-                time.sleep(0.01)
-        shutil.rmtree(self.sockets, ignore_errors=True)
+        # Asked for an orderly stop while it recovers from a crash, the server can hang.
+        orderly = not self.throwaway and self._answers()
+        for number, seconds in STOP_SECONDS.items():
+            if (orderly or number != signal.SIGINT) and self._stops(number, seconds):
+                shutil.rmtree(self.sockets, ignore_errors=True)
+                return
+        raise StartError(f"A process of PostgreSQL would not stop. See {self.log.path}")
+
+    def _stops(self, number: int, seconds: float) -> bool:
+        now = time.monotonic()
+        deadline, ask_at = now + seconds, now
+        while self.is_alive() and (now := time.monotonic()) < deadline:
+            # Again and again: a server that is only just starting can miss the request.
+            if now >= ask_at:
+                ask_at = now + 1
+                with suppress(FileNotFoundError, IndexError, ProcessLookupError):
+                    os.kill(self.pid(), number)
+            time.sleep(0.01)
+        return not self.is_alive()
 
     def _spawn(
         self, program: str, arguments: list[str], *, data: Path, **options: Any
@@ -206,8 +233,11 @@ class EmbeddedPostgres:
     def _lock_file(self, name: str) -> IO[bytes]:
         return (self.folder / f"{name}.lock").open("ab")
 
-    def _log_tail(self) -> str:
-        return "\n".join(self.log.read_text(errors="replace").splitlines()[-10:])
+
+@cache
+def embedded_postgres(home: Path) -> EmbeddedPostgres:
+    """One for the whole process: only the object that started the server hears how it ends."""
+    return EmbeddedPostgres(home)
 
 
 def try_lock(file: IO[bytes], kind: int = fcntl.LOCK_EX) -> bool:

@@ -118,4 +118,4 @@ def test_a_dump_that_breaks_off_loads_nothing(db, monkeypatch):
 def test_no_command_runs_until_an_interrupted_restore_is_finished(db):
     connection.cursor().execute(f"CREATE TABLE {UNFINISHED_RESTORE} ()")
     with pytest.raises(StartError, match="restore was interrupted"):
-        prepare_tables()
+        prepare_tables("backup", alone=True)

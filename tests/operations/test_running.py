@@ -19,19 +19,37 @@ from core.tasks import Publisher, Task, WakeUp, celery_app, wake, without_waking
 from integrations.vault import public_half
 from operations import launcher
 from operations.broker import Transport
-from operations.home import data_folder
+from operations.home import data_folder, folder_notice
 from operations.postgres import EmbeddedPostgres, StartError, claim_folder
 from tests.support.processes import ROOT, shared_database, signoff, wait_until
 
 WAKE = re.compile(r'\bwake\(\s*"([\w.]+)"')
 
 
-def test_by_default_the_demo_and_real_data_have_separate_folders(monkeypatch, tmp_path):
+@pytest.fixture
+def default_folders(monkeypatch, tmp_path):
     monkeypatch.delenv("SIGNOFF_HOME")
-    monkeypatch.setattr("operations.home.user_data_path", lambda name: tmp_path / name)
-    commands = ["create_user", "demo", "create_token", "serve", "create_token", "seed_demo"]
-    folders = [data_folder(command).name for command in commands]
-    assert folders == ["main", "demo", "demo", "main", "main", "demo"]
+    monkeypatch.setattr("operations.home.user_data_path", lambda name: tmp_path)
+    return lambda name: EmbeddedPostgres(tmp_path / name).data.mkdir(parents=True)
+
+
+def test_real_data_wins_over_the_demo_whichever_was_started_last(default_folders, tmp_path):
+    default_folders("main")
+    default_folders("demo")
+    (tmp_path / "use-demo").touch()  # As 0.1.0 left it.
+    folders = [data_folder(command).name for command in ("demo", "backup", "erase_customer")]
+    assert folders == ["demo", "main", "main"]
+    assert folder_notice("backup") == ""
+
+
+def test_a_command_on_the_demo_says_so(default_folders, monkeypatch):
+    assert (data_folder("backup").name, folder_notice("backup")) == ("main", "")
+    default_folders("demo")
+    folders = [data_folder(command).name for command in ("backup", "serve", "restore")]
+    assert folders == ["demo", "main", "main"]
+    assert "acts on the demo shop" in folder_notice("backup")
+    monkeypatch.setenv("DATABASE_URL", "postgresql:///real")
+    assert (data_folder("backup").name, folder_notice("backup")) == ("main", "")
 
 
 def test_the_database_outlives_kill_9_and_stops_with_its_last_user(tmp_path):
@@ -83,13 +101,24 @@ def test_the_broker_uses_the_whole_database_address(db, settings):
     settings.DATABASE_URL = shared_database()["DATABASE_URL"] + "?application_name=a%20b"
     with celery_app().connection_for_write() as broker:
         assert isinstance(broker.transport, Transport)
-        with broker.transport._get_pgmq_client().pool.connection() as connection:
+        with broker.transport.pool.connection() as connection:
             assert connection.execute("SHOW application_name").fetchone() == ("a b",)
 
 
-def test_only_consumers_listen_for_notifications():
-    options = [celery_app(consuming=it).conf.broker_transport_options for it in (True, False)]
-    assert [each["use_notify"] for each in options] == [True, False]
+def test_a_waiting_consumer_is_woken_at_once_and_only_it_listens(db, settings, monkeypatch):
+    settings.DATABASE_URL = shared_database()["DATABASE_URL"]
+    monkeypatch.setattr("operations.broker.MAX_WAIT_SECONDS", 30)
+    app = celery_app()
+    with app.connection_for_read() as reader, app.connection_for_write() as writer:
+        incoming, outgoing = reader.SimpleQueue("probe"), writer.SimpleQueue("probe")
+        incoming.consumer.consume()
+        threading.Timer(0.1, outgoing.put, ["hello"]).start()
+        started = time.monotonic()
+        with pytest.raises(TimeoutError):
+            reader.drain_events()
+        assert time.monotonic() - started < 20
+        assert incoming.get(timeout=5).payload == "hello"
+        assert writer.transport._listener is None
 
 
 def test_a_wake_up_reaches_the_queue_that_was_asked_for(db, settings):

@@ -6,6 +6,7 @@ from datetime import timedelta
 from decimal import Decimal
 from io import StringIO
 
+import psycopg
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
@@ -35,6 +36,23 @@ def test_not_ready_until_migrated(db, client):
     MigrationRecorder(connection).record_unapplied("operations", "0001_initial")
     response = client.get("/healthz")
     assert (response.status_code, response.json()) == (503, {"status": "migrations pending"})
+
+
+def test_not_ready_when_nothing_can_be_written(db, client):
+    def full(execute, sql, *query):
+        if sql.startswith("CREATE"):
+            raise OperationalError from psycopg.errors.DiskFull()
+        return execute(sql, *query)
+
+    with connection.execute_wrapper(full):
+        response = client.get("/healthz")
+    assert (response.status_code, response.json()) == (503, {"status": "disk full"})
+    assert client.get("/healthz").status_code == 200
+
+
+def test_not_ready_on_a_read_only_database(db, client):
+    connection.cursor().execute("SET LOCAL transaction_read_only = on")
+    assert client.get("/healthz").json() == {"status": "database read-only"}
 
 
 def test_alive_but_not_ready_without_the_database(api, agent):
@@ -124,6 +142,21 @@ def test_doctor_passes_a_sound_installation(examined):
     checks = examined()
     assert {"database", "broker", "files", "embedder", "model", "workers", "mail"} <= set(checks)
     assert [check for check in checks.values() if not check.ok] == []
+
+
+@pytest.mark.parametrize(
+    ("versions", "detail"),
+    [
+        (("15.9", "0.8.0"), "PostgreSQL 15.9 is too old"),
+        (("16.1", "0.7.4"), "pgvector 0.7.4 is too old"),
+        (("16.1", ""), "pgvector is missing"),
+        (("19beta1", "0.10.0"), "embedded PostgreSQL 19beta1, pgvector 0.10.0, up to date"),
+    ],
+)
+def test_doctor_judges_the_servers_versions(db, monkeypatch, versions, detail):
+    monkeypatch.setattr(doctor, "_server_versions", lambda: versions)
+    check = next(doctor.examine())
+    assert (check.detail, check.ok) == (detail, "up to date" in detail)
 
 
 def test_doctor_names_each_fault_and_its_fix(examined, settings, model_server, tmp_path):

@@ -5,10 +5,11 @@ import subprocess
 import sys
 import tarfile
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
-from tests.support.processes import ROOT, environment
+from tests.support.processes import ROOT, environment, signoff
 
 RELEASE = Path(__file__).with_name("0.1.0")
 SHOWN = json.loads((RELEASE / "shown.json").read_text())
@@ -96,6 +97,21 @@ def test_a_backup_of_its_upgraded_data_folder_restores(tmp_path):
     open_with_todays_code(tmp_path)
     (tmp_path / "second").mkdir()
     check(open_with_todays_code(tmp_path / "second", tmp_path / "read.zip"))
+
+
+@pytest.mark.chaos
+def test_a_backup_keeps_its_tables_and_any_other_command_updates_them(tmp_path):
+    home = tmp_path / "home"
+    unpack(home)
+    signoff("backup", tmp_path / "before.zip", SIGNOFF_HOME=home)
+    assert migrations_in(tmp_path / "before.zip") == migrations_in(RELEASE / "backup.zip")
+    assert "The audit log verifies" in signoff("verify_audit", SIGNOFF_HOME=home).stdout
+    signoff("migrate", "--check", SIGNOFF_HOME=home)
+
+
+def migrations_in(backup):
+    with ZipFile(backup) as archive:
+        return sorted(json.loads(archive.read("manifest.json"))["migrations"])
 
 
 def test_a_changed_or_missing_value_is_a_loss_and_an_added_one_is_not():

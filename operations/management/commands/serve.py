@@ -10,7 +10,7 @@ from django.db import connections
 from accounts.models import User
 from demo.identity import is_demo_database
 from operations.launcher import ROLES, launch, require_free_port
-from operations.schema import migrate
+from operations.schema import migrate, unapplied_migrations
 
 LOOPBACK = "127.0.0.1"
 START_AFRESH = "For real customers, use another SIGNOFF_HOME or DATABASE_URL."
@@ -40,7 +40,9 @@ class Command(BaseCommand):
             raise CommandError(f"There is no role {unknown.pop()}. Choose from {', '.join(ROLES)}.")
         if "web" in roles:
             require_free_port(host, port)
-        migrate()
+        if unapplied_migrations():
+            self.stdout.write("Updating the database for this version.")
+            migrate()
         self.prepare(host)
         connections.close_all()
 
