@@ -37,19 +37,36 @@ class Problem(models.TextChoices):
     NO_ANSWER = "NO_ANSWER", _("The request was sent but no clear answer came back.")
     NOT_PERFORMED = "NOT_PERFORMED", _("The provider has no record of it. It can be retried.")
     BOUNCED = "BOUNCED", _("The reply came back undelivered.")
-    REFUND_PENDING = "REFUND_PENDING", _("Stripe has the refund but has not completed it yet.")
+    REFUND_PENDING = "REFUND_PENDING", _("The provider has accepted it but not completed it yet.")
     REFUND_OVERDUE = (
         "REFUND_OVERDUE",
-        _("Stripe has had the refund for a day without completing it."),
+        _("The provider has had it for a day without completing it."),
     )
     UNKNOWN_REFUND = (
         "UNKNOWN_REFUND",
         _("Nothing was paid: the provider shows a refund of this order that Signoff didn't know."),
     )
-    REFUND_FAILED = "REFUND_FAILED", _("Stripe reports that the refund failed or was cancelled.")
+    REFUND_FAILED = (
+        "REFUND_FAILED",
+        _("The provider reports that the refund failed or was cancelled."),
+    )
     WRONG_PAYMENT = (
         "WRONG_PAYMENT",
         _("Stripe has no such payment in the order's currency. Check its payment reference."),
+    )
+    NO_SUCH_STORE = "NO_SUCH_STORE", _("No open store answers at that address.")
+    NO_PERMISSION = (
+        "NO_PERMISSION",
+        _("The store's app lacks a permission. Give it the scopes that the Stores page names."),
+    )
+    UNREADABLE_ANSWER = "UNREADABLE_ANSWER", _("The store's answer could not be read as orders.")
+    WRONG_ORDER = (
+        "WRONG_ORDER",
+        _("The store has no one order with this number, customer and currency."),
+    )
+    ORDER_MOVED_ON = (
+        "ORDER_MOVED_ON",
+        _("Nothing was changed: the store shows the order as shipped or cancelled."),
     )
     INTERRUPTED = "INTERRUPTED", _("The executor stopped before it could record the result.")
     FILE_UNREADABLE = "FILE_UNREADABLE", _("A file of this reply could not be read from storage.")
