@@ -42,9 +42,17 @@ def replies_citing(
 
 def read_impact(*, actor: User, version: Version) -> QuerySet[Action]:
     record("version.impact_read", actor=actor, target=version)
-    replies = replies_citing(actor, version)
-    citing = [pk for (pk,) in execute(_SOME_CITING, [[version.pk], FEW + 1])]
-    if len(citing) <= FEW:
-        # Asked for the newest of so few, PostgreSQL would read every action to fill one page.
-        replies = replies.filter(pk__in=citing)
+    replies = _among_few(replies_citing(actor, version), version)
     return replies.select_related("ticket", "approved_by").order_by("-pk")
+
+
+def count_replies(version: Version, *, limit: int) -> int:
+    """In every ticket, for the policy's editors. They learn a number and nothing else."""
+    sent = Action.objects.filter(kind=Action.Kind.REPLY, status__in=SENT)
+    return _among_few(sent.filter(source_ids__overlap=[version.pk]), version)[:limit].count()
+
+
+def _among_few(replies: QuerySet[Action], version: Version) -> QuerySet[Action]:
+    """Asked for some of so few, PostgreSQL would read every action to fill one page."""
+    citing = [pk for (pk,) in execute(_SOME_CITING, [[version.pk], FEW + 1])]
+    return replies.filter(pk__in=citing) if len(citing) <= FEW else replies

@@ -1,15 +1,17 @@
 """Who reads and edits which document. One that is not restricted is for every team."""
 
 from django.db.models import Q, QuerySet
+from guardian.shortcuts import get_objects_for_user
 
 from accounts.access import Perm, teams_with
 from accounts.models import User
 from audit.trail import denied
 from core.errors import Forbidden, NotFound
-from knowledge.models import Document, GroupGrant, UserGrant, Version
+from knowledge.models import Document, GroupGrant, Version
 
 
 def for_teams(team_ids: list[int]) -> Q:
+    """Guardian answers for one group object at a time, which would cost a query for each team."""
     grants = GroupGrant.objects.filter(group__team__pk__in=team_ids)
     return Q(restricted=False) | Q(pk__in=grants.values("content_object"))
 
@@ -19,8 +21,11 @@ def for_user(user: User, perm: str = Perm.VIEW_KNOWLEDGE) -> Q:
         return Q(pk__in=[])
     if user.is_superuser:
         return Q()
-    grants = UserGrant.objects.filter(user=user)
-    return for_teams(teams_with(user, perm)) | Q(pk__in=grants.values("content_object"))
+    # Not through their groups: a team counts only where the user holds `perm` in it.
+    shared = get_objects_for_user(
+        user, "view_document", Document, use_groups=False, accept_global_perms=False
+    )
+    return for_teams(teams_with(user, perm)) | Q(pk__in=shared.values("pk"))
 
 
 def visible_documents(user: User) -> QuerySet[Document]:

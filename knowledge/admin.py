@@ -2,7 +2,8 @@ from copy import copy
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
@@ -120,12 +121,15 @@ class DocumentAdmin(ServiceAdmin):
         actor, given = actor_of(request), form.cleaned_data
         if form.words_changed():
             content = {name: given[name] for name in ("title", "text", "expected_number")}
-            obj.pk = editing.save_document(
-                actor=actor, slug=obj.slug, **content
-            ).version.document_id
+            version = editing.save_document(actor=actor, slug=obj.slug, **content).version
+            obj.pk = version.document_id
+            if not given.get("reason"):
+                transaction.on_commit(
+                    lambda: messages.info(request, editing.summary_of(version.document, version))
+                )
         if {"teams", "users"} & set(form.changed_data):
             grants.set_readers(
                 actor=actor, slug=obj.slug, teams=list(given["teams"]), users=list(given["users"])
             )
-        if given["reason"]:
+        if given.get("reason"):
             documents.disable_document(actor=actor, slug=obj.slug, reason=given["reason"])

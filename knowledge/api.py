@@ -16,13 +16,15 @@ from core.errors import Invalid
 from core.files.reading import uploaded_files
 from core.inputs import clean_choice
 from core.rest import valid
-from knowledge import documents, editing, gaps, grants
+from knowledge import documents, editing, gaps, grants, settling
 from knowledge import serializers as shapes
-from knowledge.access import access_document, access_version
+from knowledge.access import access_document, access_version, may_edit
 from knowledge.changes import changed_terms, diff_versions
-from knowledge.importing import ImportOutcome, import_uploads
+from knowledge.importing import File, ImportOutcome, import_uploads
 from knowledge.models import Document, Status, Version
+from knowledge.readers.notes import explained
 from knowledge.readers.terms import read_terms
+from knowledge.timeline import Timeline
 
 
 class Documents(ListAPIView[Version]):
@@ -52,7 +54,7 @@ class Documents(ListAPIView[Version]):
         if "teams" in body:
             body["teams"] = editing.teams_named(body["teams"])
         version, created = editing.save_document(actor=actor, **body)
-        return _document(version.document, 201 if created else 200)
+        return _document(version.document, 201 if created else 200, version if created else None)
 
 
 @extend_schema(responses=shapes.DocumentSerializer)
@@ -65,7 +67,9 @@ def document(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def version(request: Request, slug: str, number: int) -> Response:
     found = access_version(actor_of(request), slug, number)
-    return Response(shapes.VersionTextSerializer(found).data)
+    # They quote what the file hides.
+    warnings = explained(found.notes) if may_edit(actor_of(request), found.document) else []
+    return Response({**shapes.VersionTextSerializer(found).data, "warnings": warnings})
 
 
 @extend_schema(parameters=[shapes.DiffQuerySerializer], responses=shapes.DiffSerializer)
@@ -92,7 +96,7 @@ def disable(request: Request, slug: str) -> Response:
 def rollback(request: Request, slug: str) -> Response:
     """Publish an earlier version again, as a new one."""
     restored, created = documents.roll_back(**_edit(request, slug, shapes.VersionNumberSerializer))
-    return _document(restored.document, 201 if created else 200)
+    return _document(restored.document, 201 if created else 200, restored if created else None)
 
 
 @extend_schema(request=shapes.VersionNumberSerializer, responses=shapes.DocumentSerializer)
@@ -100,7 +104,14 @@ def rollback(request: Request, slug: str) -> Response:
 def release(request: Request, slug: str) -> Response:
     """Let a candidate version go live."""
     released = documents.release_version(**_edit(request, slug, shapes.VersionNumberSerializer))
-    return _document(released.document)
+    return _document(released.document, saved=released)
+
+
+@extend_schema(request=shapes.SettleSerializer, responses=shapes.DocumentSerializer)
+@api_view(["POST"])
+def settle(request: Request, slug: str) -> Response:
+    """Decide on a document that nearly repeats another, or whose file has gone."""
+    return _document(settling.settle_document(**_edit(request, slug, shapes.SettleSerializer)))
 
 
 @extend_schema(request=shapes.ReadersSerializer, responses=shapes.DocumentSerializer)
@@ -120,7 +131,7 @@ def upload(request: Request) -> Response:
     """Import files, each of which fails alone. The answer is 400 only if all of them failed."""
     actor = actor_of(request)
     require_anywhere(actor, Perm.EDIT_KNOWLEDGE)
-    uploads = [(file.name, file.open) for file in uploaded_files(request)]
+    uploads = [File(file.name, file.open) for file in uploaded_files(request)]
     # Read as front matter is: a serializer takes a form's absent `internal` for False.
     written = {name: v[0] if len(v) == 1 else v for name, v in request.POST.lists()}
     results = import_uploads(actor=actor, uploads=uploads, terms=read_terms(written))
@@ -165,9 +176,10 @@ def _edit(request: Request, slug: str, shape: Any) -> dict[str, Any]:
     return {"actor": actor, "slug": slug, **valid(shape, request.data)}
 
 
-def _document(found: Document, status: int = 200) -> Response:
+def _document(found: Document, status: int = 200, saved: Version | None = None) -> Response:
     versions = editing.history(found)
     teams, users = grants.readers_of(found)
+    line = Timeline(versions)
     body = {
         "slug": found.slug,
         "title": editing.current_of(versions).title,
@@ -175,5 +187,8 @@ def _document(found: Document, status: int = 200) -> Response:
         "teams": [team.slug for team in teams],
         "users": [user.email for user in users],
         "versions": versions[::-1],
+        "timeline": [{"start": at, "number": v and v.number} for at, v in line.periods()],
+        "summary": line.summary(saved),
+        "unsettled": editing.needs_settling(found, versions),
     }
     return Response(shapes.DocumentSerializer(body).data, status)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, access_team, require_anywhere
@@ -13,9 +13,10 @@ from audit.trail import service
 from core.errors import Conflict, Invalid
 from core.inputs import clean_line, clean_text
 from knowledge.access import visible_documents
-from knowledge.documents import Published, publish_version
-from knowledge.models import Document, Status, Version
+from knowledge.documents import Published, is_unsettled, publish_version
+from knowledge.models import Document, Origin, Status, Version
 from knowledge.retrieval import Retrieval, Scope, retrieve
+from knowledge.timeline import Timeline
 
 MAX_QUESTION_LENGTH = 5000
 _STANDING: dict[str, int] = {Status.AVAILABLE: 0, Status.DISABLED: 2}
@@ -52,6 +53,23 @@ def history(document: Document) -> list[Version]:
     return list(document.versions.select_related("created_by").defer("text").order_by("-number"))
 
 
+def summary_of(document: Document, saved: Version | None = None) -> str:
+    return Timeline(history(document)).summary(saved)
+
+
+def needs_settling(document: Document, versions: list[Version]) -> bool:
+    in_use = any(version.status != Status.DISABLED for version in versions)
+    return in_use and (document.file_gone or is_unsettled(document))
+
+
+def to_settle(user: User) -> QuerySet[Document]:
+    """The documents in use that an import left for their owner to decide on."""
+    in_use = Version.objects.exclude(status=Status.DISABLED)
+    repeating = Exists(in_use.filter(document=OuterRef("repeats")))
+    noticed = visible_documents(user).filter(Q(file_gone=True) | repeating)
+    return noticed.filter(Exists(in_use.filter(document=OuterRef("pk"))))
+
+
 def current_of(versions: list[Version]) -> Version:
     """The version of a history that `current_versions` would list."""
     return min(versions, key=lambda version: (_STANDING.get(version.status, 1), -version.number))
@@ -69,6 +87,7 @@ def try_question(
     """What a run would retrieve. With `upcoming`, scheduled and held versions count as live."""
     require_anywhere(actor, Perm.VIEW_KNOWLEDGE)
     waiting = Version.objects.filter(status=Status.READY, document__in=visible_documents(actor))
+    waiting = waiting.exclude(origin=Origin.RETURNED)
     newest = waiting.order_by("document", "-number").distinct("document")
     scope = Scope(
         team_id=access_team(actor, Perm.VIEW_KNOWLEDGE, team).pk if team else None,

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from django.utils.translation import gettext as _
-from guardian.shortcuts import assign_perm
+from guardian.shortcuts import assign_perm, get_groups_with_perms, get_users_with_perms, remove_perm
 
 from accounts.models import Team, User
 from audit.trail import record, service
@@ -27,8 +27,8 @@ def set_readers(
 def readers_of(document: Document) -> tuple[list[Team], list[User]]:
     if not document.restricted:
         return [], []
-    teams = Team.objects.filter(group__in=document.group_grants.values("group"))
-    return list(teams), list(User.objects.filter(pk__in=document.user_grants.values("user")))
+    teams = Team.objects.filter(group__in=get_groups_with_perms(document))
+    return list(teams), list(get_users_with_perms(document, with_group_users=False))
 
 
 def grant_to(
@@ -42,8 +42,8 @@ def grant_to(
     lock_versions([document.pk])
     document.restricted = restricted
     document.save(update_fields=["restricted"])
-    document.group_grants.all().delete()
-    document.user_grants.all().delete()
+    for grantee in [*(team.group for team in old_teams), *old_users]:
+        remove_perm("view_document", grantee, document)
     for grantee in [*(team.group for team in teams), *users]:
         assign_perm("view_document", grantee, document)
     if not may_edit(actor, document):

@@ -1,7 +1,6 @@
 """How versions take over from each other and end. Callers hold the lock of each document."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
 
 from django.db.models import Q
 from django.utils import timezone
@@ -23,18 +22,20 @@ def put_in_place(indexed: Sequence[Version], locked: Sequence[Version]) -> None:
     """Make each fully indexed version live, unless its time has not come or has gone."""
     now = timezone.now()
     live = {each.document_id: each for each in locked if each.status == Status.AVAILABLE}
+    due = [each for each in indexed if each.takes_over_at and each.takes_over_at <= now]
     for version in indexed:
+        if version not in due and version.status != Status.READY:
+            move(version, Status.READY, lease_until=None, error="")
+    for version in sorted(due, key=lambda version: version.precedence):
         current = live.get(version.document_id)
-        if version.takes_over_at is None or version.takes_over_at > now:
-            if version.status != Status.READY:
-                move(version, Status.READY, lease_until=None, error="")
-        elif version.ends_at and version.ends_at <= now:
-            end_version(version, Ending.EXPIRED)
-        elif current and _precedence(current) > _precedence(version):
+        if current and current.precedence > version.precedence:
             end_version(version, Ending.REPLACED)
+            continue
+        if current:
+            end_version(live.pop(version.document_id), Ending.REPLACED)
+        if version.ends_at and version.ends_at <= now:
+            end_version(version, Ending.EXPIRED)
         else:
-            if current:
-                end_version(current, Ending.REPLACED)
             move(version, Status.AVAILABLE, available_at=now, lease_until=None, error="")
             live[version.document_id] = version
 
@@ -58,7 +59,3 @@ def follow_schedule() -> None:
         if version.status == Status.AVAILABLE and version.ends_at and version.ends_at <= now:
             end_version(version, Ending.EXPIRED)
     put_in_place([v for v in locked if v.pk in due and v.status == Status.READY], locked)
-
-
-def _precedence(version: Version) -> tuple[datetime | None, int]:
-    return version.takes_over_at, version.number

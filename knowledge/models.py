@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 import pgtrigger
@@ -16,7 +17,8 @@ from core.leases import Leased
 from core.states import Machine
 
 # What a version says and where it applies. None of it ever changes.
-CONTENT = ("title", "text", "products", "regions", "internal", "starts_at", "ends_at")
+WORDING = ("title", "text", "products", "regions", "internal")
+CONTENT = (*WORDING, "starts_at", "ends_at")
 
 
 class Document(models.Model):
@@ -24,6 +26,12 @@ class Document(models.Model):
     # Kept apart from the grants, so that deleting the last grantee opens the document to nobody.
     restricted = models.BooleanField(_("restricted"), default=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
+    # Where an import last found it, so that the next one can notice that it has gone.
+    folder = models.TextField(blank=True, default="")
+    source_file = models.TextField(blank=True, default="")
+    file_gone = models.BooleanField(default=False)
+    # While it nearly repeats this other document, its versions are held.
+    repeats = models.ForeignKey("self", models.SET_NULL, "+", null=True, blank=True)
 
     class Meta:
         verbose_name = _("document")
@@ -55,6 +63,13 @@ class Ending(models.TextChoices):
     WITHDRAWN = "withdrawn", _("Withdrawn")
 
 
+class Origin(models.TextChoices):
+    """Why Signoff made a version. One that a person saved has no origin."""
+
+    RETURNED = "returned"
+    CORRECTED = "corrected"
+
+
 class Version(Leased):
     machine = Machine(
         {
@@ -77,6 +92,15 @@ class Version(Leased):
     source_name = models.CharField(_("file"), max_length=300, blank=True)
     created_by = models.ForeignKey(User, models.PROTECT, "+", db_index=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
+    # What the file's reader left out or doubted, as in `knowledge.readers.notes`.
+    notes = models.JSONField(default=list, blank=True)
+    origin = models.CharField(max_length=12, choices=Origin, blank=True)
+    based_on = models.ForeignKey("self", models.SET_NULL, "+", null=True, blank=True)
+    # At the end of a temporary version, the text beneath it returns.
+    temporary = models.BooleanField(default=False)
+    beneath = models.ForeignKey("self", models.SET_NULL, "+", null=True, blank=True)
+    # The number of the correction that this scheduled version would have undone.
+    held_by = models.PositiveIntegerField(null=True, blank=True)
 
     status = models.CharField(_("status"), max_length=12, choices=Status, default=Status.PROCESSING)
     # When it is meant to take over; of two versions, the later wins. A candidate has no such time.
@@ -116,6 +140,15 @@ class Version(Leased):
     @property
     def is_candidate(self) -> bool:
         return self.takes_over_at is None
+
+    @property
+    def start(self) -> datetime:
+        assert self.takes_over_at, "A candidate has no start."
+        return self.takes_over_at
+
+    @property
+    def precedence(self) -> tuple[datetime, int]:
+        return self.start, self.number
 
     def progress(self) -> tuple[int, int]:
         """How many of its passages are embedded, and how many there are."""

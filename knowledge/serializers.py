@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from knowledge.importing import ImportOutcome
 from knowledge.models import Status
+from knowledge.settling import Decision
 
 MAX_NUMBER = 2**31 - 1
 
@@ -33,6 +34,12 @@ class NewDocumentSerializer(TermsSerializer):
     title = serializers.CharField(allow_blank=True)
     text = serializers.CharField(trim_whitespace=False)
     expected_number = _number(required=False, help_text="The newest version that you have seen.")
+    based_on = _number(
+        required=False, help_text="The version that you edited. If it is waiting, it is replaced."
+    )
+    then_stop = serializers.BooleanField(
+        required=False, help_text="At `ends_at`, stop using the policy: no earlier text returns."
+    )
 
 
 class UploadSerializer(TermsSerializer):
@@ -46,6 +53,10 @@ class VersionNumberSerializer(serializers.Serializer[Any]):
 class DisableSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField()
     number = _number(required=False, help_text="Only this version; otherwise all.")
+
+
+class SettleSerializer(serializers.Serializer[Any]):
+    decision = serializers.ChoiceField(Decision.values)
 
 
 class ReadersSerializer(serializers.Serializer[Any]):
@@ -84,6 +95,8 @@ class VersionSerializer(serializers.Serializer[Any]):
     ending = serializers.CharField()
     reason = serializers.CharField()
     error = serializers.CharField()
+    temporary = serializers.BooleanField(help_text="At its end, the earlier text returns.")
+    origin = serializers.CharField(help_text="`returned` or `corrected`, if Signoff made it.")
 
 
 class VersionTextSerializer(VersionSerializer):
@@ -91,6 +104,7 @@ class VersionTextSerializer(VersionSerializer):
     progress = serializers.ListField(
         child=serializers.IntegerField(), help_text="Passages indexed, and passages in all."
     )
+    warnings = _names(required=False, help_text="What was left out of the file. For editors.")
 
 
 class ListedDocumentSerializer(VersionSerializer):
@@ -100,11 +114,19 @@ class ListedDocumentSerializer(VersionSerializer):
     restricted = serializers.BooleanField(source="document.restricted")
 
 
+class PeriodSerializer(serializers.Serializer[Any]):
+    start = serializers.DateTimeField(allow_null=True, help_text="Null for the present.")
+    number = serializers.IntegerField(allow_null=True, help_text="Null while none is in use.")
+
+
 class DocumentSerializer(ReadersSerializer):
     slug = serializers.CharField()
     title = serializers.CharField()
     restricted = serializers.BooleanField()
     versions = VersionSerializer(many=True, help_text="Oldest first.")
+    timeline = PeriodSerializer(many=True)
+    summary = serializers.CharField(help_text="What customers will be told, and from when.")
+    unsettled = serializers.BooleanField(help_text="It repeats another, or its file has gone.")
 
 
 class DiffSerializer(serializers.Serializer[Any]):
@@ -119,6 +141,8 @@ class ImportedSerializer(serializers.Serializer[Any]):
     version = serializers.IntegerField(allow_null=True)
     code = serializers.CharField()
     detail = serializers.CharField()
+    summary = serializers.CharField()
+    unsettled = serializers.BooleanField()
 
 
 class UploadResultsSerializer(serializers.Serializer[Any]):

@@ -10,6 +10,7 @@ urlpatterns = [
     path("documents/<str:slug>/disable/", api.disable, name="api-disable"),
     path("documents/<str:slug>/rollback/", api.rollback, name="api-rollback"),
     path("documents/<str:slug>/release/", api.release, name="api-release"),
+    path("documents/<str:slug>/settle/", api.settle, name="api-settle"),
     path("documents/<str:slug>/readers/", api.readers, name="api-readers"),
     path("knowledge/uploads/", api.upload, name="api-upload"),
     path("knowledge/search/", api.search, name="api-search"),

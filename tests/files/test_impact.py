@@ -49,6 +49,13 @@ def test_the_page_counts_no_hidden_ticket(replies, client, outsider, django_asse
     with django_assert_max_num_queries(10):
         page = client.get("/knowledge/documents/returns/impact/?version=1").text
     assert "Theirs" in page and "1 reply in" in page and "Perhaps sent" not in page
+    assert "relied on this version." not in page
+
+
+def test_an_editor_sees_how_many_replies_relied_on_it_and_no_more(replies, client, editor):
+    client.force_login(editor)
+    page = client.get("/knowledge/documents/returns/impact/?version=1").text
+    assert "3 sent replies relied" in page and "Theirs" not in page and "/tickets/" not in page
 
 
 def test_a_long_list_is_paged_and_counted_only_so_far(replies, client, agent, monkeypatch):

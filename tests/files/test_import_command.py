@@ -5,9 +5,12 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.access import system_user
-from knowledge.documents import disable_document, roll_back
+from core.errors import Conflict
+from knowledge.documents import disable_document, release_version, roll_back
+from knowledge.editing import to_settle
 from knowledge.grants import readers_of
 from knowledge.models import Version
+from knowledge.settling import settle_document
 from tests.support.knowledge import publish
 
 pytestmark = pytest.mark.django_db
@@ -104,3 +107,84 @@ def test_a_missing_file_is_named(capsys, tmp_path):
     with pytest.raises(CommandError, match="1 of 1"):
         call_command("import_knowledge", str(tmp_path / "gone.md"))
     assert "gone.md: failed. No such file" in capsys.readouterr().err
+
+
+RULE = "# Returns\n\nYou can return unused items within {} days of delivery. We pay for the label."
+
+
+@pytest.fixture
+def renamed(run, tmp_path):
+    (tmp_path / "returns-2026.md").write_text(RULE.format(30))
+    run()
+    (tmp_path / "returns-2026.md").unlink()
+    (tmp_path / "returns-2027.md").write_text(RULE.format(14))
+    assert run() == {"returns-2027.md": "added", "returns-2026.md": "missing"}
+
+
+@pytest.mark.parametrize(
+    ("decision", "in_use"),
+    [("replace", [2027]), ("keep", [2026, 2027]), ("discard", [2026])],
+)
+def test_a_renamed_file_is_held_until_its_owner_decides(
+    renamed, run, client, editor, decision, in_use
+):
+    run()
+    with pytest.raises(Conflict, match="nearly repeats"):
+        release_version(actor=editor, slug="returns-2027", number=1)
+    client.force_login(editor)
+    assert "Replace the other" in client.get("/knowledge/documents/returns-2027/").text
+    assert "for you to decide" in client.get("/knowledge/").text
+    assert live() == {"returns-2026": 1}
+
+    client.post("/knowledge/documents/returns-2027/settle/", {"decision": decision})
+    run()
+    assert live() == {f"returns-{year}": 1 for year in in_use}
+
+
+def test_a_later_version_of_a_held_repeat_is_held_too(renamed):
+    publish("returns-2027", "Returns", RULE.format(7))
+    assert live() == {"returns-2026": 1}
+
+
+def test_a_replacement_that_starts_later_ends_the_old_one_then(run, tmp_path, editor):
+    publish("refund-rules", "Returns", RULE.format(30))
+    (tmp_path / "returns.md").write_text(RULE.format(14))
+    run("--starts", "2090-01-01")
+    settle_document(actor=editor, slug="returns", decision="replace")
+    run()
+    old = Version.objects.get(status="AVAILABLE")
+    assert (old.document.slug, old.ends_at.year, old.temporary) == ("refund-rules", 2090, False)
+
+
+def test_a_file_that_has_gone_is_reported_until_it_is_settled(run, tmp_path, api, editor):
+    rows = ['{"id": "x", "text": "One."}', '{"id": "y", "text": "One."}']
+    (tmp_path / "rows.jsonl").write_text("\n".join(rows))
+    (tmp_path / "fees.md").write_text("Five.")
+    (tmp_path / "hours.md").write_text("Nine to six.")
+    run()
+    (tmp_path / "fees.md").unlink()
+    (tmp_path / "hours.md").write_text("")
+    (tmp_path / "rows.jsonl").write_text(rows[0])
+    assert run(fails=True)["fees.md"] == "missing"
+    assert sorted(each.slug for each in to_settle(editor)) == ["fees", "y"]
+
+    for slug, decision in (("fees", "keep"), ("y", "discard")):
+        api(editor).post(f"/api/v1/documents/{slug}/settle/", {"decision": decision}, format="json")
+    assert "missing" not in run(fails=True).values()
+    assert set(live()) == {"fees", "hours", "x"}
+
+
+def test_like_files_for_other_regions_are_no_repeats_but_a_copy_is(run, tmp_path):
+    for name, region in (("returns-1", "EU"), ("returns-2", "US"), ("returns-2 copy", "us")):
+        (tmp_path / f"{name}.md").write_text(f"---\nregion: {region}\n---\n{RULE.format(9)}")
+    run()
+    assert len(live()) == 2 and "returns-1" in live()
+
+
+def test_what_could_not_be_read_is_flagged_on_the_document(run, tmp_path, client, editor, agent):
+    (tmp_path / "fees.md").write_text("The fee is ~~25~~10.")
+    run()
+    for user, is_shown in ((editor, True), (agent, False)):
+        client.force_login(user)
+        page = client.get("/knowledge/documents/fees/").text
+        assert ("Struck-out text was left out: 25." in page) == is_shown

@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from tests.support.knowledge import publish
 
@@ -13,3 +16,9 @@ POLICIES = {
 @pytest.fixture
 def shop(db):
     return {slug: publish(slug, *policy) for slug, policy in POLICIES.items()}
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    start = timezone.now()
+    return lambda days: monkeypatch.setattr(timezone, "now", lambda: start + timedelta(days))

@@ -7,7 +7,7 @@ from knowledge.access import access_document, visible_documents
 from knowledge.availability import hold_versions
 from knowledge.documents import disable_document, publish_version
 from knowledge.grants import set_readers
-from knowledge.importing import import_files
+from knowledge.importing import File, import_files
 from knowledge.models import GroupGrant
 from tests.conftest import make_user
 from tests.knowledge.helpers import RETURNS, found
@@ -80,7 +80,7 @@ def test_someone_who_may_not_read_policies_finds_none(team, integration, admin):
 
 def test_an_import_does_not_confirm_a_guess_at_a_hidden_document(admin, editor, other_team):
     def imported(actor, **terms):
-        found = [("secret.md", lambda: BytesIO(b"Trade customers get 90 days."))]
+        found = [File("secret.md", lambda: BytesIO(b"Trade customers get 90 days."))]
         [result] = import_files(actor=actor, found=found, terms=terms)
         return result.code or result.outcome
 

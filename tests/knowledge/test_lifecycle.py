@@ -28,12 +28,6 @@ def submit(actor, days=30, **options):
     return documents.publish_version(actor=actor, **fields)
 
 
-@pytest.fixture
-def travel(monkeypatch):
-    start = timezone.now()
-    return lambda days: monkeypatch.setattr(timezone, "now", lambda: start + days * DAY)
-
-
 def test_a_version_takes_over_only_once_it_is_indexed(editor, work):
     old = returns()
     submit(editor, 14)

@@ -45,7 +45,10 @@ class TermsForm(forms.Form):
         help_text=_("Informs a draft, but is never quoted to the customer."),
     )
     starts_at = _moment(_("Starts"), _("Until then, the live version stays in use."))
-    ends_at = _moment(_("Ends"), _("After that, it is no longer used."))
+    ends_at = _moment(
+        _("Ends"),
+        _("After that, the text that it changed returns. If it changed none, the policy stops."),
+    )
     candidate = forms.BooleanField(
         label=_("Hold for review"),
         required=False,
@@ -65,10 +68,17 @@ class EditForm(TermsForm):
         widget=forms.Textarea({"rows": 24}),
         help_text=_("Markdown. Start each topic with a ## heading, which citations will name."),
     )
+    then_stop = forms.BooleanField(
+        label=_("Stop the policy at the end"),
+        required=False,
+        help_text=_("No earlier text returns."),
+    )
     expected_number = forms.IntegerField(initial=0, widget=forms.HiddenInput)
+    live_number = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class WriteForm(EditForm):
+    then_stop = None  # type: ignore[assignment]
     slug = forms.CharField(
         label=_("Slug"),
         max_length=200,

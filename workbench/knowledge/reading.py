@@ -10,13 +10,16 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from accounts.access import Perm, require_anywhere
-from ai_runs.impact import read_impact, replies_citing
+from ai_runs.impact import count_replies, read_impact, replies_citing
 from core.errors import NotFound
 from knowledge import editing
 from knowledge.access import access_document, may_edit
 from knowledge.changes import changed_terms, diff_versions
+from knowledge.documents import is_unsettled
 from knowledge.grants import readers_of
-from knowledge.models import Status, Version
+from knowledge.models import Document, Status, Version
+from knowledge.readers.notes import explained
+from knowledge.timeline import Timeline
 from tickets.models import Action
 from workbench.diffs import render_diff
 from workbench.knowledge.display import render_markdown
@@ -27,6 +30,8 @@ PAGE_SIZE = 50
 MAX_COUNTED = 500
 MAX_SHOWN_CHARACTERS = 200_000
 MAX_SHOWN_LINES = 2000
+MAX_PAST_VERSIONS = 3
+MAX_TO_SETTLE_SHOWN = 20
 LABELS = {field.name: field.verbose_name for field in Version._meta.fields}
 FILTERS: dict[str, tuple[Any, list[str]]] = {
     "": (_("All"), Status.values),
@@ -53,6 +58,7 @@ def document_list(request: SignedIn) -> HttpResponse:
         "filters": [(name, label) for name, (label, _statuses) in FILTERS.items()],
         "search": search,
         "show": show,
+        "to_settle": editing.to_settle(request.user).order_by("slug")[:MAX_TO_SETTLE_SHOWN],
         "may_edit": Perm.EDIT_KNOWLEDGE in request.user.grants,
     }
     return render(request, "knowledge/documents.html", context)
@@ -92,9 +98,37 @@ def document(request: SignedIn, slug: str) -> HttpResponse:
         "progress": version.progress(),
         "readers": [*teams, *people],
         "coming": coming,
+        "notes": explained(version.notes) if context["may_edit"] else [],
+        **_timeline(context["versions"]),
+        **_settling(request, context["document"], context["versions"]),
         "pending": replies_citing(request.user, current, [Action.Status.PENDING]).count(),
     }
     return render(request, "knowledge/document.html", context)
+
+
+def _timeline(versions: list[Version]) -> dict[str, Any]:
+    line = Timeline(versions)
+    periods = line.periods()
+    placed = [period.version for period in periods]
+    ended = [each for each in versions if each.available_at and each not in placed]
+    ended.sort(key=lambda version: version.precedence)
+    waiting = [each for each in versions if each.status in FILTERS["waiting"][1]]
+    return {
+        "past": ended[-MAX_PAST_VERSIONS:],
+        "periods": periods,
+        "unplaced": [each for each in reversed(waiting) if each not in placed],
+    }
+
+
+def _settling(request: SignedIn, document: Document, versions: list[Version]) -> dict[str, Any]:
+    if not editing.needs_settling(document, versions):
+        return {}
+    context: dict[str, Any] = {"unsettled": True, "is_repeat": is_unsettled(document)}
+    visible = editing.current_versions(request.user)
+    if context["is_repeat"] and (other := visible.filter(document=document.repeats).first()):
+        lines = diff_versions(other, editing.current_of(versions))[1:MAX_SHOWN_LINES]
+        context |= {"repeated": other, "repeat_lines": list(render_diff(lines))}
+    return context
 
 
 @require_safe
@@ -130,6 +164,8 @@ def impact(request: SignedIn, slug: str) -> HttpResponse:
     context = about(request, slug)
     replies = read_impact(actor=request.user, version=context["version"])
     context["count"] = replies.values("pk")[: MAX_COUNTED + 1].count()
+    if context["may_edit"]:
+        context["total"] = count_replies(context["version"], limit=MAX_COUNTED + 1)
     context["most"] = MAX_COUNTED
     if before := request.GET.get("before"):
         replies = replies.filter(pk__lt=read_id(before, field="before"))

@@ -12,8 +12,9 @@ from accounts.access import Perm, require_anywhere
 from accounts.models import User
 from core.errors import Invalid, NotFound
 from core.files import reading
+from core.inputs import clean_line
 from knowledge.access import visible_documents
-from knowledge.importing import Imported, ImportOutcome, import_uploads
+from knowledge.importing import File, Imported, ImportOutcome, import_uploads
 from knowledge.models import Chunk, Embedding, Status, Version
 from knowledge.readers.formats import NEEDS_CONVERTING, READERS, is_document
 from workbench.knowledge.forms import UploadForm
@@ -59,12 +60,18 @@ def _import(request: SignedIn) -> list[Imported]:
     terms = {name: value for name, value in form.cleaned_data.items() if value}
     if "teams" in terms:
         terms["teams"] = [team.slug for team in terms["teams"]]
-    uploads = [(part.name, part.open) for part in parts]
+    uploads = [File(part.name, part.open) for part in parts]
     # Django drops the folder from a file's name, so the page sends those paths beside the files.
     paths = request.POST.getlist("path")
     if len(paths) == len(parts):
         named = zip(paths, parts, strict=True)
-        uploads = [(path, part.open) for path, part in named if is_document(path)]
+        folder = clean_line(
+            request.POST.get("folder", ""), field="folder", limit=300, required=False
+        )
+        # A server's own folders start with a slash, and an upload must not pass for one.
+        uploads = [
+            File(path, part.open, folder.lstrip("/")) for path, part in named if is_document(path)
+        ]
     if not uploads:
         raise Invalid("FILE_REQUIRED", _("There is no document in that folder."), field="file")
     return import_uploads(actor=request.user, uploads=uploads, terms=terms)

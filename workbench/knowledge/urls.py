@@ -18,5 +18,6 @@ urlpatterns = [
     path("documents/<str:slug>/access/", editing.access, name="document_access"),
     path("documents/<str:slug>/disable/", editing.disable, name="disable_document"),
     path("documents/<str:slug>/restore/", editing.restore, name="restore_version"),
+    path("documents/<str:slug>/settle/", editing.settle, name="settle_document"),
     path("documents/<str:slug>/release/", editing.release, name="release_version"),
 ]

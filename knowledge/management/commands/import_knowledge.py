@@ -9,6 +9,7 @@ from django.core.management.base import CommandError
 
 from accounts.access import system_user
 from core.commands import ServiceCommand, progress_bar
+from knowledge.editing import summary_of
 from knowledge.importing import Imported, ImportOutcome, files_at, import_files
 from knowledge.indexing import index_versions
 from knowledge.models import Status, Version
@@ -64,11 +65,22 @@ class Command(ServiceCommand):
                 self.stdout.write(json.dumps(asdict(result)))
         else:
             self._warn(list(unindexed.values()))
-            self.stdout.write(
-                ", ".join(f"{counts[outcome]} {outcome}" for outcome in ImportOutcome)
-            )
+            self._tell(results)
+            shown = [
+                each for each in ImportOutcome if counts[each] or each != ImportOutcome.MISSING
+            ]
+            self.stdout.write(", ".join(f"{counts[outcome]} {outcome}" for outcome in shown))
         if failed := counts[ImportOutcome.FAILED]:
             raise CommandError(f"{failed} of {len(results)} could not be imported.")
+
+    def _tell(self, results: list[Imported]) -> None:
+        """A first version that is simply live needs no explaining."""
+        first = Version.objects.filter(number=1, status=Status.AVAILABLE, ends_at=None)
+        plain = set(first.values_list("pk", flat=True))
+        for result in results:
+            if result.is_new and result.version_id not in plain:
+                version = Version.objects.defer("text").get(pk=result.version_id or 0)
+                self.stderr.write(f"{result.slug}: {summary_of(version.document, version)}", str)
 
     def _warn(self, results: list[Imported]) -> None:
         for result in results:

@@ -45,6 +45,8 @@ on("htmx:configRequest", ({ formData }) => {
     formData.append("file", file);
     if (pathOf(file)) formData.append("path", pathOf(file));
   }
+  // With the folder's name, the next import of it can tell which files have gone.
+  formData.append("folder", files[0]?.webkitRelativePath.split("/")[0] ?? "");
   bar.hidden = false;
 });
 
