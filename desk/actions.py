@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from audit.trail import record, service
 from core import leases
-from core.errors import Conflict
+from core.errors import Conflict, Invalid
 from desk import lifecycle
 from desk.approval import false_claims
 from desk.authority import approval_error
@@ -21,9 +21,11 @@ from knowledge.availability import hold_versions
 from shop.facts import order_facts, orders_of
 from tickets.access import lock_ticket
 from tickets.choices import ActionKind
+from tickets.lines import choose_lines
 from tickets.models import Action, Message, Ticket
 from tickets.models.actions import AWAITED
 from tickets.models.tickets import UNFINISHED
+from tickets.order_states import LEADS_TO, ruled_out
 from tickets.search import index_text
 from tickets.states import ActionStatus
 
@@ -86,24 +88,31 @@ def still_holds(action: Action) -> bool:
 
 
 def _order_changed(action: Action) -> bool:
-    """The shop may have refunded or corrected the order since. `spent` includes this action."""
+    """The order may have been refunded, shipped or corrected. `spent` includes this action."""
     if not action.order_id:
         return False
     own = orders_of(action.ticket.customer_id).select_for_update(no_key=True)
     order = own.filter(pk=action.order_id).first()
-    if order is None or not action.pays_from_order:
-        return order is None
+    if order is None:
+        return True
     known, _deeds = order_facts(order)
-    return known.spent > known.paid
+    if action.pays_from_order and known.spent > known.paid:
+        return True
+    # Whoever does it by hand may be seen to have done it before they record it here.
+    if known.fulfilment == LEADS_TO.get(action.kind):
+        return False
+    try:
+        choose_lines(known, action.payload.get("lines"))
+    except Invalid:
+        return True
+    return bool(ruled_out(action.kind, known))
 
 
 def _claims_too_much(action: Action) -> bool:
     """What the text rested on may have failed since it was approved."""
     if action.kind != ActionKind.REPLY or "FALSE_COMPLETION" in action.payload["overridden"]:
         return False
-    deed = action.depends_on
-    order = deed.payload.get("order", "") if deed else ""
-    return bool(false_claims(action.ticket, action.payload["body"], about=order))
+    return bool(false_claims(action.ticket, action.payload["body"], about=action.about))
 
 
 def abandon(action: Action, code: str, *, escalate: bool = True) -> None:
@@ -199,8 +208,9 @@ def _finish(action: Action, to: str, actor: User | None, **fields: Any) -> None:
 
 
 def _cancel_dependents(action: Action) -> None:
-    for waiting in action.ticket.actions.filter(depends_on=action, status=ActionStatus.PENDING):
-        lifecycle.cancel(waiting, "DEPENDENCY_FAILED")
+    for waiting in action.later:
+        if waiting.status == ActionStatus.PENDING:
+            lifecycle.cancel(waiting, "DEPENDENCY_FAILED")
 
 
 def _show_as_sent(ticket: Ticket, reply: Action) -> None:

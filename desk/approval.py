@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
+from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
@@ -25,30 +25,18 @@ from desk import lifecycle
 from desk.attachments import check_reply_size
 from desk.authority import approval_error
 from desk.bookkeeping import add_actions
+from desk.plans import Plan as Plan
+from desk.repeats import done_before
 from desk.working import keep_note
 from shop.facts import orders_of
-from shop.ledger import balance
 from shop.models import Order
-from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, WaitingOn
+from tickets.choices import ActionKind, Category, WaitingOn
 from tickets.facts import facts_for
 from tickets.models import Action, Note, Ticket
-from tickets.proposals import Proposal, given_fields, read_proposal
+from tickets.proposals import Proposal, Step, given_fields, read_proposals
 from tickets.states import COMMITTED, Status
 
 MAX_REPLY_CHARS = 20_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    """What a person signs: the exact text, and at most one action that goes before it."""
-
-    body: str
-    action: str = ActionKind.REPLY
-    proposal: Mapping[str, Any] | None = None
-    category: str = ""
-    keep_open: bool = False
-    override_reason: str = ""
-    attachment_ids: Sequence[UUID] = ()
 
 
 def approve(
@@ -63,7 +51,7 @@ def approve(
     """Check the plan against the locked ticket and freeze it into actions. No actor: auto-send."""
     if actor:
         lifecycle.require_supervisor_if_reserved(actor, ticket)
-    elif needs_a_person(ticket) or plan.action != ActionKind.REPLY or plan.override_reason:
+    elif needs_a_person(ticket) or plan.steps or plan.override_reason:
         raise Conflict("PERSON_REQUIRED", _("Only a person may approve this."))
     if ticket.status == Status.COMPLETED:
         raise Conflict("TICKET_COMPLETED", _("Reopen the ticket to reply."))
@@ -71,13 +59,14 @@ def approve(
         plan.body, field="final_reply" if confirming else "body", limit=MAX_REPLY_CHARS
     )
     category = plan.category and clean_choice(plan.category, Category.values, field="category")
-    order, proposal = _read_plan(ticket, plan)
-    findings = check_reply(ticket, body, proposal)
+    orders = lock_orders(ticket, *(step.get("proposal") for step in plan.steps))
+    proposals = read_proposals(plan.steps, facts_of(ticket, plan.steps)) if plan.steps else []
+    findings = check_reply(ticket, body, proposals)
     overridden = pass_findings(actor, ticket, findings, plan.override_reason)
 
-    deed = deed_action(ticket, proposal, order) if proposal else None
-    reply = _reply(ticket, body, overridden, after=deed)
-    actions = [deed, reply] if deed else [reply]
+    deeds = deed_actions(ticket, proposals, orders)
+    reply = _reply(ticket, body, overridden, after=deeds[-1] if deeds else None)
+    actions = [*deeds, reply]
     for action in actions:
         action.needs_supervisor = ticket.needs_supervisor
         if actor and (refusal := approval_error(actor, action)):
@@ -117,36 +106,20 @@ def needs_a_person(ticket: Ticket) -> bool:
     return ticket.needs_supervisor or ticket.unverified or ticket.restored_at is not None
 
 
-def check_reply(ticket: Ticket, body: str, proposal: Proposal | None = None) -> list[Finding]:
-    """What stops this text from being approved together with this proposal."""
-    about, promised = (proposal.order, [proposal.deed]) if proposal else ("", [])
-    findings = check_text(ticket, body, about, promised)
-    repeated = proposal and done_before(ticket, proposal)
-    return [*findings, Finding("REPEATED_ACTION")] if repeated else findings
+def check_reply(
+    ticket: Ticket, body: str, proposals: Sequence[Proposal] | Proposal | None = ()
+) -> list[Finding]:
+    """What stops this text from being approved together with these proposals."""
+    proposals = [proposals] if isinstance(proposals, Proposal) else proposals or ()
+    about = next((each.order for each in proposals if each.order), "")
+    findings = check_text(ticket, body, about, [each.deed for each in proposals])
+    return [*findings, Finding("REPEATED_ACTION")] if done_before(ticket, proposals) else findings
 
 
 def check_text(
     ticket: Ticket, body: str, about: str = "", promised: Sequence[Deed] = ()
 ) -> list[Finding]:
     return [*false_claims(ticket, body, about, promised), *find_secret_requests(body)]
-
-
-def done_before(ticket: Ticket, proposal: Proposal) -> bool:
-    """A customer who writes again, here or in a new ticket, is easily paid again."""
-    if proposal.kind == ActionKind.CHANGE_ADDRESS:
-        return False
-    given = Action.objects.filter(customer=ticket.customer_id, status__in=COMMITTED)
-    if proposal.coupon:
-        return given.filter(coupon=proposal.coupon).exists()
-    if proposal.kind != ActionKind.REFUND:
-        same = {"kind": proposal.kind, "amount": proposal.amount, "coupon": ""}
-        return given.filter(order__number=proposal.order, **same).exists()
-    for order in orders_of(ticket.customer_id).filter(number=proposal.order):
-        entries = list(order.refunds.all())
-        amounts = [each.amount for each in entries if each.stands and not each.is_credit]
-        if proposal.amount in (*amounts, balance(order, entries).unlisted):
-            return True
-    return False
 
 
 def false_claims(
@@ -165,16 +138,31 @@ def false_claims(
     )
 
 
-def lock_order(ticket: Ticket, proposal: Mapping[str, Any] | None) -> Order | None:
+def lock_orders(ticket: Ticket, *proposals: Mapping[str, Any] | None) -> dict[str, Order]:
     """Two tickets may be about one order, so what is left to refund is read under its lock."""
-    number = given_fields(proposal)["order"].upper()
-    orders = orders_of(ticket.customer_id).filter(number=number).select_for_update(no_key=True)
-    return max(orders, key=lambda order: order.pk == ticket.order_id, default=None)
+    numbers = [given_fields(each)["order"].upper() for each in proposals]
+    named = orders_of(ticket.customer_id).filter(number__in=numbers).order_by("pk")
+    locked = named.select_for_update(no_key=True) if numbers else ()
+    return {order.number: order for order in sorted(locked, key=lambda o: o.pk == ticket.order_id)}
+
+
+def facts_of(ticket: Ticket, steps: Sequence[Step], *texts: str) -> Facts:
+    given = [given_fields(step.get("proposal")) for step in steps]
+    return facts_for(ticket, *(each[n] for each in given for n in ("order", "coupon")), *texts)
 
 
 def facts_about(ticket: Ticket, proposal: Mapping[str, Any] | None, *texts: str) -> Facts:
-    given = given_fields(proposal)
-    return facts_for(ticket, given["order"], given["coupon"], *texts)
+    return facts_of(ticket, [{"proposal": proposal}], *texts)
+
+
+def deed_actions(
+    ticket: Ticket, proposals: Sequence[Proposal], orders: Mapping[str, Order]
+) -> list[Action]:
+    """Not yet saved. Each waits for the one before it."""
+    deeds = [deed_action(ticket, each, orders.get(each.order)) for each in proposals]
+    for before, deed in pairwise(deeds):
+        deed.depends_on = before
+    return deeds
 
 
 def deed_action(ticket: Ticket, proposal: Proposal, order: Order | None) -> Action:
@@ -201,13 +189,6 @@ def refuse_if_approved(key: str) -> None:
     if Action.objects.filter(idempotency_key=key, status__in=COMMITTED).exists():
         detail = _("The same action has already been approved on this ticket.")
         raise Conflict("DUPLICATE_ACTION", detail)
-
-
-def _read_plan(ticket: Ticket, plan: Plan) -> tuple[Order | None, Proposal | None]:
-    if clean_choice(plan.action, APPROVABLE_KINDS, field="action") == ActionKind.REPLY:
-        return None, None
-    order = lock_order(ticket, plan.proposal)
-    return order, read_proposal(plan.action, plan.proposal, facts_about(ticket, plan.proposal))
 
 
 def pass_findings(

@@ -10,6 +10,7 @@ from core.money import format_money
 from shop.ledger import ENDED
 from shop.models import Coupon, Order, Refund
 from tickets.choices import ActionKind
+from tickets.lines import frozen_lines, worth
 from tickets.models import Action
 from tickets.states import COMMITTED
 
@@ -39,7 +40,7 @@ def _limit_error(user: User, action: Action) -> Forbidden | None:
     if value is None:
         detail = _("What this is worth is unknown. Name its order, or hand off to a supervisor.")
         return Forbidden("OVER_LIMIT", detail)
-    if value + _given_earlier(action, currency) > limit:
+    if value + _given_with(action, currency) + _given_earlier(action, currency) > limit:
         detail = _("You may approve up to %s on one order. Hand this off to a supervisor.")
         return Forbidden("OVER_LIMIT", detail % format_money(limit, currency))
     return None
@@ -50,16 +51,27 @@ def _order_of(action: Action) -> Order | None:
 
 
 def _value(action: Action) -> int | None:
-    """A reshipment is worth its order, and a percentage coupon that share. None is unknown."""
-    if action.amount or action.kind == ActionKind.CHANGE_ADDRESS:
-        return action.amount or 0
+    """Goods are worth their lines, or else their order, and a percentage coupon that share of it.
+
+    None is unknown.
+    """
+    if action.amount:
+        return action.amount
     order = _order_of(action)
-    if order and action.kind == ActionKind.RESHIP:
-        return order.total
+    if action.kind == ActionKind.RESHIP or action.payload.get("exchange_for"):
+        cost = worth(frozen_lines(action.payload, action.currency))
+        return order.total if cost is None and order else cost
+    if action.kind != ActionKind.COMPENSATE:
+        return 0
     percent = (
         Coupon.objects.filter(code=action.coupon).values_list("percent_off", flat=True).first()
     )
     return order.total * percent // 100 if order and percent else None
+
+
+def _given_with(action: Action, currency: str) -> int:
+    """What goes before it in the same approval, whichever orders that is on."""
+    return sum(_value(each) or 0 for each in action.earlier if each.currency in (currency, ""))
 
 
 def _given_earlier(action: Action, currency: str) -> int:
@@ -71,6 +83,8 @@ def _given_earlier(action: Action, currency: str) -> int:
     money = Refund.objects.filter(order=order, source=Refund.Source.SIGNOFF).exclude(
         state__in=ENDED
     )
+    together = [each.pk for each in action.earlier]
+    others, money = others.exclude(pk__in=together), money.exclude(action_id__in=together)
     if action.status in COMMITTED:  # A failed one that is retried comes after them all.
         others, money = others.filter(pk__lt=action.pk), money.filter(action_id__lt=action.pk)
     goods = sum(_value(each) or 0 for each in others if not each.pays_from_order)

@@ -1,10 +1,11 @@
-"""Every step of an action comes through here, so that the order's ledger always agrees with it."""
+"""Every step of an action comes through here, so that its order always agrees with it."""
 
 from typing import Any
 
 from audit.trail import move
+from checks.facts import Fulfilment
 from shop import ledger
-from shop.models import Refund
+from shop.models import Order, Refund
 from tickets.choices import ActionKind
 from tickets.models import Action
 from tickets.states import ActionStatus
@@ -25,11 +26,21 @@ def add_actions(*actions: Action) -> None:
 
 
 def move_action(action: Action, to: str, **options: Any) -> None:
+    undone = action.status == ActionStatus.SUCCEEDED
     move(action, to, **options)
     _book(action)
+    if undone and action.kind == ActionKind.CANCEL:
+        cancelled = Order.objects.filter(actions=action, fulfilment=Fulfilment.CANCELLED)
+        cancelled.update(fulfilment=Fulfilment.UNKNOWN, status="")
 
 
 def _book(action: Action) -> None:
+    if action.order_id and action.status == ActionStatus.SUCCEEDED:
+        order = Order.objects.filter(pk=action.order_id)
+        if action.kind == ActionKind.CANCEL:
+            order.update(fulfilment=Fulfilment.CANCELLED, status=Fulfilment.CANCELLED)
+        elif action.kind == ActionKind.CHANGE_ADDRESS and (text := action.payload.get("address")):
+            order.update(address=action.payload.get("address_fields") or {"line1": text})
     if action.pays_from_order:
         recorded = action.connector == Action.ELSEWHERE
         entry = Refund(

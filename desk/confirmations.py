@@ -1,7 +1,6 @@
 """The decision on a draft: confirm it, perhaps edited, reject it, or hand the ticket off."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +10,7 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from ai_runs.models import AIRun, Confirmation, Decision, DraftOpening, RunStatus
 from audit.trail import denied, move, service
-from core.errors import Conflict
+from core.errors import Conflict, Invalid
 from core.inputs import clean_choice, clean_text
 from core.tasks import wake
 from desk import lifecycle
@@ -21,8 +20,10 @@ from desk.runs import run_of
 from desk.settling import withdraw
 from desk.working import MAX_NOTE_CHARS, hand_off
 from knowledge.availability import hold_versions
+from shop.facts import order_facts
+from tickets.lines import choose_lines, lines_named_in
 from tickets.models import Action, Ticket
-from tickets.proposals import given_fields
+from tickets.proposals import Step, address_in, given_fields
 from tickets.states import Status
 
 RUN_AFTER = {
@@ -39,6 +40,7 @@ def drafted_plan(run: AIRun) -> Plan:
         body=suggestion.get("draft_reply", ""),
         action=suggestion.get("action", "reply"),
         proposal=suggestion.get("proposal"),
+        actions=suggestion.get("actions") or (),
     )
 
 
@@ -66,7 +68,7 @@ def decide(
     reason = clean_text(reason, field="reason", limit=MAX_NOTE_CHARS, required=not confirming)
     run = _waiting_run(actor, ticket, run_id)
     if confirming:
-        signed = plan if isinstance(plan, Plan) else replace(drafted_plan(run), **(plan or {}))
+        signed = plan if isinstance(plan, Plan) else drafted_plan(run).changed(**(plan or {}))
         return confirm(actor, run, signed, reason)
 
     confirmation = _store(actor, run, decision, ticket.version, reason)
@@ -145,12 +147,32 @@ def _store(
 
 
 def _differs(drafted: Plan, reply: Action) -> bool:
-    deed = reply.depends_on
-    if drafted.body.split() != reply.payload["body"].split():
+    deeds = reply.earlier
+    if drafted.body.split() != reply.payload["body"].split() or len(deeds) != len(drafted.steps):
         return True
-    if deed is None:
-        return drafted.action != "reply"
-    proposed = {name: value for name, value in given_fields(drafted.proposal).items() if value}
-    return drafted.action != deed.kind or any(
-        deed.payload.get(name, value).lower() != value.lower() for name, value in proposed.items()
+    return not all(map(_as_proposed, drafted.steps, deeds))
+
+
+def _as_proposed(step: Step, deed: Action) -> bool:
+    given, signed = step.get("proposal") or {}, deed.proposal
+    texts = {name: " ".join(text.lower().split()) for name, text in given_fields(given).items()}
+    approved = {name: " ".join(str(deed.payload.get(name, "")).lower().split()) for name in texts}
+    if signed.lines and texts["item"] in approved["item"]:  # which also lists the lines
+        texts["item"] = ""
+    return (
+        step["kind"] == deed.kind
+        and all(approved[name] in (text, "") for name, text in texts.items() if text)
+        and signed.address_fields in ({}, address_in(given))
+        and _same_lines(given, deed)
     )
+
+
+def _same_lines(given: Mapping[str, Any], deed: Action) -> bool:
+    if not (deed.order and (given.get("lines") or deed.payload.get("lines"))):
+        return True
+    order, _deeds = order_facts(deed.order)
+    try:
+        chosen = choose_lines(order, given.get("lines"))
+    except Invalid:
+        return False
+    return deed.proposal.lines == (chosen or lines_named_in(order, given.get("item") or ""))

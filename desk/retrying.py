@@ -19,6 +19,7 @@ from core.errors import Conflict
 from desk import approval, lifecycle
 from desk.authority import approval_error
 from desk.bookkeeping import move_action
+from desk.repeats import done_before
 from desk.replies import refuse_withdrawn_text
 from desk.settling import access_action, require_its_turn
 from tickets.choices import ActionKind
@@ -46,14 +47,13 @@ def review_retry(action: Action) -> RetryReview:
     later = _in_its_place(action)
     findings = [Finding("REPLACED_SINCE")] if later else []
     if action.kind == ActionKind.REPLY:
-        about = action.depends_on.payload.get("order", "") if action.depends_on else ""
-        found = approval.check_text(ticket, action.payload["body"], about)
+        found = approval.check_text(ticket, action.payload["body"], action.about)
         return RetryReview(
             [*findings, *(f for f in found if f.code not in action.payload["overridden"])], later
         )
     facts = approval.facts_about(ticket, action.payload)
     proposal = read_proposal(action.kind, action.payload, facts)
-    if approval.done_before(ticket, proposal):
+    if done_before(ticket, [proposal]):
         findings.insert(0, Finding("REPEATED_ACTION"))
     return RetryReview(findings, later, facts.order(proposal.order))
 
@@ -65,7 +65,7 @@ def retry_action(
     """A supervisor approves a failed action again. It is checked as any approval is."""
     action = access_action(actor, ticket_id, action_id, Perm.SUPERVISE)
     ticket = action.ticket
-    approval.lock_order(ticket, action.payload)
+    approval.lock_orders(ticket, action.payload)
     findings = review_retry(action).findings
     if refusal := approval_error(actor, action):
         raise denied(refusal, actor=actor, target=action)

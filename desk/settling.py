@@ -10,13 +10,16 @@ from django.utils.translation import gettext as _
 from accounts.access import Perm
 from accounts.models import User
 from audit.trail import audited, denied, record, service
-from core.errors import Conflict, NotFound
+from checks.facts import Facts
+from core.errors import Conflict, Invalid, NotFound
 from core.inputs import clean_choice, clean_line
+from core.money import clean_currency, to_minor
 from desk import actions, approval, lifecycle
 from desk.bookkeeping import add_actions, move_action
 from desk.working import keep_note
 from tickets.access import access_ticket, require_on
 from tickets.choices import ActionKind
+from tickets.lines import choose_lines
 from tickets.models import Action, Note
 from tickets.proposals import Proposal, amount_within, given_fields, own_order
 from tickets.states import ActionStatus
@@ -98,16 +101,9 @@ def record_done_elsewhere(
     )
     clean_choice(kind, [each for each in ActionKind.values if each != "reply"], field="kind")
     reference = clean_line(reference, field="reference", limit=300)
-    given, order = given_fields(proposal), approval.lock_order(ticket, proposal)
-    done = Proposal(kind)
-    facts = approval.facts_about(ticket, proposal)
-    # A refund counts against its order, or the same money could be paid again here.
-    if given["order"] or given["amount"] or (kind == ActionKind.REFUND and facts.orders):
-        known = own_order(given["order"], facts)
-        pays = kind == ActionKind.REFUND or (kind == ActionKind.COMPENSATE and given["amount"])
-        amount = amount_within(known, given) if pays else None
-        done = Proposal(kind, known.number, amount, known.currency)
-    action = approval.deed_action(ticket, done, order)
+    orders = approval.lock_orders(ticket, proposal)
+    done = _read_done(kind, proposal or {}, approval.facts_about(ticket, proposal))
+    action = approval.deed_action(ticket, done, orders.get(done.order))
     event = record("action.done_elsewhere", actor=actor, target=action, kind=kind)
     action.status, action.connector = ActionStatus.SUCCEEDED, Action.ELSEWHERE
     action.approved_by, action.approval_event_id = actor, event.pk
@@ -115,6 +111,28 @@ def record_done_elsewhere(
     add_actions(action)
     lifecycle.change(ticket, actor=actor)
     return action
+
+
+def _read_done(kind: str, proposal: Mapping[str, Any], facts: Facts) -> Proposal:
+    """It has happened, so the order's state rules nothing out."""
+    given = given_fields(proposal)
+    pays = kind == ActionKind.REFUND or (kind == ActionKind.COMPENSATE and given["amount"])
+    if not facts.orders:
+        number = clean_line(given["order"], field="order", limit=64, required=False).upper()
+        if not (pays and given["amount"]):
+            return Proposal(kind, number)
+        currency = clean_currency(clean_line(given["currency"], field="currency", limit=20))
+        if not (amount := to_minor(given["amount"], currency)):
+            detail = _("The amount must be more than zero.")
+            raise Invalid("INVALID_PROPOSAL", detail, field="amount")
+        return Proposal(kind, number, amount, currency)
+    # A refund counts against its order, or the same money could be paid again here.
+    if not (given["order"] or given["amount"] or pays or proposal.get("lines")):
+        return Proposal(kind)
+    order = own_order(given["order"], facts)
+    lines = choose_lines(order, proposal.get("lines"))
+    paid = amount_within(order, given, lines) if pays else None
+    return Proposal(kind, order.number, paid, order.currency, lines=lines)
 
 
 @service

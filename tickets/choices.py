@@ -50,7 +50,7 @@ class ActionKind(models.TextChoices):
 
 
 # The other kinds are only ever recorded as done elsewhere.
-APPROVABLE_KINDS = ["reply", "refund", "reship", "change_address", "compensate"]
+APPROVABLE_KINDS = ["reply", "refund", "reship", "change_address", "compensate", "cancel", "return"]
 
 
 class WaitingOn(models.TextChoices):

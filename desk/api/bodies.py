@@ -1,9 +1,13 @@
 """What the ticket endpoints take."""
 
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
 from rest_framework.serializers import (
     BooleanField,
     CharField,
     ChoiceField,
+    DictField,
     IntegerField,
     ListField,
     PrimaryKeyRelatedField,
@@ -13,11 +17,35 @@ from rest_framework.serializers import (
 from accounts.models import User
 from ai_runs.models import Decision
 from core.rest import Input, optional_text
+from shop.models.orders import ADDRESS_FIELDS
 from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, Priority
+from tickets.lines import MAX_LINES
+from tickets.proposals import MAX_ACTIONS
 
 
 class VersionedInput(Input):
     expected_version = IntegerField(min_value=0, max_value=2**31)
+
+
+class LineInput(Input):
+    sku = CharField(required=False, allow_blank=True, allow_null=True)
+    title = CharField(required=False, allow_blank=True, allow_null=True)
+    quantity = IntegerField(required=False, allow_null=True, help_text="Default: 1.")
+
+
+_ADDRESS = {"type": "object", "properties": {name: {"type": "string"} for name in ADDRESS_FIELDS}}
+
+
+@extend_schema_field({"oneOf": [_ADDRESS, {"type": "string"}]})
+class AddressField(CharField):
+    """An address in fields, or as one text."""
+
+    def run_validation(self, data: Any = None) -> Any:
+        if isinstance(data, dict):
+            return DictField(child=CharField(allow_blank=True, allow_null=True)).run_validation(
+                data
+            )
+        return super().run_validation(data)
 
 
 class ProposalInput(Input):
@@ -25,8 +53,15 @@ class ProposalInput(Input):
     amount = CharField(required=False, allow_blank=True, allow_null=True, help_text='As "49.00".')
     currency = CharField(required=False, allow_blank=True, allow_null=True)
     coupon = CharField(required=False, allow_blank=True, allow_null=True)
-    address = CharField(required=False, allow_blank=True, allow_null=True)
+    address = AddressField(required=False, allow_blank=True, allow_null=True)
     item = CharField(required=False, allow_blank=True, allow_null=True)
+    lines = ListField(child=LineInput(), required=False, allow_null=True, max_length=MAX_LINES)
+    exchange_for = CharField(required=False, allow_blank=True, allow_null=True)
+
+
+class ActionInput(Input):
+    kind = ChoiceField(APPROVABLE_KINDS[1:])
+    proposal = ProposalInput(required=False, allow_null=True)
 
 
 class NewTicketInput(Input):
@@ -45,6 +80,12 @@ class NewTicketInput(Input):
 class PlanInput(VersionedInput):
     kind = ChoiceField(APPROVABLE_KINDS, required=False, help_text="What to do before replying.")
     proposal = ProposalInput(required=False, allow_null=True)
+    actions = ListField(
+        child=ActionInput(),
+        required=False,
+        max_length=MAX_ACTIONS,
+        help_text="In place of `kind` and `proposal`: several, run in order before the reply.",
+    )
     category = ChoiceField(Category.choices, required=False)
     keep_open = BooleanField(required=False)
     override_reason = optional_text()

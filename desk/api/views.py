@@ -104,8 +104,8 @@ def add_message(*, actor: User, ticket_id: UUID, body: str) -> Ticket:
 
 
 def reply(*, actor: User, ticket_id: UUID, expected_version: int, **fields: Any) -> Action:
-    """Approve a hand-written reply, and perhaps an action that goes before it."""
-    plan = Plan(action=fields.pop("kind", "reply"), **fields)
+    """Approve a hand-written reply, and any actions that go before it."""
+    plan = Plan(body="").changed(**_as_in_a_plan(fields))
     with _echoing(body=plan.body):
         return approve_reply(
             actor=actor, ticket_id=ticket_id, expected_version=expected_version, plan=plan
@@ -123,7 +123,6 @@ def decide(
 ) -> Confirmation:
     """Confirm, reject or hand off the waiting draft. What is left out stays as drafted."""
     reason = plan.pop("reason", "")
-    renamed = {"final_reply": "body", "kind": "action"}
     with _echoing(final_reply=plan.get("final_reply", ""), reason=reason):
         return confirmations.decide(
             actor=actor,
@@ -131,9 +130,16 @@ def decide(
             expected_version=expected_version,
             run_id=ai_run_id,
             decision=action,
-            plan={renamed.get(name, name): value for name, value in plan.items()},
+            plan=_as_in_a_plan(plan),
             reason=reason,
         )
+
+
+def _as_in_a_plan(fields: dict[str, Any]) -> dict[str, Any]:
+    renamed = {"final_reply": "body", "kind": "action"}
+    if "actions" in fields and fields.get("proposal") is None:
+        fields.pop("proposal", None)
+    return {renamed.get(name, name): value for name, value in fields.items()}
 
 
 @contextmanager

@@ -153,7 +153,7 @@ def _stage(
 
 
 def _approved(first: Action) -> Json:
-    reply = first.dependents.first() or first
+    reply = [first, *first.later][-1]
     body = reply.payload.get("body", "")
     return {"body": body, "action": first.kind, "proposal": proposal_in(first)}
 

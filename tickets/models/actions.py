@@ -9,12 +9,15 @@ from core.ids import new_id
 from core.leases import Leased
 from shop.models import Customer, Order
 from tickets.choices import ActionKind
+from tickets.lines import frozen_lines
 from tickets.models.tickets import Ticket
+from tickets.proposals import Proposal
 from tickets.states import ACTION_MACHINE, COMMITTED, ActionStatus
 
 # The code of an UNKNOWN action that the provider has accepted and not yet completed.
 AWAITED = "REFUND_PENDING"
 IN_DOUBT = Q(status=ActionStatus.UNKNOWN) & ~Q(error_code=AWAITED)
+HELD = Q(status=ActionStatus.PENDING, held_at__isnull=False)
 
 
 class Action(Leased):
@@ -46,6 +49,8 @@ class Action(Leased):
     approval_event_id = models.UUIDField()
     needs_supervisor = models.BooleanField(default=False)
     thread_version = models.PositiveIntegerField()
+    # Set when the customer writes before it has run. It then waits for a person to release it.
+    held_at = models.DateTimeField(null=True)
     run_id = models.UUIDField(null=True)
     source_ids = ArrayField(models.BigIntegerField(), default=list, help_text="Policy versions.")
 
@@ -81,6 +86,41 @@ class Action(Leased):
     def approver(self) -> User | None:
         """On whose authority it runs now. None is auto-send."""
         return self.retried_by if self.retried_by_id else self.approved_by
+
+    @property
+    def held(self) -> bool:
+        return self.status == ActionStatus.PENDING and self.held_at is not None
+
+    @property
+    def earlier(self) -> list["Action"]:
+        """The actions of its approval that go before it, in order."""
+        return [*self.depends_on.earlier, self.depends_on] if self.depends_on else []
+
+    @property
+    def later(self) -> list["Action"]:
+        """Those that go after it. The last is the reply."""
+        following = None if self.kind == ActionKind.REPLY else self.dependents.first()
+        return [following, *following.later] if following else []
+
+    @property
+    def proposal(self) -> Proposal:
+        """As it was approved. After the retention period, only what the row itself holds."""
+        texts = ("address", "item", "exchange_for")
+        return Proposal(
+            self.kind,
+            self.payload.get("order") or (self.order.number if self.order else ""),
+            self.amount,
+            self.currency,
+            self.coupon,
+            lines=frozen_lines(self.payload, self.currency),
+            address_fields=self.payload.get("address_fields", {}),
+            **{name: self.payload.get(name, "") for name in texts},
+        )
+
+    @property
+    def about(self) -> str:
+        """For a reply, the order that a claim is about when it names none."""
+        return next(filter(None, (each.payload.get("order") for each in self.earlier)), "")
 
     @property
     def pays_from_order(self) -> bool:
