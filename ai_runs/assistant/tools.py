@@ -116,7 +116,9 @@ def _first_pending(action: Action) -> Action | None:
     """An amendment replaces a whole approval, so it holds only while its first step is pending."""
     if action.status != ActionStatus.PENDING:
         return None
-    together = [action, *action.dependents.all()]
+    together = [*action.earlier, action, *action.later]
+    if action.held or len(together) > 2:
+        return None  # an amendment holds one action, and would drop the others
     if any(each.attachments.exists() for each in together):
         return None  # a preview carries no files, and must not drop them silently
     deed = action.depends_on
