@@ -12,7 +12,7 @@ from accounts.models import Membership, User
 from accounts.service_admin import actor_of
 from audit.models import AuditEvent
 from audit.serializers import AuditEventSerializer
-from core.rest import shown, valid
+from core.rest import shown, valid_query
 
 
 class RoleSerializer(serializers.ModelSerializer[Membership]):
@@ -58,5 +58,5 @@ class AuditEvents(generics.ListAPIView[AuditEvent]):
     serializer_class = AuditEventSerializer
 
     def get_queryset(self) -> QuerySet[AuditEvent]:
-        filters = valid(AuditQuery, self.request.query_params.dict())
+        filters = valid_query(AuditQuery, self.request.query_params.dict())
         return read_events(actor=actor_of(self.request), **filters)

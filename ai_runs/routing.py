@@ -2,13 +2,14 @@
 
 from uuid import UUID
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, require
 from accounts.models import User
 from ai_runs.drafting.case import Setup, default_setup
 from ai_runs.drafting.prompt_files import prompt_files
-from ai_runs.models import ModelRoute
+from ai_runs.models import AutoSend, ModelRoute
 from audit.trail import record, service
 from core.errors import Invalid
 from core.inputs import clean_choice, clean_line
@@ -52,4 +53,24 @@ def set_route(
     }
     route, _created = ModelRoute.objects.update_or_create(team_id=team_id, defaults=choice)
     record("route.set", actor=actor, target=route, **choice)
+    stop_outdated_auto_send(team_id)
     return route
+
+
+def is_teams_own(switch: AutoSend) -> bool:
+    """Whether the pair that earned auto-send is still the team's. A trial of it doesn't count."""
+    setup = setup_for(switch.team_id)
+    return (switch.model, switch.prompt_version) == (setup.model, setup.prompt_version)
+
+
+def stop_outdated_auto_send(team_id: int) -> None:
+    for switch in AutoSend.objects.filter(team_id=team_id, enabled=True).select_for_update():
+        if not is_teams_own(switch):
+            stop_auto_send(switch, cause="MODEL_CHANGED")
+
+
+def stop_auto_send(switch: AutoSend, **why: object) -> None:
+    """It stays off until a supervisor turns it on again, and an alert tells them."""
+    switch.enabled, switch.changed_by, switch.changed_at = False, None, timezone.now()
+    switch.save()
+    record("auto_send.stopped", actor=None, target=switch, category=switch.category, **why)

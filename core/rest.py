@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import IO, Any
 
@@ -20,7 +20,13 @@ from core.money import to_major
 
 
 def valid(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
-    """The declared fields of a request body. Anything else in it is ignored."""
+    """The fields of a request body, which may have no others."""
+    refuse_unknown(_reusable(serializer), data)
+    return valid_query(serializer, data)
+
+
+def valid_query(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
+    """The declared parameters of a query string, which paging and filters share."""
     reader = _reusable(serializer)
     if isinstance(data, dict) and None in data.values():
         # Clients send null for a field that they mean to leave out.
@@ -29,6 +35,34 @@ def valid(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str,
             name: value for name, value in data.items() if value is not None or name in nullable
         }
     return dict(reader.run_validation([] if data is None else data))
+
+
+def refuse_unknown(field: Any, data: Any, path: str = "") -> None:
+    """Ignoring a field such as `cc` would do something other than what the caller asked for."""
+    if isinstance(field, serializers.Serializer) and isinstance(data, Mapping):
+        for name, value in data.items():
+            if name not in field.fields:
+                known = ", ".join(each for each in field.fields if not field.fields[each].read_only)
+                problem = f"There is no such field. The fields are: {known or 'none'}."
+                raise exceptions.ValidationError({f"{path}.{name[:60]}": [problem]})
+            if not field.fields[name].read_only:
+                refuse_unknown(field.fields[name], value, f"{path}.{name}")
+    elif isinstance(data, list) and hasattr(field, "child"):
+        for index, each in enumerate(data):
+            refuse_unknown(field.child, each, f"{path}[{index}]")
+
+
+class KnownFieldsOnly:
+    """For DRF's generic views, which read their body without `valid`."""
+
+    def get_serializer(self, *args: Any, **options: Any) -> Any:
+        serializer = super().get_serializer(*args, **options)  # type: ignore[misc]
+        refuse_unknown(serializer, options.get("data"))
+        return serializer
+
+
+def fields_of(serializer: type[serializers.Serializer[Any]]) -> Collection[str]:
+    return _reusable(serializer).fields.keys()
 
 
 def shown(serializer: type[serializers.Serializer[Any]], instance: Any) -> Any:

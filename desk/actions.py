@@ -9,6 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
+from ai_runs.models import AutoSend, Confirmation
+from ai_runs.routing import is_teams_own
 from audit.trail import record, service
 from core import leases
 from core.errors import Conflict, Invalid
@@ -77,6 +79,15 @@ def still_holds(action: Action) -> bool:
         abandon(action, "THREAD_CHANGED", escalate=False)
     elif action.approver and approval_error(action.approver, action):
         abandon(action, "AUTHORITY_LOST")
+    elif action.approver is None and not _auto_send_stayed_on(action):
+        abandon(action, "AUTO_SEND_OFF", escalate=False)
+        lifecycle.change(
+            action.ticket,
+            lifecycle.unanswered(action.ticket, [action]),
+            actor=None,
+            cause="WITHDRAWN",
+        )
+        redraft(action.ticket)
     elif _order_changed(action):
         abandon(action, "ORDER_CHANGED")
     elif action.source_ids and not hold_versions(action.source_ids, team_id=action.team_id):
@@ -85,6 +96,12 @@ def still_holds(action: Action) -> bool:
     elif _claims_too_much(action):
         abandon(action, "FALSE_COMPLETION")
     return action.status == ActionStatus.PENDING
+
+
+def _auto_send_stayed_on(action: Action) -> bool:
+    category = Confirmation.objects.filter(ticket=action.ticket, reply=action).values("category")
+    switches = AutoSend.objects.filter(team_id=action.team_id, category__in=category, enabled=True)
+    return any(map(is_teams_own, switches.filter(changed_at__lte=action.created_at)))
 
 
 def _order_changed(action: Action) -> bool:

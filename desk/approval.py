@@ -98,7 +98,9 @@ def approve(
     )
     fields["category"] = category or ticket.category
     fields |= {"waiting_on": WaitingOn.CUSTOMER, "waiting_since": timezone.now()}
-    lifecycle.change(ticket, to, actor=actor, cause="APPROVED", restored_at=None, **fields)
+    lifecycle.change(
+        ticket, to, actor=actor, cause="APPROVED", restored_at=None, attended=False, **fields
+    )
     return reply
 
 

@@ -13,13 +13,16 @@ from accounts.access import Perm, require
 from accounts.models import User
 from ai_runs.drafting.verdict import CONFIDENT
 from ai_runs.models import AIRun, AutoSend, Confirmation, Decision, RunStatus
-from ai_runs.routing import setup_for
+from ai_runs.routing import is_teams_own, setup_for, stop_auto_send, stop_outdated_auto_send
 from audit.trail import record, service
+from core.database import advisory_lock
 from core.errors import Conflict
 from core.inputs import clean_choice
+from core.tasks import wake
+from desk.approval import needs_a_person
 from desk.confirmations import confirm, drafted_plan
 from tickets.choices import ActionKind, Category, RiskLevel
-from tickets.models import Action, Message
+from tickets.models import Action, Message, Ticket
 from tickets.states import Status
 
 # The other categories always need a person.
@@ -27,12 +30,13 @@ CATEGORIES = [Category.FAQ, Category.LOGISTICS, Category.BUG, Category.OTHER]
 SAMPLE_WINDOW = 50
 MAX_CHANGED_IN_SAMPLE = 2
 MAX_PER_SENDER_A_DAY = 3
-CHANGED = Q(edited=True) | ~Q(action=Decision.CONFIRMED)
+UNDONE = Q(reply__error_code="WITHDRAWN")
+CHANGED = Q(edited=True) | ~Q(action=Decision.CONFIRMED) | UNDONE
 
 
 @dataclass(frozen=True)
 class Readiness:
-    """People's decisions on the team's present model and prompt. A rejection counts as changed."""
+    """People's decisions on the team's present model and prompt. Rejected or undone is changed."""
 
     category: str
     decisions: int
@@ -62,7 +66,7 @@ def readiness(*, actor: User, team_id: int) -> list[Readiness]:
         for row in recent.annotate(decisions=Count("pk"), changed=Count("pk", filter=CHANGED))
     }
     earlier = by_people.filter(created_at__range=(start - period, start))
-    switches = AutoSend.objects.filter(team_id=team_id, enabled=True, **pair)
+    switches = AutoSend.objects.filter(team_id=team_id, enabled=True)
     enabled = set(switches.values_list("category", flat=True))
     return [
         Readiness(
@@ -98,6 +102,8 @@ def set_auto_send(*, actor: User, team_id: int, category: str, enabled: bool) ->
         defaults=state | {"changed_by": actor, "changed_at": timezone.now()},
     )
     record("auto_send.set", actor=actor, target=switch, category=category, **state)
+    # After the commit, since a ticket's lock comes before the switch's.
+    wake("desk.review_auto_send", team_id)
     return switch
 
 
@@ -114,10 +120,9 @@ def consider(run: AIRun, *, repaired: bool) -> None:
         enabled=True,
     ).first()
     # The model has not seen the customer's files.
-    if switch is None or ticket.attachments.exists() or _looks_like_a_loop(run):
+    if switch is None or not is_teams_own(switch) or ticket.attachments.exists():
         return
-    # Somebody had approved something here that never happened, and has to look at that.
-    if ticket.actions.exclude(status=Action.Status.SUCCEEDED).exists():
+    if _somebody_is_on(ticket) or _looks_like_a_loop(ticket):
         return
     if random.random() * 100 < settings.AUTO_SEND_SAMPLE_PERCENT:
         run.write(sampled=True)
@@ -133,7 +138,7 @@ def _is_plain(run: AIRun) -> bool:
         and run.status == RunStatus.WAIT_CONFIRM
         and ticket.status == Status.WAIT_CONFIRM
         and run.provider != "quote"
-        and not (run.requested_by_id or ticket.assignee_id)
+        and not (run.requested_by_id or needs_a_person(ticket))
         and ticket.risk_level == suggestion["risk_level"] == RiskLevel.LOW
         and ticket.category == suggestion["classification"]
         and suggestion["action"] == ActionKind.REPLY
@@ -146,9 +151,26 @@ def _is_plain(run: AIRun) -> bool:
     )
 
 
-def _looks_like_a_loop(run: AIRun) -> bool:
+def note_typing(ticket: Ticket) -> None:
+    """A person has begun to answer, so until one approves a reply the ticket is left to people."""
+    if not ticket.attended:
+        Ticket.objects.filter(pk=ticket.pk).update(attended=True)
+
+
+def _somebody_is_on(ticket: Ticket) -> bool:
+    return bool(
+        ticket.assignee_id
+        or ticket.attended
+        or ticket.confirmations.exclude(action=Decision.CONFIRMED).exists()
+        # They had approved something that never happened, and have to look at that.
+        or ticket.actions.exclude(status=Action.Status.SUCCEEDED).exists()
+    )
+
+
+def _looks_like_a_loop(ticket: Ticket) -> bool:
+    advisory_lock(f"auto-send to {ticket.customer_id}")  # Or tickets that finish together count 0.
     automatic = Action.objects.filter(
-        ticket__customer_email=run.ticket.customer_email,
+        customer=ticket.customer_id,
         approved_by=None,
         created_at__gte=timezone.now() - timedelta(days=1),
     )
@@ -156,28 +178,30 @@ def _looks_like_a_loop(run: AIRun) -> bool:
 
 
 @service
-def turn_off_if_slipping(team_id: int) -> None:
+def review(team_id: int) -> None:
+    """Turn off what has slipped, and what was earned by a model that the team no longer has."""
+    stop_outdated_auto_send(team_id)
     for switch in AutoSend.objects.filter(team_id=team_id, enabled=True).select_for_update():
-        sample = AIRun.objects.filter(
-            team_id=team_id,
-            sampled=True,
-            suggestion__classification=switch.category,
-            finished_at__gte=switch.changed_at,
-        ).exclude(status=RunStatus.WAIT_CONFIRM)
-        # Writing a reply by hand or asking for another draft passes a verdict on it too.
-        wrote_again = Message.objects.filter(
-            ticket=OuterRef("ticket"), author="customer", created_at__gt=OuterRef("created_at")
-        )
-        judged = sample.filter(Q(confirmation__isnull=False) | ~Exists(wrote_again))
-        verdicts = judged.order_by("-pk").values_list(
-            "confirmation__action", "confirmation__edited"
-        )
-        changed = sum(each != (Decision.CONFIRMED, False) for each in verdicts[:SAMPLE_WINDOW])
-        if changed > MAX_CHANGED_IN_SAMPLE:
-            switch.enabled, switch.changed_by, switch.changed_at = False, None, timezone.now()
-            switch.save()
-            data = {"category": switch.category, "changed": changed}
-            record("auto_send.stopped", actor=None, target=switch, **data)
+        if (changed := _changed_lately(switch)) > MAX_CHANGED_IN_SAMPLE:
+            stop_auto_send(switch, cause="SLIPPED", changed=changed)
+
+
+def _changed_lately(switch: AutoSend) -> int:
+    """Of the drafts held back for review, and of those sent that somebody stopped in time."""
+    own = AIRun.objects.filter(
+        team_id=switch.team_id,
+        suggestion__classification=switch.category,
+        finished_at__gte=switch.changed_at,
+    )
+    undone = Q(confirmation__actor=None, confirmation__reply__error_code="WITHDRAWN")
+    sample = own.filter(Q(sampled=True) | undone).exclude(status=RunStatus.WAIT_CONFIRM)
+    # Writing a reply by hand or asking for another draft passes a verdict on it too.
+    wrote_again = Message.objects.filter(
+        ticket=OuterRef("ticket"), author="customer", created_at__gt=OuterRef("created_at")
+    )
+    judged = sample.filter(Q(confirmation__isnull=False) | ~Exists(wrote_again))
+    latest = list(judged.order_by("-pk").values_list("pk", flat=True)[:SAMPLE_WINDOW])
+    return len(latest) - Confirmation.objects.filter(run__in=latest).exclude(CHANGED).count()
 
 
 def _by_people(team_id: int) -> QuerySet[Confirmation]:

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import F, Func, QuerySet
 
 from ai_runs.models import AIRun, RunStatus
-from audit.trail import audited
+from audit.trail import audited, service
 from desk import actions
 from desk.authority import approval_error
 from desk.runs import lock_run, replace_for_lost_source
@@ -23,10 +23,7 @@ def retire_withdrawn_sources() -> None:
             if run.current_status == RunStatus.WAIT_CONFIRM:
                 replace_for_lost_source(run)
     for action_id in _citing_withdrawn(Action.objects.filter(status=ActionStatus.PENDING)):
-        with audited():
-            action = actions.lock_action(action_id)
-            if action.status == ActionStatus.PENDING:
-                actions.still_holds(action)
+        _recheck(action_id)
 
 
 def _citing_withdrawn(rows: QuerySet[AIRun] | QuerySet[Action]) -> Iterator[UUID]:
@@ -45,7 +42,18 @@ def cancel_without_authority() -> None:
     pending = Action.objects.filter(status=ActionStatus.PENDING, approved_by__isnull=False)
     for seen in pending.select_related("approved_by", "ticket"):
         if seen.approver and approval_error(seen.approver, seen):
-            with audited():
-                action = actions.lock_action(seen.pk)
-                if action.status == ActionStatus.PENDING:
-                    actions.still_holds(action)
+            _recheck(seen.pk)
+
+
+def cancel_automatic_replies() -> None:
+    """Those that are still waiting, where auto-send has been turned off."""
+    waiting = Action.objects.filter(status=ActionStatus.PENDING, approved_by=None, retried_by=None)
+    for action_id in waiting.values_list("pk", flat=True):
+        _recheck(action_id)
+
+
+@service
+def _recheck(action_id: UUID) -> None:
+    action = actions.lock_action(action_id)
+    if action.status == ActionStatus.PENDING:
+        actions.still_holds(action)

@@ -23,6 +23,7 @@ WITHDRAWALS = [
     "role.revoked",
     "user.updated",
     "team.updated",
+    "route.set",
 ]
 
 
@@ -40,6 +41,7 @@ def retire_run(run_id: str) -> None:
 def retire_stale_work() -> None:
     stale_work.retire_withdrawn_sources()
     stale_work.cancel_without_authority()
+    stale_work.cancel_automatic_replies()
 
 
 @task(queue="scheduler", every=1)
@@ -77,7 +79,8 @@ def retire_dropped_runs() -> None:
 def review_auto_send(team_id: int | None = None) -> None:
     enabled = AutoSend.objects.filter(enabled=True).values_list("team_id", flat=True)
     for each in [team_id] if team_id else set(enabled):
-        auto_send.turn_off_if_slipping(each)
+        auto_send.review(each)
+    stale_work.cancel_automatic_replies()
 
 
 @task(queue="ai_now")

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from accounts.access import require_admin
 from accounts.models import Team
 from accounts.service_admin import actor_of
+from core.rest import KnownFieldsOnly
 from integrations import configuration
 from integrations.models import Connector, Mailbox, Subscription
 
@@ -56,7 +57,7 @@ class SubscriptionSerializer(SetupSerializer):
         fields = _fields(Subscription, "failures", "problem")
 
 
-class _Setup(generics.GenericAPIView[Any]):
+class _Setup(KnownFieldsOnly, generics.GenericAPIView[Any]):
     save: ClassVar[Callable[..., Any]]
 
     def check_permissions(self, request: Request) -> None:

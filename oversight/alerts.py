@@ -14,7 +14,7 @@ from accounts.access import Perm, can, require_anywhere, teams_with
 from accounts.models import Team, User
 from accounts.roles import Role
 from ai_runs.circuit_breaker import FAILURES_BEFORE_PAUSE
-from ai_runs.models import ProviderPause
+from ai_runs.models import AutoSend, ProviderPause
 from audit.trail import record, service
 from integrations.models import Mailbox
 from oversight.models import Alert
@@ -83,6 +83,13 @@ def _conditions() -> Iterator[Alert]:
     )
     for pause in down:
         yield Alert(kind=Kind.PROVIDER, key=pause.provider, subject=pause.provider)
+    stopped = AutoSend.objects.filter(
+        enabled=False, changed_by=None, changed_at__gt=now - timedelta(days=1)
+    )
+    for switch in stopped.select_related("team"):
+        yield Alert(
+            kind=Kind.AUTO_SEND, team=switch.team, key=str(switch.pk), subject=switch.category
+        )
     for action in Action.objects.filter(IN_DOUBT).select_related("ticket__team"):
         ticket = action.ticket
         yield Alert(

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.service_admin import actor_of
-from core.rest import valid
+from core.rest import valid_query
 from oversight.alerts import alerts_for
 from oversight.models import Alert
 from oversight.report import read_report
@@ -25,7 +25,7 @@ class ReportQuery(serializers.Serializer[Any]):
 @api_view(["GET"])
 def report(request: Request) -> Response:
     """The dashboard's figures."""
-    query = valid(ReportQuery, request.query_params.dict())
+    query = valid_query(ReportQuery, request.query_params.dict())
     figures, backlog = read_report(actor=actor_of(request), **query)
     return Response(asdict(figures) | {"backlog": asdict(backlog)})
 

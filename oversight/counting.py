@@ -71,7 +71,7 @@ def _sources() -> Iterator[tuple[QuerySet[Any, Any], str, Callable[[Tally, Row],
     yield runs, "finished_at", _count_run
     decisions = Confirmation.objects.values(
         *("team_id", "actor_id", "action", "edited", "category", "prompt_version", "model"),
-        *("retrieval_snapshot", "review_seconds"),
+        *("retrieval_snapshot", "review_seconds", "reply__error_code"),
     )
     yield decisions, "created_at", _count_decision
 
@@ -101,11 +101,12 @@ def _count_decision(tally: Tally, decision: Row) -> None:
     if decision["actor_id"] is None:
         tally.add("tickets", "", "auto_sent")
         return
+    undone = decision["reply__error_code"] == "WITHDRAWN"
     outcome = {
         Decision.CONFIRMED: "edited" if decision["edited"] else "confirmed",
         Decision.REJECTED: "rejected",
         Decision.HUMAN_HANDOFF: "handed_off",
-    }[decision["action"]]
+    }[Decision.REJECTED if undone else decision["action"]]
     tally.add("decisions", "", outcome)
     for section in ("category", "prompt_version", "model", "actor_id"):
         tally.add(section, decision[section], outcome)

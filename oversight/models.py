@@ -28,6 +28,7 @@ class Alert(models.Model):
         MAILBOX = "mailbox", _("A mailbox isn't working")
         PROVIDER = "provider", _("The model provider isn't answering")
         UNKNOWN_ACTION = "unknown_action", _("An action's outcome is unknown")
+        AUTO_SEND = "auto_send", _("Auto-send has turned itself off")
 
     kind = models.CharField(max_length=20, choices=Kind)
     team = models.ForeignKey(Team, models.CASCADE, "+", null=True)

@@ -12,6 +12,7 @@ from rest_framework.serializers import IntegerField
 
 from accounts.access import Perm, require_anywhere
 from accounts.service_admin import actor_of
+from core.rest import KnownFieldsOnly
 from shop import coupons, orders, serializers
 
 MAX_ROWS = 5000
@@ -20,7 +21,7 @@ MAX_ROWS = 5000
 SAVED = inline_serializer("Saved", {"saved": IntegerField()})
 
 
-class ShopRecords(generics.ListAPIView[Any]):
+class ShopRecords(KnownFieldsOnly, generics.ListAPIView[Any]):
     def records(self, service: Callable[..., QuerySet[Any]]) -> QuerySet[Any]:
         rows = service(actor_of(self.request))
         email = self.request.query_params.get("customer_email")

@@ -87,12 +87,12 @@ def ids(api, team, agent, supervisor, work):
     }
 
 
-def call(client, method, route, ids):
+def call(client, method, route, ids, fields=None):
     """The answer, and the names of what it changed. It is rolled back afterwards."""
     path = "/" + PARAMETER.sub(lambda found: str(ids[found[1]]), route)
     body = {"data": FORGED} if method == "POST" else {}
     if route.startswith("api/") and method != "GET":
-        body = {"data": FORGED, "content_type": "application/json"}
+        body = {"data": fields or {}, "content_type": "application/json"}
     with transaction.atomic():
         last = AuditEvent.objects.latest("pk").pk
         answer = getattr(client, method.lower())(path, headers=FORGED_HEADERS, **body)
@@ -159,3 +159,16 @@ def test_a_hidden_object_answers_exactly_like_a_missing_one(ids, outsider):
         client = clients[route.startswith("api/")]
         for method in METHODS[:2]:
             assert seen(client, method, route, ids) == seen(client, method, route, missing), route
+
+
+def test_no_call_acts_on_a_body_with_a_field_that_it_does_not_know(ids, admin):
+    client, accepted = signed_in(admin, token=True), []
+    for route in (
+        each for each in routes() if each.startswith("api/") and "inbound-mail" not in each
+    ):
+        for method in ("POST", "PUT", "PATCH"):
+            answer, changes = call(client, method, route, ids, {"cc": "kim@customer.test"})
+            named = answer.status_code == 400 and answer.json().get("field", "").endswith("cc")
+            if changes or not (named or answer.status_code in (404, 405, 415)):
+                accepted.append((method, route, answer.status_code))
+    assert accepted == []

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
+from desk.auto_send import note_typing
 from tickets.models import Ticket
 from workbench.models import Presence
 
@@ -14,6 +15,8 @@ GONE_AFTER = timedelta(seconds=15)
 
 
 def arrive(user: User, ticket: Ticket, *, writing: bool) -> None:
+    if writing:
+        note_typing(ticket)
     Presence.objects.bulk_create(
         [Presence(ticket=ticket, user=user, writing=writing)],
         update_conflicts=True,

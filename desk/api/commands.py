@@ -19,7 +19,7 @@ from accounts.models import User
 from accounts.service_admin import actor_of
 from core.errors import Invalid
 from core.files.reading import uploaded_files
-from core.rest import Input, shown, valid
+from core.rest import Input, fields_of, shown, valid
 from desk import attachments
 from desk.api.answers import AttachmentSerializer
 from tickets.access import access_ticket
@@ -28,7 +28,11 @@ from tickets.access import access_ticket
 def body_for(request: Request, ticket_id: UUID, perm: str, body: type[Input]) -> dict[str, Any]:
     """The request's body. Who may not act on the ticket hears that, not what else was wrong."""
     try:
-        return valid(body, request.data)
+        data = request.data
+        if isinstance(data, dict) and "expected_version" not in fields_of(body):
+            # Any command on a ticket may be given the version, also one that can't conflict.
+            data = {name: value for name, value in data.items() if name != "expected_version"}
+        return valid(body, data)
     except APIException:
         access_ticket(actor_of(request), ticket_id, perm=perm)
         raise

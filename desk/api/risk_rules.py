@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from accounts.access import Perm, access_team, require_anywhere
 from accounts.service_admin import actor_of
+from core.rest import KnownFieldsOnly
 from desk import risk_rules
 from tickets.models import RiskRule
 
@@ -29,7 +30,7 @@ class RiskRuleTrialSerializer(serializers.Serializer[risk_rules.Trial]):
     matched = serializers.ListField(child=serializers.UUIDField(), help_text="Ticket ids.")
 
 
-class _Rules(generics.GenericAPIView[RiskRule]):
+class _Rules(KnownFieldsOnly, generics.GenericAPIView[RiskRule]):
     serializer_class = RiskRuleSerializer
 
     def check_permissions(self, request: Request) -> None:

@@ -18,7 +18,7 @@ from ai_runs.models import Confirmation
 from ai_runs.trace import trace_ticket
 from audit.trail import record
 from core.errors import Conflict
-from core.rest import Input, shown, valid
+from core.rest import Input, shown, valid, valid_query
 from desk import confirmations, customers, filing, working
 from desk.api import answers, bodies
 from desk.approval import Plan
@@ -43,7 +43,7 @@ class Tickets(APIView):
     )
     def get(self, request: Request) -> Response:
         actor, given = actor_of(request), request.query_params.dict()
-        query = valid(ListQuery, given)
+        query = valid_query(ListQuery, given)
         page = inbox.Inbox(actor).page(
             query["view"], given, cursor=given.get("cursor", ""), size=query["limit"]
         )

@@ -1,3 +1,6 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -5,10 +8,14 @@ from django.utils import timezone
 
 from ai_runs.models import AutoSend, Confirmation
 from ai_runs.routing import set_route
+from core.tasks import all_tasks
 from desk.tasks import review_auto_send
-from tests.conftest import make_order
+from oversight.alerts import check_alerts
+from oversight.models import Alert
+from tests.conftest import make_order, make_ticket
 from tests.fakes.model_server import draft
-from tests.support.desk import QUESTION, TicketClient, publish_returns, refusal
+from tests.support.desk import QUESTION, TicketClient, claim, publish_returns, refusal
+from workbench import presence
 
 URL = "/api/v1/teams/support/auto-send/"
 ON = {"category": "faq", "enabled": True}
@@ -45,11 +52,14 @@ def test_it_is_off_by_default_however_good_the_record(ask):
     assert ask().get()["status"] == "WAIT_CONFIRM"
 
 
-@pytest.mark.parametrize("lack", ["time", "count", "edits"])
+@pytest.mark.parametrize("lack", ["time", "count", "edits", "undone"])
 def test_it_must_be_earned(ask, api, supervisor, settings, lack):
     build_record(ask, days=13 if lack == "time" else 15)
     if lack == "count":
         settings.AUTO_SEND_CONFIRMATIONS = 3
+    if lack == "undone":
+        undone = ask()
+        undone.post(f"actions/{undone.decide().json()['reply_id']}/withdraw")
     if lack == "edits":
         ask().decide(final_reply="Other words")
     assert refusal(api(supervisor).post(URL, ON)) == (409, "NOT_EARNED")
@@ -118,3 +128,69 @@ def test_it_turns_itself_off_when_the_sample_is_changed(ask, earned, settings, w
         work()
         review_auto_send()
     assert not AutoSend.objects.get().enabled
+    check_alerts()
+    assert Alert.objects.filter(kind="auto_send").count() == 1
+
+
+def test_it_is_off_once_its_model_is_only_a_trial_and_stays_off(
+    ask, earned, supervisor, team, settings
+):
+    set_route(
+        actor=supervisor,
+        team_id=team.pk,
+        model="new",
+        trial_model=settings.MODEL,
+        trial_percent=100,
+    )
+    assert ask().actions() == []
+    set_route(actor=supervisor, team_id=team.pk)
+    assert (ask().actions(), AutoSend.objects.get().enabled) == ([], False)
+
+
+@pytest.mark.parametrize("swept", [True, False])
+def test_turning_it_off_stops_the_replies_that_are_waiting(
+    ask, earned, api, supervisor, work, swept
+):
+    ticket = ask()
+    api(supervisor).post(URL, ON | {"enabled": False})
+    if not swept:
+        work.lose()
+        assert claim(ticket.get()["actions"][0]["id"]) is None
+    work()
+    assert (ticket.actions(), ticket.get()["status"]) == ([("reply", "CANCELLED")], "WAIT_CONFIRM")
+
+
+def test_it_leaves_a_ticket_whose_draft_was_rejected_to_people(ask, earned, model_server, work):
+    model_server.script(draft(confidence=0.5), draft())
+    ticket = ask()
+    ticket.decide("REJECTED", reason="Wrong tone.")
+    ticket.post("messages", body=QUESTION)
+    work()
+    assert (ticket.actions(), ticket.get()["status"]) == ([], "WAIT_CONFIRM")
+
+
+@pytest.mark.parametrize("why", ["typing", "unverified"])
+def test_it_sends_nothing_while_a_person_types_or_to_an_unverified_sender(
+    earned, team, agent, work, why
+):
+    ticket = make_ticket(team, QUESTION, trust="failed" if why == "unverified" else "unchecked")
+    presence.arrive(agent, ticket, writing=why == "typing")
+    work()
+    ticket.refresh_from_db()
+    assert (ticket.status, ticket.actions.count()) == ("WAIT_CONFIRM", 0)
+
+
+def test_the_limit_holds_for_mails_that_are_drafted_at_once(transactional_db, earned, team, work):
+    runs = [make_ticket(team, QUESTION).active_run_id for _ in range(12)]
+    work.lose()
+    together = threading.Barrier(len(runs))
+
+    def counted_together(ticket):
+        with suppress(threading.BrokenBarrierError):
+            together.wait(10)
+        return False
+
+    with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(len(runs)) as pool:
+        patch.setattr("desk.auto_send._somebody_is_on", counted_together)
+        list(pool.map(all_tasks()["desk.process_run"].run, runs))
+    assert Confirmation.objects.filter(actor=None).count() == 3

@@ -130,3 +130,10 @@ def test_a_failed_filing_leaves_no_file_and_old_strays_are_swept(
     monkeypatch.setattr("desk.attachments.STRAY_AFTER", timedelta(seconds=-1))
     assert remove_stray_files() == 1
     assert [file.name for file in tmp_path.glob("*/*/*/*")] == [Attachment.objects.get().pk.hex]
+
+
+def test_an_unknown_field_is_refused_at_any_depth(second):
+    for fields, name in (({"to": WORK}, "to"), ({"proposal": {"iban": "1"}}, "proposal.iban")):
+        answer = second.reply(**fields)
+        assert (answer.status_code, answer.json()["field"]) == (400, name)
+    assert second.actions() == []

@@ -40,6 +40,7 @@ class Ticket(Stateful):
     status = models.CharField(max_length=12, choices=Status, default=Status.OPEN)
     version = models.PositiveIntegerField(default=1)
     thread_version = models.PositiveIntegerField(default=1)
+    attended = models.BooleanField(default=False, help_text="A person has begun an answer.")
     active_run_id = models.UUIDField(null=True)
     assignee = models.ForeignKey(User, models.PROTECT, "+", null=True, db_index=False)
 

@@ -47,6 +47,7 @@ STOPPED = {
     "SOURCE_WITHDRAWN": _("A policy that it cited was withdrawn."),
     "AUTHORITY_LOST": _("Its approver may no longer approve it."),
     "ORDER_CHANGED": _("The order has changed, and no longer allows it."),
+    "AUTO_SEND_OFF": _("Auto-send was turned off before it left."),
     "DEPENDENCY_FAILED": _("The action before it did not succeed."),
     "FALSE_COMPLETION": _("It claims something that the record no longer shows."),
     "SETTLED_AS_FAILED": _("A supervisor found that it did not happen."),
