@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from accounts.access import Perm, require_anywhere
 from accounts.models import User
 from accounts.service_admin import actor_of
-from core.rest import valid
+from core.rest import Input, valid
 from evals import access, gate, learning, planning, reports
 from evals.comparison import Verdict
 from evals.models import EvalRun, Kind, LearnedCase, Status
@@ -91,6 +91,7 @@ def run(request: Request, run_id: UUID) -> Response:
 @api_view(["POST"])
 def accept(request: Request, run_id: UUID) -> Response:
     """Make this run the baseline."""
+    valid(Input, request.data)
     gate.accept_run(actor=actor_of(request), run_id=run_id)
     return _report(actor_of(request), run_id)
 
@@ -109,6 +110,7 @@ def waive(request: Request, run_id: UUID) -> Response:
 @api_view(["POST"])
 def learn(request: Request, ticket_id: UUID) -> Response:
     """Turn a ticket whose draft was rejected, handed off or heavily edited into a case."""
+    valid(Input, request.data)
     learned = learning.learn_case(actor=actor_of(request), ticket_id=ticket_id)
     return Response(LearnedCaseSerializer(learned).data, status=201)
 

@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 
 from accounts.service_admin import actor_of
 from core.errors import Invalid
-from core.rest import shown, valid
+from core.rest import Input, shown, valid
 from intake import inbound, originals
 from intake.access import access_mailbox, set_aside_mail
 from integrations.models import Mail
@@ -89,6 +89,7 @@ class RetryMail(APIView):
 class DismissMail(APIView):
     @extend_schema(request=None, responses=MailSerializer)
     def post(self, request: Request, mail_id: UUID) -> Response:
+        valid(Input, request.data)
         mail = inbound.dismiss_mail(actor=actor_of(request), mail_id=mail_id)
         return Response(MailSerializer(mail).data)
 

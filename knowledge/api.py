@@ -15,7 +15,7 @@ from accounts.service_admin import actor_of
 from core.errors import Invalid
 from core.files.reading import uploaded_files
 from core.inputs import clean_choice
-from core.rest import valid
+from core.rest import Input, valid, valid_query
 from knowledge import documents, editing, gaps, grants, settling
 from knowledge import serializers as shapes
 from knowledge.access import access_document, access_version, may_edit
@@ -77,7 +77,7 @@ def version(request: Request, slug: str, number: int) -> Response:
 def diff(request: Request, slug: str) -> Response:
     actor = actor_of(request)
     access_document(actor, slug)
-    query = valid(shapes.DiffQuerySerializer, request.query_params)
+    query = valid_query(shapes.DiffQuerySerializer, request.query_params)
     old, new = (access_version(actor, slug, query[side]) for side in ("old", "new"))
     lines = diff_versions(old, new)
     return Response({"terms": changed_terms(old, new), "lines": lines})
@@ -165,6 +165,7 @@ def gap_list(request: Request) -> Response:
 @extend_schema(request=None, responses={204: None})
 @api_view(["POST"])
 def dismiss_gap(request: Request, topic: UUID) -> Response:
+    valid(Input, request.data)
     gaps.dismiss_gaps(actor=actor_of(request), topic=topic)
     return Response(status=204)
 

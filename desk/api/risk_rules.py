@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from accounts.access import Perm, access_team, require_anywhere
 from accounts.service_admin import actor_of
-from core.rest import KnownFieldsOnly
+from core.rest import Input, KnownFieldsOnly, valid
 from desk import risk_rules
 from tickets.models import RiskRule
 
@@ -69,5 +69,6 @@ class RuleTrial(_Rules):
     @extend_schema(request=None, responses=RiskRuleTrialSerializer)
     def post(self, request: Request, rule_id: int) -> Response:
         """Which of the newest tickets that you can see the rule would flag. Changes none."""
+        valid(Input, request.data)
         trial = risk_rules.try_rule(actor=actor_of(request), rule_id=rule_id)
         return Response(RiskRuleTrialSerializer(trial).data)
