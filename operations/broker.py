@@ -36,7 +36,7 @@ class Transport(virtual.Transport):
 
     Channel = Channel
     driver_type = driver_name = "pgmq"
-    connection_errors = pgmq.Transport.connection_errors
+    connection_errors: Any = pgmq.Transport.connection_errors
     _listener: Connection | None = None
 
     @cached_property
@@ -70,7 +70,7 @@ class Transport(virtual.Transport):
             connection.execute("SELECT 1")
         return super().establish_connection()
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, **options: Any) -> None:
         try:
             super().drain_events(connection, timeout=0)
         except TimeoutError:
