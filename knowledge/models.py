@@ -14,6 +14,7 @@ from pgvector.django import HalfVectorField
 
 from accounts.models import Team, User
 from core.leases import Leased
+from core.reasons import ReasonField
 from core.states import Machine
 
 # What a version says and where it applies. None of it ever changes.
@@ -105,7 +106,7 @@ class Version(Leased):
     status = models.CharField(_("status"), max_length=12, choices=Status, default=Status.PROCESSING)
     # When it is meant to take over; of two versions, the later wins. A candidate has no such time.
     takes_over_at = models.DateTimeField(null=True, blank=True)
-    error = models.TextField(_("error"), blank=True)
+    error = ReasonField(_("error"), blank=True)
     available_at = models.DateTimeField(_("live since"), null=True, blank=True)
     disabled_at = models.DateTimeField(_("disabled"), null=True, blank=True)
     ending = models.CharField(max_length=12, choices=Ending, blank=True)

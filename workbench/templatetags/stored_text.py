@@ -7,7 +7,6 @@ from ai_runs.providers.quote import LABEL as QUOTED
 from tickets.choices import ActionKind, Category
 
 register = template.Library()
-register.filter("translate_stored", lambda text: text)
 
 # A shop names its own statuses. These are the usual ones.
 ORDER_STATUSES = {
