@@ -35,13 +35,21 @@ def clean_line(value: str, *, field: str, limit: int, required: bool = True) -> 
 
 def clean_email(value: str, *, field: str = "customer_email") -> str:
     address = clean_line(value, field=field, limit=254).lower()
-    try:
-        validate_email(address)
-    except ValidationError:
-        raise Invalid(
-            "INVALID_EMAIL", _("%s is not a mail address.") % field_name(field), field=field
-        ) from None
+    if not is_email(address):
+        detail = _("%s is not a mail address.") % field_name(field)
+        raise Invalid("INVALID_EMAIL", detail, field=field)
     return address
+
+
+def is_email(address: str) -> bool:
+    """Also allows what Django does not before the @: any script, and a space inside quotes."""
+    local, at, domain = address.rpartition("@")
+    stand_in = re.sub(r"[^\x00-\x7f]| (?=.*\"$)", "x", local)
+    try:
+        validate_email(f"{stand_in}{at}{domain}")
+    except ValidationError:
+        return False
+    return local.isprintable()
 
 
 def clean_choice(value: str, choices: Collection[str], *, field: str) -> str:

@@ -1,104 +1,164 @@
-"""Tell mail that a program sent from mail that a person wrote, and read bounces."""
+"""Tell mail that a program sent from mail that a person wrote, and read bounces.
+
+In doubt it is a person: a needless ticket costs seconds, and a hidden one a customer.
+"""
 
 import re
+from dataclasses import dataclass
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
+from mail import notices
 from mail.headers import Address, message_ids
 from mail.mime import File, Part
+from mail.senders import Senders, group_addresses
 
 
 class Automatic(TextChoices):
     AUTO_REPLY = "auto_reply", _("Automatic reply")
+    REACTION = "reaction", _("Emoji reaction")
     BOUNCE = "bounce", _("Bounce")
     REPORT = "report", _("Delivery or read report")
     BULK = "bulk", _("Bulk mail")
     LOOP = "loop", _("Our own mail")
 
 
-_AUTO_REPLY = (
-    r"auto(?:matic|mated)?[ -]?(?:reply|replied|response|responder|answer)|"
-    r"out of (?:the )?office(?: auto ?reply| reply| notice| notification)?|ooo|"
-    r"(?:vacation|holiday|away|absence) (?:reply|response|notice|message)|"
-    r"automatische antwort|abwesenheits?(?:notiz|nachricht|meldung)|abwesend|réponse automatique|"
-    r"respuesta automática|fuera de la oficina|risposta automatica|resposta automática|"
-    r"automatisch antwoord|automatiskt? svar|autosvar|automaattinen vastaus|"
-    r"odpowiedź automatyczna|автоматический ответ|автоответ|"
-    r"(?:qq ?邮箱|假期|休假|外出|系统)?自[动動](?:回复|答复|回覆|答覆|回復|回信|返信|応答)|"
-    r"不在(?:办公室|辦公室|通知)|자동 ?(?:회신|응답|답장)"
-)
-# The phrase must be a label: "Out of office next week, can you …" is a person.
-_AUTO_SUBJECT = re.compile(
-    rf"^(?:\[ext\w*\] ?)?[\[【(（*]* ?(?:{_AUTO_REPLY}) ?(?:[:：\]】)）*]|re:|$)"
-    rf"|[\[【(（](?:{_AUTO_REPLY})[\]】)）]$|^auto: .* is out of the office",
-    re.I,
-)
-_AUTO_TEXT = re.compile(
-    r"^\W{0,5}(?:this (?:e-?mail |message )?is an? auto(?:matic|mated|-generated)?[ -]?"
-    r"(?:reply|response|acknowledge?ment)\b(?![^.\n]*\?)|"
-    r"(?:[您你]好[，,！!]? ?)?(?:这|這|此|本)(?:封?[邮郵]件)?(?:是|为|為)[^，。,？?\n]{0,14}"
-    r"自[动動](?:回复|答复|回覆)(?:的?[邮郵]件|信)?(?:[，。,.！!]|$)|このメールは自動(?:返信|応答))",
-    re.I | re.M,
-)
-_RECEIPT_SUBJECT = re.compile(r"(?:read|not read|gelesen|已读|已讀|已读回执|阅读回执) ?[:：]", re.I)
 _BOUNCE_SUBJECT = re.compile(
     r"(?:undeliverable|undelivered mail returned to sender|returned mail|failure notice|"
     r"mail delivery failed|delivery status notification(?: \(\w+\))?|unzustellbar|non remis|"
     r"系统退信|系統退信|退信通知|未送达|无法投递|無法傳遞|来自\S{1,40}的退信) ?(?:[:：]|$)",
     re.I,
 )
-_DELAY = re.compile(r"delay|warning|still being retried|延迟|延遲", re.I)
-_DAEMON = re.compile(r"mailer[-_.]?daemon|mail[-_.]daemon|postmaster|microsoftexchange[0-9a-f]{32}")
+_DELAY = re.compile(r"delay|warning|still being retried|moderator|延迟|延遲", re.I)
+_DAEMON = re.compile(r"mail(?:er)?[-_.]?daemon|post[-_.]?master|microsoftexchange[0-9a-f]{32}")
+_SERVER = re.compile(
+    r"(?:^|[-_.+])(?:owner|bounces?|request|admin(?:istrator)?|daemon|gateway|mailer|robot|system|"
+    r"listserv|majordomo|sympa|mailman|no[-_.]?reply)(?:$|[-_.+])"
+)
 _NO_REPLY = re.compile(r"(?:^|[-_.+])(?:no[-_.]?reply|do[-_.]?not[-_.]?reply)(?:$|[-_.+])")
+_DEPARTMENT = re.compile(
+    r"(?:sales|info|news(?:letter)?|marketing|offers|hello|support|contact|team|service|help|"
+    r"reply|office|shop)(?:$|[-_.+])"
+)
+_FORM = re.compile(r"\bform\b|\b[ei]nquiry|submission|formular|表单|表單|留言", re.I)
 _RESPONDER_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-qq-auto-reply")
-_LIST_HEADERS = ("list-id", "list-unsubscribe", "x-campaign", "x-campaignid", "x-mailchimp-id")
+_CAMPAIGN_HEADERS = ("x-campaign", "x-campaignid", "x-mailchimp-id")
 
 
-def classify(
-    root: Part, *, sender: Address, customer: Address, subject: str, text: str, mailbox: str
-) -> Automatic | None:
-    def value(name: str) -> str:
-        return re.split(r"[;(]", root.header(name).lower())[0].strip()
+@dataclass(frozen=True)
+class Evidence:
+    root: Part
+    senders: Senders
+    subject: str
+    text: str
+    mailbox: str
 
-    submitted, precedence = value("auto-submitted"), value("precedence") or value("x-precedence")
-    is_report = root.get_content_type() == "multipart/report"
-    if is_report:
-        return Automatic.BOUNCE if _reports_failure(root) else Automatic.REPORT
-    if customer.email == mailbox or value("x-loop") == mailbox != "":
+    def value(self, name: str) -> str:
+        return self.root.header(name).lower().partition(";")[0].partition("(")[0].strip()
+
+    def in_house(self, address: str) -> bool:
+        return f".{Address(address).domain}".endswith(f".{Address(self.mailbox).domain}")
+
+    @property
+    def answers(self) -> bool:
+        return bool(self.root.header("in-reply-to") or self.root.header("references"))
+
+    @property
+    def by_machine(self) -> bool:
+        return self.value("return-path") == "<>" or self.value("auto-submitted") not in ("", "no")
+
+    @property
+    def precedence(self) -> str:
+        return self.value("precedence") or self.value("x-precedence")
+
+    @property
+    def relayed(self) -> bool:
+        """A contact form is a program too, but it relays a person and names them in Reply-To."""
+        sender, customer = self.senders.sender, self.senders.customer
+        if customer.email == sender.email or _NO_REPLY.search(customer.local):
+            return False
+        return customer.domain != sender.domain or not _DEPARTMENT.match(customer.local)
+
+
+def classify(mail: Evidence) -> Automatic | None:
+    if mail.root.get_content_type() == "multipart/report":
+        return Automatic.BOUNCE if _reports_failure(mail.root) else Automatic.REPORT
+    customer = mail.senders.customer
+    if customer.email == mail.mailbox or mail.value("x-loop") == mail.mailbox != "":
         return Automatic.LOOP
-    no_return = value("return-path") == "<>"
-    # A shop's contact form is a program too, but it relays a person and names them in Reply-To.
-    relayed = customer.domain != sender.domain and not _NO_REPLY.search(customer.local)
-    from_daemon = _DAEMON.fullmatch(sender.local) and not relayed
-    by_machine = no_return or submitted not in ("", "no")
-    if (
-        value("x-failed-recipients")
-        or from_daemon
-        or (by_machine and _BOUNCE_SUBJECT.match(subject))
+    if _is_bounce(mail):
+        return Automatic.REPORT if _DELAY.search(mail.subject) else Automatic.BOUNCE
+    if _is_reaction(mail):
+        return Automatic.REACTION
+    if _is_auto_reply(mail):
+        return Automatic.AUTO_REPLY
+    if mail.value("auto-submitted") != "no" and notices.is_read_receipt(mail.subject, mail.text):
+        return Automatic.REPORT
+    if _is_mass_mail(mail):
+        return Automatic.BULK
+    if mail.relayed:
+        return None
+    if mail.by_machine:
+        return Automatic.AUTO_REPLY
+    unanswerable = _NO_REPLY.search(customer.local) and not mail.in_house(mail.senders.sender.email)
+    return Automatic.BULK if unanswerable else None
+
+
+def _is_bounce(mail: Evidence) -> bool:
+    if mail.value("x-failed-recipients") or (
+        mail.by_machine and _BOUNCE_SUBJECT.match(mail.subject)
     ):
-        return Automatic.REPORT if _DELAY.search(subject) else Automatic.BOUNCE
+        return True
+    local = mail.senders.sender.local
+    return not mail.relayed and bool(
+        _DAEMON.fullmatch(local)
+        or notices.is_refusal(mail.subject, mail.text, from_a_server=bool(_SERVER.search(local)))
+    )
+
+
+def _is_reaction(mail: Evidence) -> bool:
+    """Gmail's, Outlook's, or one by RFC 9078, which may also come with words."""
+    parts = mail.root.leaves
+    return (
+        any("email-reaction+json" in part.header("content-type") for part in parts)
+        or all(part.header("content-disposition").lower().startswith("reaction") for part in parts)
+        or notices.is_outlook_reaction(mail.text)
+    )
+
+
+def _is_auto_reply(mail: Evidence) -> bool:
+    submitted = mail.value("auto-submitted")
     if (
         submitted.startswith("auto-replied")
-        or precedence == "auto_reply"
-        or any(value(name) not in ("", "no", "false") for name in _RESPONDER_HEADERS)
-        or (submitted != "no" and (_AUTO_SUBJECT.search(subject) or _AUTO_TEXT.search(text[:200])))
+        or mail.precedence == "auto_reply"
+        or any(mail.value(name) not in ("", "no", "false") for name in _RESPONDER_HEADERS)
     ):
-        return Automatic.AUTO_REPLY
-    if submitted != "no" and _RECEIPT_SUBJECT.match(subject):
-        return Automatic.REPORT
-    # A support address may itself be a group that passes customers' mail on.
-    via_our_group = mailbox and mailbox in (value("list-post") + root.header("mailing-list"))
-    if not via_our_group and any(map(root.header, _LIST_HEADERS)):
-        return Automatic.BULK
-    in_house = f".{sender.domain}".endswith(f".{Address(mailbox).domain}")
-    if precedence in ("bulk", "junk", "list") and not (via_our_group or (relayed and in_house)):
-        return Automatic.BULK
-    if relayed:
-        return None
-    if by_machine:
-        return Automatic.AUTO_REPLY
-    return Automatic.BULK if _NO_REPLY.search(customer.local) and not in_house else None
+        return True
+    suppresses = mail.value("x-auto-response-suppress") == "all"
+    return submitted != "no" and notices.is_auto_reply(
+        mail.subject, mail.text, answers=mail.answers, suppresses=suppresses
+    )
+
+
+def _is_mass_mail(mail: Evidence) -> bool:
+    if any(map(mail.root.header, _CAMPAIGN_HEADERS)):
+        return True
+    marked = mail.precedence in ("bulk", "junk", "list") or mail.root.header("list-id")
+    if not (marked or mail.root.header("list-unsubscribe")):
+        return False
+    # Groups and the sending services of forms add the same headers to what people write.
+    sender, customer = mail.senders.sender, mail.senders.customer
+    groups = group_addresses(mail.root)
+    people_post = "mailto:" in mail.value("list-post") and sender.email not in groups
+    if people_post or any(map(mail.in_house, groups)) or (mail.answers and not marked):
+        return False
+    names_a_person = (
+        mail.in_house(sender.email)
+        or not _DEPARTMENT.match(customer.local)
+        or _FORM.search(mail.subject)
+    )
+    return not (mail.relayed and names_a_person)
 
 
 def _reports_failure(root: Part) -> bool:

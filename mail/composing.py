@@ -2,23 +2,33 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from email import policy
 from email.headerregistry import Address as HeaderAddress
 from email.message import EmailMessage
 from email.utils import formatdate
 from uuid import UUID
 
+import idna
+
 from mail.headers import Address
 from mail.mime import File
+
+# Repeats the Message-ID, which some servers replace, so that their copy in Sent is still known.
+ID_HEADER = "X-Signoff-Id"
 
 _OUR_ID = re.compile(r"signoff\.([0-9a-f]{32})\.(\d{1,6})@.+")
 _MAX_REFERENCES = 20
 
 
 class _Policy(policy.EmailPolicy):
+    def header_store_parse(self, name: str, value: str) -> tuple[str, str]:
+        return (name, value) if name == "To" else super().header_store_parse(name, value)
+
     def fold_binary(self, name: str, value: str) -> bytes:
         # The library would turn a long id into encoded words, which no client threads on.
-        if name in ("Message-ID", "In-Reply-To", "References"):
+        # It would do the same to an address that is not ASCII, which then names nobody.
+        if name in ("Message-ID", "In-Reply-To", "References", "To", ID_HEADER):
             return f"{name}: {value}".replace("> <", ">\r\n <").encode() + b"\r\n"
         return super().fold_binary(name, value)
 
@@ -33,7 +43,8 @@ def our_replies(message_ids: Sequence[str]) -> dict[UUID, int]:
 
 
 def ascii_domain(domain: str) -> str:
-    return domain.encode("idna").decode()
+    """By IDNA 2008. Python's own codec would turn straße.de into strasse.de, another domain."""
+    return domain if domain.isascii() else idna.encode(domain, uts46=True).decode()
 
 
 def ascii_address(email: str) -> str:
@@ -50,13 +61,14 @@ def compose(
     references: Sequence[str] = (),
     auto_submitted: str = "",
     files: Sequence[File] = (),
+    sent_at: datetime | None = None,
 ) -> bytes:
     mail = EmailMessage(_Policy(linesep="\r\n", cte_type="7bit"))
     mail["From"] = HeaderAddress(_inert(sender.name), addr_spec=ascii_address(sender.email))
-    mail["To"] = ascii_address(to)
+    mail["To"] = _inert(ascii_address(to))
     mail["Subject"] = _inert(subject)
-    mail["Date"] = formatdate()
-    mail["Message-ID"] = f"<{message_id}>"
+    mail["Date"] = formatdate(sent_at.timestamp() if sent_at else None)
+    mail["Message-ID"] = mail[ID_HEADER] = f"<{message_id}>"
     if ids := [f"<{each}>" for each in references if "=?" not in each]:
         del ids[1 : -_MAX_REFERENCES + 1]
         mail["In-Reply-To"] = ids[-1]

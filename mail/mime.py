@@ -2,26 +2,29 @@
 
 import mimetypes
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from email.message import Message
 from email.parser import BytesParser
 from functools import cached_property, partial
 from typing import Any, cast
 
-from mail import tnef
+from mail import smime, tnef
+from mail.alternatives import best_of, with_additions
 from mail.charsets import to_text
 from mail.headers import header_text, raw_bytes
 from mail.html import html_to_text
 
 MAX_PARTS = 500
 MAX_DEPTH = 20
+MAX_SIGNATURES = 3
 MAX_LINES = 1_000_000
 MAX_HEADER_LENGTH = 8_000
 MAX_HEADER_BYTES = 300_000  # in all parts together
 # Of one mail's plain and HTML parts together. The original keeps the rest.
 MAX_TEXT_BYTES = 2_000_000
 
-_SEE_THE_HTML = re.compile(r"\bhtml\b|in (a|your) browser", re.I | re.A)
+_GATEWAY_TEXT = re.compile(r"te?xt[-_]?\d*\.txt", re.I)
 _UNSAFE_IN_NAME = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -104,6 +107,14 @@ class Part(Message):
         return to_text(found[0]).lower() if found else None
 
     @property
+    def is_attachment(self) -> bool:
+        return self.header("content-disposition").lower().lstrip().startswith("attachment")
+
+    @property
+    def leaves(self) -> list["Part"]:
+        return [leaf for child in self.children for leaf in child.leaves] or [self]
+
+    @property
     def children(self) -> list["Part"]:
         return cast(list[Part], self.get_payload()) if self.is_multipart() else []
 
@@ -114,10 +125,11 @@ class Part(Message):
         return cast(bytes, self.get_payload(decode=True) or b"")
 
 
-def read_tree(raw: bytes) -> Part:
+def read_tree(raw: bytes, *, inside: Part | None = None) -> Part:
+    """`inside` is the part that wraps these bytes, whose limits they share."""
     if max(raw.count(b"\n"), raw.count(b"\r")) > MAX_LINES:
         raise Unreadable("TOO_COMPLEX")
-    parser = BytesParser(partial(Part, _Allowance()))
+    parser = BytesParser(partial(Part, inside.allowance if inside else _Allowance()))
     return parser.parsebytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip())
 
 
@@ -129,19 +141,42 @@ class Contents:
     files: list[File] = field(default_factory=list)
     html: list[str] = field(default_factory=list)
     room: int = MAX_TEXT_BYTES
+    signatures: int = 0
+    _winmail_text: str | None = None
+    _named_texts: list[tuple[Part, File]] = field(default_factory=list)
 
-    def read(self, part: Part) -> str:
+    def read(self, root: Part) -> str:
+        text = self._read(root)
+        if self._winmail_text:
+            text = with_additions(text, self._winmail_text)
+        return text if text.strip() else "\n\n".join(self._stand_ins())
+
+    def _stand_ins(self) -> Iterator[str]:
+        """Phones and gateways give a name even to the message itself."""
+        for part, file in self._named_texts:
+            if not part.is_attachment or _GATEWAY_TEXT.fullmatch(file.name):
+                self.files.remove(file)
+            yield self._text(part)
+
+    def _read(self, part: Part) -> str:
         kind = part.get_content_type()
         if part.is_multipart():
-            texts = [text for child in part.children if (text := self.read(child).strip("\n"))]
-            return _best(texts) if kind == "multipart/alternative" else "\n\n".join(texts)
+            texts = [text for child in part.children if (text := self._read(child).strip("\n"))]
+            return best_of(texts) if kind == "multipart/alternative" else "\n\n".join(texts)
         name = self._name(part)
         # A multipart that has no parts lost its boundary; its text is all there is.
         readable = kind in ("text/plain", "text/html") or kind.startswith("multipart/")
-        attached = part.header("content-disposition").lower().lstrip().startswith("attachment")
-        if readable and not attached and (not name or part.depth == 0):
+        if readable and not part.is_attachment and (not name or part.depth == 0):
             return self._text(part)
-        return self._file(part, name)
+        if smime.is_whole_mail(kind, name) and (signed := smime.signed_content(part.content)):
+            self.signatures += 1
+            if self.signatures > MAX_SIGNATURES:
+                raise Unreadable("TOO_COMPLEX")
+            return self._read(read_tree(signed, inside=part))
+        file = self._file(part, name)
+        if readable and (not part.is_attachment or file.name.lower().endswith(".txt")):
+            self._named_texts.append((part, file))
+        return ""
 
     def _text(self, part: Part) -> str:
         data = part.content
@@ -161,16 +196,20 @@ class Contents:
             return ""
         return header_text(found[0].decode("ascii", "surrogateescape"), found[1] or self.charset)
 
-    def _file(self, part: Part, name: str) -> str:
+    def _file(self, part: Part, name: str) -> File:
         kind = part.get_content_type().replace("enclosed/", "message/")
-        content = part.content
-        self._keep(name, kind, content, header_text(part.header("content-id")).strip("<>"))
-        text, wrapped = tnef.unpack(content, limit=MAX_PARTS - len(self.files))
-        for inner_name, inner in wrapped:
-            self._keep(inner_name, mimetypes.guess_type(f"/{inner_name}")[0] or "", inner)
-        return text[: self.room]
+        content_id = header_text(part.header("content-id")).strip("<>")
+        file = self._keep(name, kind, part.content, content_id)
+        if file.content.startswith(tnef.SIGNATURE):
+            # Only the first is the mail's own body, and RTF is slow to read.
+            if self._winmail_text is None:
+                self._winmail_text = tnef.text_of(file.content, limit=self.room)
+            room = max(MAX_PARTS - len(self.files), 0)
+            for inner_name, inner in tnef.files_in(file.content)[:room]:
+                self._keep(inner_name, mimetypes.guess_type(f"/{inner_name}")[0] or "", inner)
+        return file
 
-    def _keep(self, name: str, kind: str, content: bytes, content_id: str = "") -> None:
+    def _keep(self, name: str, kind: str, content: bytes, content_id: str = "") -> File:
         if not re.fullmatch(r"[\w.+-]{1,20}/[\w.+-]{1,79}", kind, re.A):
             kind = "application/octet-stream"
         name = _UNSAFE_IN_NAME.sub("", re.split(r"[/\\]", name)[-1]).strip(". ")
@@ -180,13 +219,7 @@ class Contents:
         if len(name) > 200:
             name = f"{name[:180]}…{name[-19:]}"
         self.files.append(File(name, kind, content, content_id))
-
-
-def _best(alternatives: list[str]) -> str:
-    """The plain version, unless it is blank or only says that the mail is in HTML."""
-    plain, *others = [text for text in alternatives if text.strip()] or [""]
-    is_stub = others and len(plain) < 200 and _SEE_THE_HTML.search(plain)
-    return others[-1] if is_stub else plain
+        return self.files[-1]
 
 
 def _unflow(text: str, delete_space: bool) -> str:

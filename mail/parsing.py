@@ -2,15 +2,21 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import lru_cache
 
 from mail import subjects
-from mail.automatic import Automatic, classify, returned_ids
-from mail.headers import Address, first_address, header_text, message_ids
-from mail.mime import Contents, File, Part, Unreadable, read_tree
-from mail.quotes import new_text
+from mail.automatic import Automatic, Evidence, classify, returned_ids
+from mail.headers import Address, addresses, first_address, header_text, message_ids
+from mail.mime import Contents, File, Part, read_tree
+from mail.quotes import Thread, forwarded_senders, new_text
+from mail.senders import senders_of
 
 MAX_REFERENCES = 50
+MAX_HEAD_BYTES = 64_000
 _REPORT_PARTS = ("message/", "text/rfc822-headers")
 _IDENTIFYING_HEADERS = ("message-id", "from", "reply-to", "date", "subject")
 
@@ -22,47 +28,64 @@ class ParsedMail:
     references: list[str]  # oldest first
     sender: Address
     customer: Address  # where a reply goes
+    poster: str  # whom a group that rewrote From names as the writer
+    to: tuple[str, ...]
+    cc: tuple[str, ...]
+    sent_at: datetime | None
+    authentication: str  # the topmost Authentication-Results
+    loop_mark: str  # the mailbox that a helpdesk says it sent this from
     subject: str
     text: str  # what is new
+    folded: bool
     full_text: str
     html: str
     files: list[File]
     automatic: Automatic | None
 
+    def forwarded_from(self) -> Iterator[Address]:
+        """The writers of the mails that this one passes on, in its text or as files."""
+        yield from forwarded_senders(self.text)
+        for file in self.files:
+            if file.content_type == "message/rfc822" or file.name.lower().endswith(".eml"):
+                yield from addresses(headers_of(file.content).header("from"))
+
 
 def parse_mail(raw: bytes, *, mailbox: str = "", assumed_sender: str = "") -> ParsedMail:
     """Raises `Unreadable` for a mail past the limits or with nobody to answer."""
     root = read_tree(raw)
-    charset = next(filter(None, (part.label for part in _leaves(root))), None)
+    charset = next(filter(None, (part.label for part in root.leaves)), None)
     contents = Contents(charset)
     full_text = contents.read(root)
     subject = header_text(root.header("subject"), charset)
-    sender, customer = _addresses(root, charset, mailbox, assumed_sender)
+    senders = senders_of(root, charset, mailbox, assumed_sender)
     references = message_ids(root.header("references")) + message_ids(root.header("in-reply-to"))
-    text = new_text(
-        full_text,
-        is_reply=bool(references) or subjects.is_reply(subject),
-        is_forward=subjects.is_forward(subject),
-        mailbox=mailbox,
-    )
-    automatic = classify(
-        root, sender=sender, customer=customer, subject=subject, text=text, mailbox=mailbox
-    )
+    is_reply = bool(references) or subjects.is_reply(subject)
+    text, folded = new_text(full_text, Thread(subject, mailbox, senders.customer.email, is_reply))
+    automatic = classify(Evidence(root, senders, subject, text, mailbox))
     files = contents.files
     if automatic in (Automatic.BOUNCE, Automatic.REPORT):
         references += returned_ids(full_text, contents.files)
         # A report's own machinery and its copy of our mail stay in the original only.
         files = [file for file in files if not file.content_type.startswith(_REPORT_PARTS)]
+    elif automatic == Automatic.REACTION:
+        files = [file for file in files if "reaction" not in file.content_type]
     references = list(dict.fromkeys(references))
     del references[1 : -MAX_REFERENCES + 1]
     return ParsedMail(
         fingerprint=_fingerprint(root, full_text, contents.files),
         message_id=next(iter(message_ids(root.header("message-id"))), ""),
         references=references,
-        sender=sender,
-        customer=customer,
+        sender=senders.sender,
+        customer=senders.customer,
+        poster=senders.poster,
+        to=recipients(root.header("to")),
+        cc=recipients(root.header("cc")),
+        sent_at=sent_at(root.header("date")),
+        authentication=root.header("authentication-results"),
+        loop_mark=root.header("x-loop").strip().lower(),
         subject=subject,
         text=text,
+        folded=folded,
         full_text=full_text.strip(),
         html="<hr>".join(contents.html),
         files=files,
@@ -70,29 +93,17 @@ def parse_mail(raw: bytes, *, mailbox: str = "", assumed_sender: str = "") -> Pa
     )
 
 
-def _leaves(part: Part) -> list[Part]:
-    return [leaf for child in part.children for leaf in _leaves(child)] or [part]
+@lru_cache(maxsize=32)  # nearly every mail has the same To
+def recipients(value: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(address.email for address in addresses(value)))
 
 
-def _addresses(
-    root: Part, charset: str | None, mailbox: str, assumed_sender: str
-) -> tuple[Address, Address]:
-    addresses = (
-        first_address(root.header(name), charset)
-        for name in ("reply-to", "from", "sender", "return-path")
-    )
-    reply_to = next(addresses)
-    sender = next(filter(None, addresses), reply_to)
-    if sender is None and assumed_sender:
-        sender = Address(assumed_sender)
-    if sender is None:
-        if "daemon" not in root.header("from").lower() and "<>" not in root.header("return-path"):
-            raise Unreadable("NO_SENDER")
-        # Mail servers may sign a bounce with no domain.
-        sender = Address("mailer-daemon@unknown.invalid")
-    if reply_to is None or reply_to.email in (mailbox, sender.email):
-        return sender, sender
-    return sender, reply_to
+def sent_at(value: str) -> datetime | None:
+    try:
+        at = parsedate_to_datetime(value)
+        return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
 def _fingerprint(root: Part, text: str, files: list[File]) -> str:
@@ -107,9 +118,13 @@ def _fingerprint(root: Part, text: str, files: list[File]) -> str:
     return digest.hexdigest()
 
 
+def headers_of(raw: bytes) -> Part:
+    top = re.split(rb"\n\r?\n", raw[:MAX_HEAD_BYTES].lstrip(), maxsplit=1)[0]
+    return read_tree(top + b"\n")
+
+
 def envelope(raw: bytes) -> tuple[str, str]:
     """The sender's address and the subject, as far as the top of an unreadable mail shows."""
-    top = re.split(rb"\n\r?\n", raw[:64_000].lstrip(), maxsplit=1)[0]
-    root = read_tree(top + b"\n")
+    root = headers_of(raw)
     sender = first_address(root.header("reply-to")) or first_address(root.header("from"))
     return sender.email if sender else "", header_text(root.header("subject"))

@@ -1,177 +1,211 @@
 """Fold quoted history away. In doubt text stays: a repeated line costs less than a lost one."""
 
 import re
-from itertools import groupby
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
 
-# Longer lines are prose. Skipping them also bounds what the patterns below can cost.
-_MARKER_LENGTH = 300
+from mail import subjects
+from mail.headers import Address
+from mail.markers import (
+    FORWARDED,
+    MACHINE_WRITTEN,
+    MAX_MARKER_CHARS,
+    ORIGINAL,
+    addresses_in,
+    attribution_start,
+    header_block,
+    is_attribution,
+)
+
 _CONTEXT_LINES = 3
 
 _QUOTED = re.compile(r" {0,3}[>＞](?![=<]|\d+(?:\.\d+)? ?[a-z%天个])")
-_OPENS = r"(?:on|at|am|le|el|il|em|op|den|på|w dniu|dne|в|在|于|於)(?![a-z])"
-_WROTE = (
-    r"wrote|writes|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|skrev|kirjoitti|napisał|"
-    r"pisze|napsal|yazdı|пишет|написал|写道|寫道|书写|書きました|のメール|작성|đã viết|menulis"
-)
-_ATTRIBUTION = re.compile(
-    rf"(?:{_WROTE})(?:[^:：]{{0,120}}[:：]| ?-{{2,}})$"
-    r"|^\W{0,3}(?:\w{2,3}, )?\d.{6,150}@[^ ]{3,100}> ?[:：]$|^quoting .*@.*:$",
-    re.I,
-)
-_STARTS_ATTRIBUTION = re.compile(rf"^-* ?{_OPENS}.*\d|^\d{{4}}[年/.-]|\w> ?[于於]", re.I)
-_MACHINE_WRITTEN = re.compile(r"@|\d{4}.*\d[:：]\d\d|\d[:：]\d\d.*\d{4}|\d/\d+/\d+,? \d+:\d\d")
-_ORIGINAL = re.compile(
-    r"^[-_=—* ]{2,}(?:original(?: message| e?-?mail| nachricht)?|reply message|replied message|"
-    r"ursprüngliche nachricht|message d.origine|mensaje original|messaggio originale|"
-    r"mensagem original|oorspronkelijk bericht|исходное сообщение|原始邮件|原始郵件|原邮件|"
-    r"回复的原邮件|邮件原件|郵件原件|原始信息|原始訊息|元のメッセージ|원본 메시지|원본 메일)"
-    r"[-_=—* ]{2,}(?:$|from:|发件人)|^原始[邮郵]件$",
-    re.I,
-)
-_FORWARDED = re.compile(
-    r"^[-_=—*> ]*(?:(?:begin )?forwarded message|weitergeleitete nachricht|message transféré|"
-    r"début du message (?:réexpédié|transféré)|anfang der weitergeleiteten nachricht|"
-    r"mensaje reenviado|messaggio inoltrato|mensagem encaminhada|(?:下面|以下)是被?转发的邮件|"
-    r"转发的?(?:原?邮件|消息)(?:信息|内容)?|轉寄的?(?:郵件|訊息)|開始轉寄郵件|転送(?:された)?メッセージ)"
-    r"[-_=—*:： ]*$",
-    re.I,
-)
-_FIELD = r"^[*| ]{{0,3}}(?:{})\*? ?[:：|]"
-_FROM = re.compile(
-    _FIELD.format(
-        "from|von|de|da|van|från|fra|od|от|发件人|發件人|寄件者|寄件人|差出人|보낸 ?사람"
-    ),
-    re.I,
-)
-_DATE = re.compile(
-    _FIELD.format(
-        "sent|date|gesendet|datum|envoyé|enviad[oa](?: el| em)?|fecha|inviato|data|verzonden|"
-        "skickat|sendt|отправлено|дата|(?:发送|發送|传送|傳送|寄件|发件)?(?:时间|時間|日期)|"
-        "已傳送|送信日時|日付|보낸 ?날짜|날짜"
-    ),
-    re.I,
-)
-_TO_OR_SUBJECT = re.compile(
-    _FIELD.format(
-        "to|an|à|a|para|aan|till|til|кому|subject|betreff|objet|asunto|oggetto|assunto|"
-        "onderwerp|收件人|收件者|主 ?题|主題|主旨|宛先|件名|받는 ?사람|제목"
-    ),
-    re.I,
-)
+_MAY_ANNOUNCE = re.compile(r"[:：|]|[-_=—*]{2}|原始|转发|轉寄|転送|message|nachricht", re.I)
 _HARD_SPACE = re.compile("[\xa0\u202f]|&nbsp;")  # QQ Mail leaves the entity in plain text
+_DIRECTION_MARK = re.compile("[\u200b\u200e\u200f\u202a-\u202e]")
 _RULE = re.compile(r"[-_=—* ]*")
-# Outlook marks no quoted line, so answers typed into the history are known only by this hint.
-_POINTS_BELOW = re.compile(
-    r"(?<!your )\b(?:answer|repl|respon|comment)\w*(?:(?!your (?:e?-?mail|message))[^.\n]){0,40}"
-    r"\b(?:below|in-?line)\b|"
-    r"\bsee (?:below|in-?line)|\b(?:answer|repl|respon|comment)\w*[^.\n]{0,30}\bin "
-    r"(?:red|blue|green|bold|caps|capitals)\b|"
-    r"(?:回复|回覆|答复|答覆|回答)[^。\n]{0,6}(?:见下|見下|在下|如下)|[见見]下[文方面]|[红紅蓝藍]色?字",
+_COLONS = (":", "：")
+# Outlook marks no quoted line, so answers typed into the history are known only by hints.
+_POINTS_AT_HISTORY = re.compile(
+    r"(?<!your )\b(?:answer|repl|respon|comment|detail|note|add|fill|typ|writ|wrote|put|mark|"
+    r"insert)\w*(?:(?!your (?:e?-?mail|message))[^.\n]){0,40}\b(?:below|underneath|in-?line|in "
+    r"(?:red|blue|green|yellow|colou?r|bold|caps|capitals|brackets))\b|\bsee (?:below|in-?line)|"
+    r"\b(?:next to|beside|alongside|after|under(?:neath)?|behind|against|between|by|in(?:to|side)?)"
+    r" (?:each|every|your|the)\b[^.\n]{0,15}\b(?:questions?|points?|lines|text)\b|"
+    r"\b(?:in|into|inside|within) (?:your|the) (?:original |own )?(?:e?-?mail|message) "
+    r"(?:below|itself)|"
+    r"\b(?:filled (?:in|out|it|them)|highlighted|interleaved)\b|\bsiehe unten|\bci-dessous|"
+    r"(?:回复|回覆|答复|答覆|回答|答案|填|写|寫)[^。\n]{0,8}(?:见下|見下|在下|如下|原文|原[邮郵]件)|"
+    r"[见見]下[文方面]|[红紅蓝藍]色?字|[标標][红紅注]|[问問][题題]的?(?:[后後]|下[面方]|旁)",
     re.I,
 )
+_ANSWERED_QUESTION = re.compile(r"[?？] *[^\s?？\"”)）>][^?？]{0,60}(?<![.!。！:：,，])$")
+_NOT_COMPARED = re.compile(r"<[^<>\s]{1,2000}>|https?://[!-~]+|[\W_]")
 
 
-def new_text(text: str, *, is_reply: bool, is_forward: bool, mailbox: str = "") -> str:
-    """What the sender wrote this time, with any mail that they are forwarding."""
-    lines = [line.rstrip() for line in _HARD_SPACE.sub(" ", text).split("\n")]
+@dataclass(frozen=True)
+class Thread:
+    """What tells this conversation's own history from somebody else's mail pasted into it."""
+
+    subject: str
+    mailbox: str
+    sender: str
+    is_reply: bool
+
+    def is_ours(self, address: str) -> bool:
+        return f".{Address(address).domain}".endswith(f".{Address(self.mailbox).domain}")
+
+    def is_third_party(self, text: str) -> bool:
+        named = addresses_in(text) if self.mailbox else []
+        return bool(named) and self.sender not in named and not any(map(self.is_ours, named))
+
+
+def new_text(text: str, thread: Thread) -> tuple[str, bool]:
+    """What the sender wrote or passed on this time, and whether anything was left out."""
+    lines = _lines(text)
     whole = _tidy(lines)
-    if is_forward:
-        return whole
-    forwarded: list[str] = []
+    if subjects.is_forward(thread.subject):
+        return whole, False
+    passed_on: int | None = None
     for index, line in enumerate(lines):
-        if not line or (len(line) > _MARKER_LENGTH and not _ORIGINAL.match(line[:80])):
+        if not _MAY_ANNOUNCE.search(line[:MAX_MARKER_CHARS]):
             continue
-        if _FORWARDED.match(line) and not _inside_quote(lines, index):
-            lines, forwarded = lines[:index], lines[index:]
+        if len(line) > MAX_MARKER_CHARS and not ORIGINAL.match(line[:80]):
+            continue
+        if FORWARDED.match(line) and not _inside_quote(lines, index):
+            passed_on = index if passed_on is None else passed_on
             break
-        start = _unmarked_history(lines, index)
+        start, fields = _unmarked_mail(lines, index)
         if start is None:
             continue
-        # Outside a reply, a block of headers is history only if the mail it quotes is ours.
-        ours = mailbox and mailbox in " ".join(lines[start : index + 2]).lower()
-        if (is_reply or ours) and not _POINTS_BELOW.search("\n".join(lines[:start])):
+        if _is_pasted(lines, start, fields, thread):
+            passed_on = start if passed_on is None else passed_on
+            if fields.get("from") and not thread.is_third_party(fields["from"]):
+                break  # with no address to go by, nothing further down is surely history
+        elif _has_answers(lines[:start], lines[start:]):
+            passed_on = start if passed_on is None else passed_on
+            break
+        else:
             lines = lines[:start]
             while lines and _RULE.fullmatch(lines[-1]):
                 lines.pop()
-        else:
-            lines, forwarded = lines[:start], lines[start:]
-        break
-    return _tidy([*_without_marked_history(lines, is_reply), *forwarded]) or whole
+            break
+    own = len(lines) if passed_on is None else passed_on
+    new = _tidy([*_without_marked_history(lines[:own], thread), *lines[own:]]) or whole
+    return new, new != whole
+
+
+def forwarded_senders(text: str) -> Iterator[Address]:
+    """Who wrote each mail whose headers the text repeats, the outermost first."""
+    lines = [line.lstrip("> ") for line in _lines(text[:20_000])] if "@" in text else []
+    for index in range(len(lines)):
+        written = (header_block(lines, index) or {}).get("from", "")
+        if named := addresses_in(written):
+            name = re.split(r"[<\[(]", written)[0].strip("\"' ")
+            yield Address(named[-1], "" if "@" in name else name)
+
+
+def is_typed_into(text: str, sent: str) -> bool:
+    """Whether the text holds what we sent in pieces, with other words between them."""
+    said = _NOT_COMPARED.sub("", text)
+    pieces = [bare for line in sent.splitlines() if (bare := _NOT_COMPARED.sub("", line))]
+    return "".join(pieces) not in said and 2 * sum(each in said for each in pieces) >= len(pieces)
+
+
+def _lines(text: str) -> list[str]:
+    plain = _DIRECTION_MARK.sub("", _HARD_SPACE.sub(" ", text))
+    return [line.rstrip() for line in plain.split("\n")]
 
 
 def _inside_quote(lines: list[str], index: int) -> bool:
     """Apple Mail quotes the line that starts a forward; deeper in a quote it is history."""
     before = [line for line in lines[max(index - 3, 0) : index] if line.strip("> ")]
     quoted = bool(_QUOTED.match(lines[index]))
-    return quoted and any(_QUOTED.match(line) or _is_attribution(line) for line in before)
+    return quoted and any(_QUOTED.match(line) or is_attribution(line) for line in before)
 
 
-def _unmarked_history(lines: list[str], index: int) -> int | None:
-    """Where history with no `>` marks starts, if this line announces it."""
+def _unmarked_mail(lines: list[str], index: int) -> tuple[int | None, dict[str, str]]:
+    """Where a mail with no `>` marks starts, if this line announces one, and its headers."""
     line = lines[index].strip()
     if _QUOTED.match(line):
-        return None
-    following = [text.strip() for text in lines[index + 1 : index + 12] if text.strip()]
-    if _FROM.match(line):
-        fields = following[:6]
-        is_block = any(map(_DATE.match, fields)) and any(map(_TO_OR_SUBJECT.match, fields))
-        # "From: Leeds, To: York, Date: 3 May" is a customer's own list.
-        has_mail_details = re.search(r"@|\d[:：]\d\d", " ".join([line, *fields[:4]]))
-        return index if is_block and has_mail_details else None
-    if following and _QUOTED.match(following[0]):
-        return None
-    if _ORIGINAL.match(line):
-        return index
-    start = _attribution_start(lines, index)
-    if start is not None and _MACHINE_WRITTEN.search(" ".join(lines[start : index + 1])):
-        return start
-    return None
+        return None, {}
+    if fields := header_block(lines, index):
+        return index, fields
+    following = next((at for at in range(index + 1, min(index + 12, len(lines))) if lines[at]), 0)
+    if following and _QUOTED.match(lines[following]):
+        return None, {}
+    if ORIGINAL.match(line[:MAX_MARKER_CHARS]):
+        return index, (following and header_block(lines, following)) or {}
+    start = attribution_start(lines, index) if line.endswith((*_COLONS, "--")) else None
+    if start is not None and MACHINE_WRITTEN.search(said := " ".join(lines[start : index + 1])):
+        return start, {"from": said}
+    return None, {}
 
 
-def _is_attribution(line: str) -> bool:
-    line = line.strip()
-    return len(line) <= _MARKER_LENGTH and bool(_ATTRIBUTION.search(line) or _ORIGINAL.match(line))
+def _is_pasted(lines: list[str], start: int, fields: dict[str, str], thread: Thread) -> bool:
+    author = fields.get("from", "")
+    if thread.is_third_party(author):
+        return True
+    named = addresses_in(author or " ".join(lines[start : start + 3])[:1000])
+    if any(map(thread.is_ours, named)):
+        return False
+    if not thread.is_reply or thread.is_third_party(fields.get("to", "") if named else ""):
+        return True
+    # By name alone: it is another's if the sender introduces it, or it has another subject.
+    before = next((line for line in reversed(lines[max(start - 3, 0) : start]) if line), "")
+    theirs, ours = subjects.topic(fields.get("subject", "")), subjects.topic(thread.subject)
+    return not named and (before.endswith(_COLONS) or not (theirs in ours or ours in theirs))
 
 
-def _attribution_start(lines: list[str], end: int) -> int | None:
-    """The first line of an "On … wrote:" that ends at `end`. Clients wrap it over up to three."""
-    for start in range(end, max(end - 3, -1), -1):
-        first = lines[start]
-        if not first.strip() or len(first) > _MARKER_LENGTH:
-            break
-        if _STARTS_ATTRIBUTION.search(first) and _is_attribution(" ".join(lines[start : end + 1])):
-            # A complete attribution has its own date and does not reach into the line above.
-            return start
-        if start == end and _is_attribution(first) and re.search(r"\d{4}.*\d:\d\d", first):
-            return end
-    return end if _is_attribution(lines[end]) else None
+def _has_answers(own: list[str], history: list[str]) -> bool:
+    if _POINTS_AT_HISTORY.search("\n".join(own)):
+        return True
+    # "Which order is it? B8820", as opposed to a sentence that is wrapped onto the next line.
+    body = [line[:MAX_MARKER_CHARS] for line in history[:60] if "://" not in line]
+    return any(
+        _ANSWERED_QUESTION.search(line) and not after[:1].islower()
+        for line, after in pairwise([*body, ""])
+    )
 
 
-def _without_marked_history(lines: list[str], is_reply: bool) -> list[str]:
-    """Drop `>` blocks, keeping the end of each one that the sender answers underneath."""
+def _without_marked_history(lines: list[str], thread: Thread) -> list[str]:
+    """Drop `>` blocks that a client quoted, keeping the end of each one that is answered."""
     blocks = _blocks(lines)
-    answered = [quoted and _is_answer(blocks, at + 1) for at, (quoted, _) in enumerate(blocks)]
     inline = sum(quoted for quoted, _ in blocks) > 1
     kept: list[str] = []
-    for (quoted, block), has_answer in zip(blocks, answered, strict=True):
+    in_history = False
+    for at, (quoted, block) in enumerate(blocks):
         if not quoted:
             kept += block
             continue
-        while kept and not kept[-1].strip():
-            kept.pop()
-        start = _attribution_start(kept, len(kept) - 1) if kept else None
+        end = next((at for at in range(len(kept) - 1, -1, -1) if kept[at].strip()), None)
+        start = None if end is None else attribution_start(kept, end)
         # Apple Mail puts the attribution inside the quote.
-        attributed = start is not None or _is_attribution(block[0].lstrip("> "))
-        is_reply = is_reply or attributed
-        if start is not None:
-            del kept[start:]
-        if not is_reply:
-            kept += ["", *block]
-        elif has_answer and (inline or not attributed):
+        heading = " ".join(kept[start:]) if start is not None else _heading_of(block)
+        if heading:
+            in_history = not thread.is_third_party(heading)
+        # People also use the mark for a list or an indent, which no client announces.
+        own_list = not heading and end is not None and kept[end].endswith(_COLONS)
+        if own_list or not in_history:
+            kept += block
+            continue
+        del kept[start if start is not None else len(kept) :]
+        if _is_answer(blocks, at + 1) and (inline or not heading):
             question = [line for line in block if line.strip("> ")]
             kept += ["", *question[-_CONTEXT_LINES:]]
         kept.append("")
     return kept
+
+
+def _heading_of(block: list[str]) -> str:
+    inner = [line.lstrip("> ") for line in block[:20] if line.strip("> ")] or [""]
+    if fields := header_block(inner, 0):
+        return fields["from"]
+    ends = range(min(len(inner), 3))
+    return next(
+        (" ".join(inner[: end + 1]) for end in ends if attribution_start(inner, end) == 0), ""
+    )
 
 
 def _blocks(lines: list[str]) -> list[tuple[bool, list[str]]]:
@@ -188,7 +222,7 @@ def _blocks(lines: list[str]) -> list[tuple[bool, list[str]]]:
 
 def _is_answer(blocks: list[tuple[bool, list[str]]], index: int) -> bool:
     text = "\n".join(blocks[index][1]).strip() if index < len(blocks) else ""
-    return bool(text) and not text.startswith("--") and not _is_attribution(text)
+    return bool(text) and not text.startswith("--") and not is_attribution(text)
 
 
 def _tidy(lines: list[str]) -> str:
