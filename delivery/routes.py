@@ -9,7 +9,7 @@ from django.db.models import F, Q
 
 from delivery.by_mail import ByMail
 from delivery.connectors.result import ActionResult, Outcome
-from delivery.connectors.webhooks import Endpoint
+from delivery.connectors.webhooks import OwnSystem
 from delivery.models import SandboxEntry
 from integrations.models import Connector, Mailbox
 from shop.ledger import compare_with_provider
@@ -123,10 +123,7 @@ class ByWebhook:
             "ticket_id": action.ticket_id,
             "approved_by": action.approver.email if action.approver else None,
         }
-        return self._endpoint().perform(action.provider_key, action.kind, data)
+        return OwnSystem(self.connector).perform(action.provider_key, action.kind, data)
 
     def look_up(self, action: Action) -> ActionResult:
-        return self._endpoint().look_up(action.provider_key)
-
-    def _endpoint(self) -> Endpoint:
-        return Endpoint(self.connector.url, self.connector.reveal("secret"))
+        return OwnSystem(self.connector).look_up(action.provider_key)

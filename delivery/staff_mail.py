@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
 from django.core.mail import EmailMessage
@@ -62,7 +63,7 @@ def send_due_staff_mail() -> None:
                 auto_submitted="auto-generated",
                 **json.loads(unseal(mail.sealed, destination=mail.to)),
             )
-            result = smtp.send(mailbox, to=mail.to, raw=raw)
+            result = smtp.send(mailbox, to=mail.to, raw=raw, renew_lease=partial(_renew, mail))
         except Trouble as trouble:
             logger.warning("A mail to staff has to wait: %s", trouble.problem.value)
             return
@@ -76,3 +77,7 @@ def _sending_mailbox() -> Mailbox | None:
     if settings.SANDBOX:
         return None
     return Mailbox.objects.filter(enabled=True).exclude(smtp_host="").first()
+
+
+def _renew(mail: StaffMail) -> None:
+    StaffMail.objects.filter(pk=mail.pk).update(due_at=timezone.now() + RETRY_AFTER)

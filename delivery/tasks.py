@@ -71,3 +71,10 @@ def send_staff_mail() -> None:
     from delivery import staff_mail
 
     staff_mail.send_due_staff_mail()
+
+
+@task(queue="delivery", every=60)
+def save_sent_copies() -> None:
+    from delivery import sent_copies
+
+    sent_copies.save_sent_copies()

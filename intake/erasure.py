@@ -11,12 +11,12 @@ from integrations.models import Mail
 
 def erase_mail(*, ticket_ids: Collection[UUID] = (), address: str = "") -> int:
     """The caller authorises and audits. Fingerprints stay, so a redelivery brings nothing back."""
-    blank = dict.fromkeys(["customer_email", "subject", "header_id"], "")
+    blank = dict.fromkeys(["customer_email", "origin", "subject", "header_id"], "")
     mails = _mail_of(ticket_ids, address)
     mails.filter(status__in=[Mail.Status.SET_ASIDE, Mail.Status.REFETCH]).update(
         status=Mail.Status.DISMISSED
     )
-    return mails.update(raw=b"", size=0, references=[], **blank)
+    return mails.update(raw=b"", size=0, references=[], folded=False, **blank)
 
 
 def export_mail(

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
@@ -19,6 +19,7 @@ from core.inputs import clean_email
 from desk import actions, filing
 from desk.filing import MAX_BODY_CHARS, MAX_NAME_CHARS, MAX_SUBJECT_CHARS, Incoming, NewTicket
 from intake.access import access_set_aside
+from intake.senders import Identified, identify
 from intake.threads import find_ticket
 from integrations.models import Mail, Mailbox
 from integrations.problems import Problem
@@ -26,6 +27,7 @@ from mail.automatic import Automatic
 from mail.composing import our_replies
 from mail.mime import Unreadable
 from mail.parsing import ParsedMail, envelope, parse_mail
+from mail.quotes import is_typed_into
 from tickets.models import Action
 
 logger = logging.getLogger(__name__)
@@ -44,7 +46,7 @@ class Received:
         return {
             "ticket_id": self.mail.ticket_id and str(self.mail.ticket_id),
             "duplicate": self.duplicate,
-            "automatic": bool(parsed and parsed.automatic),
+            "automatic": bool(self.mail.automatic if filed else parsed and parsed.automatic),
             "reply_to": parsed.customer.email if parsed else self.mail.customer_email,
             "subject": parsed.subject if parsed else self.mail.subject,
             "text": _body(parsed) if parsed else "",
@@ -63,12 +65,13 @@ def receive_mail(*, actor: User, mailbox: Mailbox, raw: bytes) -> Received:
     mail = Mail(mailbox=mailbox, raw=raw, size=len(raw), status=Mail.Status.FILED)
     parsed = None
     try:
-        parsed = parse_mail(raw, mailbox=mailbox.address)
+        read = _read(mailbox, raw)
+        parsed = read.parsed
         mail.fingerprint = parsed.fingerprint
         with audited():
             if earlier := _earlier_delivery(mail, parsed.customer.email):
                 return Received(earlier, parsed, duplicate=True)
-            for name, value in _file(actor, mailbox, parsed).items():
+            for name, value in _file(actor, mailbox, read).items():
                 setattr(mail, name, value)
             mail.save(force_insert=True)
             record("mail.filed", actor=actor, target=mail, automatic=mail.automatic)
@@ -112,15 +115,15 @@ def retry_mail(*, actor: User, mail_id: UUID, customer_email: str = "") -> Mail:
         return mail
     sender = customer_email and clean_email(customer_email)
     try:
-        parsed = parse_mail(bytes(mail.raw), mailbox=mail.mailbox.address, assumed_sender=sender)
+        read = _read(mail.mailbox, bytes(mail.raw), assumed_sender=sender)
     except Unreadable as error:
         raise Conflict(error.args[0], Mail.Reason(error.args[0]).label) from None
     if mail.reason != Mail.Reason.NO_SENDER:  # a redelivery will now be known by its content
-        mail.fingerprint = parsed.fingerprint
-    if _earlier_delivery(mail, parsed.customer.email):
+        mail.fingerprint = read.parsed.fingerprint
+    if _earlier_delivery(mail, read.parsed.customer.email):
         move(mail, Mail.Status.DISMISSED, actor=actor, data={"duplicate": True})
         return mail
-    fields = _file(actor, mail.mailbox, parsed)
+    fields = _file(actor, mail.mailbox, read)
     move(mail, Mail.Status.FILED, actor=actor, fingerprint=mail.fingerprint, reason="", **fields)
     return mail
 
@@ -132,22 +135,47 @@ def dismiss_mail(*, actor: User, mail_id: UUID) -> Mail:
     return mail
 
 
+def _read(mailbox: Mailbox, raw: bytes, *, assumed_sender: str = "") -> Identified:
+    parsed = parse_mail(raw, mailbox=mailbox.address, assumed_sender=assumed_sender)
+    if parsed.folded and _is_typed_into_our_reply(parsed):
+        parsed = replace(parsed, text=parsed.full_text, folded=False)
+    return identify(mailbox, parsed)
+
+
+def _is_typed_into_our_reply(parsed: ParsedMail) -> bool:
+    """Only history with no `>` marks can hide answers. We know what ours said."""
+    named = our_replies(parsed.references[-1:])
+    if not named or parsed.automatic or "\n>" in parsed.full_text:
+        return False
+    sent = Action.objects.filter(pk__in=named).values_list("payload", flat=True).first() or {}
+    return is_typed_into(parsed.full_text, sent.get("body", ""))
+
+
 def _earlier_delivery(mail: Mail, customer_email: str) -> Mail | None:
     # One sender's mails are filed one at a time, so that a twin or a follow-up finds the first.
     advisory_lock(f"mail from {customer_email}")
     twins = Mail.objects.filter(mailbox_id=mail.mailbox_id, fingerprint=mail.fingerprint)
-    return twins.exclude(pk=mail.pk).only("mailbox", "status", "reason", "ticket").first()
+    return (
+        twins.exclude(pk=mail.pk).only("mailbox", "status", "reason", "ticket", "automatic").first()
+    )
 
 
-def _file(actor: User, mailbox: Mailbox, parsed: ParsedMail) -> dict[str, Any]:
+def _file(actor: User, mailbox: Mailbox, read: Identified) -> dict[str, Any]:
     """Open or continue a ticket, and return what the mail's row should say."""
+    parsed = read.parsed
     subject = parsed.subject[:MAX_SUBJECT_CHARS].strip()
     content: dict[str, Any] = {
         "body": _body(parsed),
         "automatic": bool(parsed.automatic),
         "files": [(file.name, file.content_type, file.content) for file in parsed.files],
+        "sender_email": parsed.sender.email,
+        "sender_name": parsed.sender.name,
+        "trust": read.trust,
+        "to": parsed.to,
+        "cc": parsed.cc,
+        "sent_at": parsed.sent_at,
     }
-    if ticket_id := find_ticket(mailbox, parsed):
+    if ticket_id := find_ticket(mailbox, read):
         # The thread may since have moved to a team that whoever delivered the mail cannot see.
         desk = actor if actor.is_system else system_user()
         filed = filing.receive_message(actor=desk, ticket_id=ticket_id, new=Incoming(**content))
@@ -162,6 +190,8 @@ def _file(actor: User, mailbox: Mailbox, parsed: ParsedMail) -> dict[str, Any]:
         filed = filing.open_ticket(actor=actor, team_id=mailbox.team_id, new=new)
     if parsed.automatic == Automatic.BOUNCE:
         _mark_undelivered(filed.ticket.pk, parsed)
+    # The desk hands a mail that reports a risk to a person, however automatic it looks.
+    is_automatic = filed.message and filed.message.automatic
     return {
         "ticket": filed.ticket,
         "message": filed.message,
@@ -169,7 +199,9 @@ def _file(actor: User, mailbox: Mailbox, parsed: ParsedMail) -> dict[str, Any]:
         "subject": subject,
         "header_id": parsed.message_id,
         "references": parsed.references,
-        "automatic": parsed.automatic or "",
+        "automatic": parsed.automatic if is_automatic else "",
+        "origin": read.origin,
+        "folded": parsed.folded or len(parsed.text) > MAX_BODY_CHARS,
     }
 
 

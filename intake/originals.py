@@ -10,6 +10,7 @@ from django.http import FileResponse
 from accounts.models import User
 from audit.trail import record, service
 from intake.access import access_original, access_set_aside
+from intake.senders import identify
 from integrations.models import Mail
 from mail.html import safe_html
 from mail.mime import File
@@ -33,6 +34,7 @@ def read_original(*, actor: User, message_id: UUID) -> Original:
     parsed = parse_mail(
         bytes(mail.raw), mailbox=mail.mailbox.address, assumed_sender=mail.customer_email
     )
+    parsed = identify(mail.mailbox, parsed).parsed
     pictures = {
         file.content_id: _data_url(file)
         for file in parsed.files

@@ -1,67 +1,93 @@
-"""Which ticket a mail continues. Only that ticket's own customer can continue it."""
+"""Which ticket a mail continues. Naming a customer's address is not enough to continue theirs."""
 
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from desk.filing import MAX_SUBJECT_CHARS
+from intake.senders import Identified
 from integrations.models import Mail, Mailbox
 from mail import subjects
 from mail.automatic import Automatic
 from mail.composing import our_replies
 from mail.parsing import ParsedMail
+from shop.models import Contact
 from tickets.models import Action, Ticket
-from tickets.states import Status
 
 # How long after its completion a ticket can still be found by its subject alone.
 SUBJECT_MEMORY = timedelta(days=90)
 _RECENT_TICKETS = 200
 
-
-def find_ticket(mailbox: Mailbox, mail: ParsedMail) -> UUID | None:
-    by_headers = (_by_our_reply(mail) or _by_their_mail(mail)) if mail.references else None
-    return by_headers or _by_subject(mailbox, mail)
+# Conditions on a ticket.
+Scope = dict[str, object]
 
 
-def _by_our_reply(mail: ParsedMail) -> UUID | None:
-    # A delivery report comes from a mail server, and joins as a note that changes no thread.
-    sender = None if mail.automatic in (Automatic.BOUNCE, Automatic.REPORT) else mail.customer.email
-    return _tickets_of(list(our_replies(mail.references)), sender).first()
+def find_ticket(mailbox: Mailbox, mail: Identified) -> UUID | None:
+    parsed = mail.parsed
+    if mail.is_trusted:
+        own: Scope = {
+            "customer__contacts__kind": Contact.Kind.EMAIL,
+            "customer__contacts__value": parsed.customer.email,
+        }
+        # A delivery report comes from a mail server, and joins as a note that changes no thread.
+        is_report = parsed.automatic in (Automatic.BOUNCE, Automatic.REPORT)
+        found = _by_our_reply(parsed, {"erased_at": None} if is_report else own)
+    else:
+        opened = _opened_by_same_sender(mail)
+        if not opened:
+            return None
+        own = {"pk__in": opened}
+        found = _by_our_reply(parsed, own)
+    return found or _by_their_mail(parsed, own) or _by_subject(mailbox, mail, own)
 
 
-def _tickets_of(reply_ids: list[UUID], customer_email: str | None) -> QuerySet[Action, UUID]:
-    replies = Action.objects.filter(pk__in=reply_ids, ticket__erased_at=None)
-    if customer_email is not None:
-        replies = replies.filter(ticket__customer_email=customer_email)
-    return replies.order_by("-pk").values_list("ticket_id", flat=True)
+def _opened_by_same_sender(mail: Identified) -> list[UUID]:
+    """Locked, so that nobody vouches for one between now and the filing."""
+    if not mail.origin:
+        return []
+    address = mail.parsed.customer.email
+    theirs = Mail.objects.filter(customer_email=address, origin=mail.origin).values("ticket")
+    tickets = Ticket.objects.filter(pk__in=theirs, customer_email=address, unverified=True)
+    newest = tickets.select_for_update(no_key=True).order_by("-pk")[:_RECENT_TICKETS]
+    return list(newest.values_list("pk", flat=True))
 
 
-def _by_their_mail(mail: ParsedMail) -> UUID | None:
-    earlier = Mail.objects.filter(
-        customer_email=mail.customer.email,
-        header_id__in=mail.references,
-        ticket__customer_email=mail.customer.email,
-        ticket__erased_at=None,
-    )
-    return earlier.values_list("ticket_id", flat=True).last()
+def _of_ticket(scope: Scope) -> Scope:
+    return {f"ticket__{name}": value for name, value in scope.items()}
 
 
-def _by_subject(mailbox: Mailbox, mail: ParsedMail) -> UUID | None:
-    tags = subjects.tags(mail.subject)
-    topic = subjects.topic(mail.subject) if subjects.is_reply(mail.subject) else ""
+def _by_our_reply(mail: ParsedMail, scope: Scope) -> UUID | None:
+    if not (named := list(our_replies(mail.references))):
+        return None
+    replies = Action.objects.filter(pk__in=named, **_of_ticket(scope))
+    return replies.order_by("-pk").values_list("ticket_id", flat=True).first()
+
+
+def _by_their_mail(mail: ParsedMail, scope: Scope) -> UUID | None:
+    if not mail.references:
+        return None
+    earlier = Mail.objects.filter(header_id__in=mail.references, **_of_ticket(scope))
+    # A stranger can reuse a Message-ID, which must not draw the thread to their ticket.
+    return earlier.order_by("ticket__unverified", "-pk").values_list("ticket_id", flat=True).first()
+
+
+def _by_subject(mailbox: Mailbox, mail: Identified, scope: Scope) -> UUID | None:
+    subject = mail.parsed.subject
+    tags = subjects.tags(subject)
+    topic = subjects.topic(subject) if subjects.is_reply(subject) else ""
     if not (tags or topic):
         return None
-    own = Ticket.objects.filter(customer_email=mail.customer.email, erased_at=None)
-    columns = ("subject", "mailbox", "team_id", "status", "waiting_since", "completed_at")
-    tickets = list(own.only(*columns).order_by("-pk")[:_RECENT_TICKETS])
+    columns = ("subject", "mailbox", "team_id", "unverified", "completed_at")
+    tickets = list(Ticket.objects.filter(**scope).only(*columns).order_by("-pk")[:_RECENT_TICKETS])
     tagged = (ticket for ticket in tickets if ticket.reference in tags)
     same_topic = (
         ticket
         for ticket in tickets
         if (ticket.mailbox == mailbox.address or ticket.team_id == mailbox.team_id)
-        and (ticket.status != Status.COMPLETED or ticket.since > timezone.now() - SUBJECT_MEMORY)
+        # The customer may never have seen what somebody else opened in their name.
+        and not (ticket.unverified and mail.is_trusted)
+        and (not ticket.completed_at or ticket.completed_at > timezone.now() - SUBJECT_MEMORY)
         and _same_topic(ticket.subject, topic)
     )
     found = next(tagged, None) or next(same_topic, None)

@@ -3,7 +3,8 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminPasswordWidget
 
@@ -33,6 +34,7 @@ class _SetupAdmin(ServiceAdmin):
             for name, value in form.cleaned_data.items()
             if value or not name.startswith("new_")
         }
+        values |= dict.fromkeys(set(values.pop("remove_secrets", [])) - set(values), "")
         obj.pk = type(self).save(actor=actor_of(request), pk=obj.pk, values=values).pk
 
 
@@ -41,6 +43,19 @@ class MailboxForm(forms.ModelForm):
     new_smtp_password = _secret(_("SMTP password"))
     new_oauth_client_secret = _secret(_("Client secret"))
     new_oauth_refresh_token = _secret(_("Refresh token"))
+    remove_secrets = forms.MultipleChoiceField(
+        label=_("Remove stored secrets"),
+        required=False,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        stored = [name for name in Mailbox.secrets if getattr(self.instance, name)]
+        removable: Any = self.fields["remove_secrets"]
+        removable.choices = [(name, self.fields[f"new_{name}"].label) for name in stored]
+        if not stored:
+            removable.widget = forms.MultipleHiddenInput()
 
 
 @admin.register(Mailbox)
@@ -51,7 +66,10 @@ class MailboxAdmin(_SetupAdmin):
     list_select_related = ["team"]
     fieldsets = [
         (None, {"fields": ["address", "name", "team", "enabled", "username", "new_password"]}),
-        (_("Receiving"), {"fields": ["imap_host", ("imap_port", "imap_security"), "imap_folder"]}),
+        (
+            _("Receiving"),
+            {"fields": ["imap_host", ("imap_port", "imap_security"), "imap_folder", "authserv_id"]},
+        ),
         (
             _("Sending"),
             {
@@ -72,7 +90,19 @@ class MailboxAdmin(_SetupAdmin):
                 ]
             },
         ),
+        (None, {"fields": ["remove_secrets"]}),
     ]
+
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        return _to_the_test(request, super().response_change(request, obj))
+
+    def response_add(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return _to_the_test(request, super().response_add(request, *args, **kwargs))
+
+
+def _to_the_test(request: HttpRequest, usual: HttpResponse) -> HttpResponse:
+    """The Mail page shows how the test of a saved mailbox went."""
+    return usual if "_addanother" in request.POST else redirect("mail")
 
 
 class ConnectorForm(forms.ModelForm):

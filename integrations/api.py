@@ -41,7 +41,7 @@ class MailboxSerializer(SetupSerializer):
 
     class Meta:
         model = Mailbox
-        fields = _fields(Mailbox, "polled_at", "imap_problem", "smtp_problem")
+        fields = _fields(Mailbox, "polled_at", "tested_at", "imap_problem", "smtp_problem")
 
 
 class ConnectorSerializer(SetupSerializer):

@@ -35,6 +35,9 @@ def save_mailbox(*, actor: User, pk: int | None = None, values: Mapping[str, Any
     mailbox.address = clean_email(mailbox.address, field="address")
     for side in ("imap", "smtp"):
         _check_server(side, getattr(mailbox, f"{side}_host"), getattr(mailbox, f"{side}_port"))
+    if re.search(r"[\s;]", mailbox.authserv_id):
+        detail = _("Give the host's name alone, such as mail.example.com.")
+        raise Invalid("INVALID_HOST", detail, field="authserv_id")
     if mailbox.uses_oauth:
         _check_url(mailbox.oauth_token_url, field="oauth_token_url")
         clean_line(mailbox.oauth_client_id, field="oauth_client_id", limit=254)
@@ -44,6 +47,7 @@ def save_mailbox(*, actor: User, pk: int | None = None, values: Mapping[str, Any
     if before and _folder(before) != _folder(mailbox):
         mailbox.uid_validity, mailbox.polled_at = 0, None
     mailbox.next_poll_at = timezone.now()
+    mailbox.tested_at, mailbox.imap_problem, mailbox.smtp_problem = None, "", ""
     _seal_secrets(mailbox, before, values)
     if mailbox.imap_host and not (mailbox.password or mailbox.uses_oauth):
         detail = _("Fetching mail needs a password or OAuth.")
@@ -73,6 +77,7 @@ def save_connector(*, actor: User, pk: int | None = None, values: Mapping[str, A
     if connector.enabled and rivals.exclude(pk=connector.pk).exists():
         detail = _("Another connector of this kind already does that for this team.")
         raise Conflict("CONNECTOR_EXISTS", detail, field="actions")
+    connector.problem = ""
     _seal_secrets(connector, before, values)
     clean_text(connector.secret, field="secret", limit=20_000)
     return _store(actor, connector, values)

@@ -43,6 +43,8 @@ def _request(mailbox: Mailbox) -> tuple[str, float]:
             timeout=settings.CONNECTOR_TIMEOUT_SECONDS,
             allow_redirects=False,
         )
+        if response.status_code == 429 or response.status_code >= 500:
+            raise Trouble(Problem.SERVER_BUSY)
         answer = response.json()
         token, seconds = str(answer["access_token"]), float(answer.get("expires_in", 0))
     except (requests.ConnectionError, requests.Timeout):

@@ -16,7 +16,7 @@ from ai_runs.providers.probe import probe_model
 from core.encoders.local import encoder, reranker
 from core.tasks import celery_app
 from operations.heartbeats import BEAT_SECONDS, seconds_silent
-from operations.mail_checks import Check, check_mailboxes
+from operations.mail_checks import Check, check_connectors, check_mailboxes
 from operations.queues import backlogs
 from operations.schema import UNFINISHED_RESTORE, unapplied_migrations
 
@@ -41,6 +41,7 @@ def examine() -> Iterator[Check]:
         yield from _budget()
         yield from _workers()
         yield from _tried("mail", check_mailboxes, "Check the mailboxes in the admin.")
+        yield from _tried("connectors", check_connectors, "Check the connectors in the admin.")
 
 
 def _tried(name: str, probe: Callable[[], Iterable[Check]], fix: str) -> Iterator[Check]:

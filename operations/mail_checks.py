@@ -1,15 +1,18 @@
-"""Try each mailbox's servers, for `signoff doctor`. Nothing is fetched or sent."""
+"""Try mailboxes, connectors and subscribers, for `signoff doctor`. Nothing is sent or paid."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.conf import settings
 
-from delivery.connectors import smtp
-from intake import imap
-from integrations.models import Mail, Mailbox
-from integrations.problems import Trouble
+from core.ids import new_id
+from delivery.connectors.webhooks import OwnSystem, reach
+from delivery.routes import stripe_for
+from integrations.health import try_servers
+from integrations.models import Connector, Mail, Mailbox, Subscription
+from integrations.problems import Trouble, explain
+
+# How a receiver may say that it doesn't answer lookups, which are optional.
+_NO_LOOKUPS = (400, 422, 501)
 
 
 class Check(NamedTuple):
@@ -20,12 +23,11 @@ class Check(NamedTuple):
 
 
 def check_mailboxes() -> list[Check]:
-    checks = []
-    for mailbox in Mailbox.objects.filter(enabled=True):
-        if mailbox.imap_host:
-            checks.append(_try(f"IMAP for {mailbox}", imap.session, mailbox))
-        if mailbox.smtp_host:
-            checks.append(_try(f"SMTP for {mailbox}", smtp.session, mailbox))
+    checks = [
+        _check(f"{side.upper()} for {mailbox}", problem, "signed in")
+        for mailbox in Mailbox.objects.filter(enabled=True)
+        for side, problem in try_servers(mailbox).items()
+    ]
     if settings.SANDBOX:
         checks.append(Check("mail", True, "replies and refunds go to the sandbox"))
     elif not checks:
@@ -36,11 +38,34 @@ def check_mailboxes() -> list[Check]:
     return checks
 
 
-def _try(
-    name: str, session: Callable[[Mailbox], AbstractContextManager[Any]], mailbox: Mailbox
-) -> Check:
-    try:
-        with session(mailbox):
-            return Check(name, True, "signed in")
-    except Trouble as trouble:
-        return Check(name, False, trouble.problem.value, str(trouble.problem.label))
+def check_connectors() -> list[Check]:
+    checks = []
+    for row in (
+        *Connector.objects.filter(enabled=True),
+        *Subscription.objects.filter(enabled=True),
+    ):
+        try:
+            checks.append(_connector(row) if isinstance(row, Connector) else _subscription(row))
+        except Trouble as trouble:
+            checks.append(_check(str(row), trouble.problem.value))
+    return checks
+
+
+def _connector(connector: Connector) -> Check:
+    if connector.kind == Connector.Kind.STRIPE:
+        stripe_for(connector).try_key()
+        return Check(str(connector), True, "the key can read payments, refunds and events")
+    answer = OwnSystem(connector).ask_about(str(new_id()))
+    if answer.status in _NO_LOOKUPS:
+        return _check(str(connector), connector.problem, "reached; it answers no lookups")
+    return _check(str(connector), str(answer.problem) or connector.problem, "took a signed lookup")
+
+
+def _subscription(subscription: Subscription) -> Check:
+    subscription.reveal("secret")
+    reach(subscription.url)
+    return _check(str(subscription), subscription.problem, "reached")
+
+
+def _check(name: str, problem: str, success: str = "") -> Check:
+    return Check(name, not problem, problem or success, explain(problem))

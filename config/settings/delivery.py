@@ -11,6 +11,8 @@ EMAIL_BACKEND = "delivery.staff_mail.QueueBackend"
 # Replies and refunds go to the sandbox and nowhere else.
 SANDBOX = _env.bool("SIGNOFF_SANDBOX", _env.bool("SIGNOFF_DEMO", False))
 CONNECTOR_TIMEOUT_SECONDS = _env.float("SIGNOFF_CONNECTOR_TIMEOUT_SECONDS", 20)
+# What RFC 5321 gives a server to accept a message. Giving up sooner leaves the reply unknown.
+SMTP_DATA_TIMEOUT_SECONDS = 600.0
 # How long a request that got no answer may still take effect at the provider.
 IN_FLIGHT_SECONDS = 600
 

@@ -1,29 +1,42 @@
 """Mail out. SMTP has no idempotency, so silence after the message was handed over is final."""
 
 import smtplib
-import ssl
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 from django.conf import settings
+from django.db import Error as DatabaseError
 
 from delivery.connectors.result import ActionResult, Outcome
-from integrations.models import Mailbox, Security
-from integrations.oauth import access_token, forget_token
-from integrations.problems import Problem, Trouble, connection_problem
-from mail.composing import ascii_address, ascii_domain
+from integrations.models import Mailbox
+from integrations.problems import Problem, Trouble
+from integrations.smtp import session
+from mail.composing import ascii_address
+
+RENEW_EVERY_SECONDS = 5.0
+_SIGN_IN_FIRST = 530
 
 
-def send(mailbox: Mailbox, *, to: str, raw: bytes) -> ActionResult:
+def send(
+    mailbox: Mailbox, *, to: str, raw: bytes, renew_lease: Callable[[], object]
+) -> ActionResult:
+    """`renew_lease` is called again and again while a slow server thinks the message over."""
+    sender, recipient = ascii_address(mailbox.address), ascii_address(to)
+    options = [] if f"{sender}{recipient}".isascii() else ["SMTPUTF8"]
     with session(mailbox) as server:
-        code, _ = server.mail(ascii_address(mailbox.address))
+        if options and not server.has_extn("smtputf8"):
+            return ActionResult(Outcome.REFUSED, Problem.ADDRESS_REFUSED)
+        code, _ = server.mail(f"<{sender}>", options)
+        if code == _SIGN_IN_FIRST:
+            raise Trouble(Problem.LOGIN_REFUSED)
         if code != 250:
             return _refusal(code, Problem.REFUSED)
-        code, _ = server.rcpt(ascii_address(to))
+        code, _ = server.rcpt(f"<{recipient}>")
         if code not in (250, 251):
             return _refusal(code, Problem.ADDRESS_REFUSED)
         try:
-            code, _ = server.data(raw)
+            code = _hand_over(server, raw, renew_lease)
         except smtplib.SMTPDataError as error:  # refused before the message was sent
             return _refusal(error.smtp_code, Problem.REFUSED)
         except OSError:
@@ -35,56 +48,19 @@ def send(mailbox: Mailbox, *, to: str, raw: bytes) -> ActionResult:
         return ActionResult(Outcome.UNSURE, Problem.NO_ANSWER)
 
 
+def _hand_over(server: smtplib.SMTP, raw: bytes, renew_lease: Callable[[], object]) -> int:
+    # A lease that is renewed, not a long one, so that a killed executor is still noticed soon.
+    assert server.sock is not None
+    server.sock.settimeout(settings.SMTP_DATA_TIMEOUT_SECONDS)
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(server.data, raw)
+        while not wait([answer], RENEW_EVERY_SECONDS).done:
+            with suppress(DatabaseError):
+                renew_lease()
+    return answer.result()[0]
+
+
 def _refusal(code: int, problem: Problem) -> ActionResult:
     if code >= 500:
         return ActionResult(Outcome.REFUSED, problem)
     return ActionResult(Outcome.LATER, Problem.SERVER_BUSY)
-
-
-@contextmanager
-def session(mailbox: Mailbox) -> Iterator[smtplib.SMTP]:
-    """A signed-in connection. Any failure of the connection leaves as `Trouble`."""
-    server = None
-    try:
-        server = _connect(mailbox)
-        if mailbox.smtp_security == Security.STARTTLS:
-            server.starttls(context=ssl.create_default_context())
-        server.ehlo_or_helo_if_needed()
-        _sign_in(server, mailbox)
-        yield server
-    except smtplib.SMTPNotSupportedError:
-        raise Trouble(Problem.NO_TLS) from None
-    except OSError as error:
-        raise Trouble(connection_problem(error)) from None
-    finally:
-        if server is not None:
-            # Not quit(): waiting for a goodbye would delay the record of what was sent.
-            with suppress(OSError):
-                server.putcmd("quit")
-            server.close()
-
-
-def _connect(mailbox: Mailbox) -> smtplib.SMTP:
-    address = (mailbox.smtp_host, mailbox.smtp_port, ascii_domain(mailbox.sender.domain))
-    timeout = settings.CONNECTOR_TIMEOUT_SECONDS
-    if mailbox.smtp_security == Security.TLS:
-        return smtplib.SMTP_SSL(*address, timeout=timeout, context=ssl.create_default_context())
-    return smtplib.SMTP(*address, timeout=timeout)
-
-
-def _sign_in(server: smtplib.SMTP, mailbox: Mailbox) -> None:
-    if mailbox.smtp_security == Security.NONE:
-        return  # a local relay; no secret ever travels in the clear
-    username = mailbox.smtp_username or mailbox.login
-    try:
-        if mailbox.smtp_password:
-            server.login(username, mailbox.reveal("smtp_password"))
-        elif mailbox.uses_oauth:
-            answer = f"user={username}\1auth=Bearer {access_token(mailbox)}\1\1"
-            # A challenge carries the server's complaint, and wants an empty line back.
-            server.auth("XOAUTH2", lambda challenge=None: answer if challenge is None else "")
-        elif mailbox.password:
-            server.login(username, mailbox.reveal("password"))
-    except (smtplib.SMTPResponseException, smtplib.SMTPNotSupportedError, UnicodeEncodeError):
-        forget_token(mailbox)
-        raise Trouble(Problem.LOGIN_REFUSED) from None

@@ -91,6 +91,15 @@ class Stripe:
         except stripe.StripeError as error:
             raise Trouble(_problem(error)) from None
 
+    def try_key(self) -> None:
+        """Read one of each thing that a refund needs. Raises `Trouble` if the key may not."""
+        api: Any = self.api
+        try:
+            for things in (api.refunds, api.payment_intents, api.charges, api.events):
+                things.list({"limit": 1})
+        except stripe.StripeError as error:
+            raise Trouble(_problem(error)) from None
+
     def failed_refunds(self, since: datetime) -> Iterator[tuple[str, str, str]]:
         """The action id, refund id and reason of each of our refunds that has failed since then."""
         query: Any = {

@@ -14,6 +14,7 @@ from standardwebhooks import Webhook
 from core.ids import new_id
 from delivery.connectors.result import ActionResult, Outcome
 from integrations.http import never_sent
+from integrations.models import Connector
 from integrations.problems import Problem, Trouble
 from mail.charsets import storable
 
@@ -30,6 +31,17 @@ class Answer:
     @property
     def ok(self) -> bool:
         return 200 <= self.status < 300
+
+    @property
+    def problem(self) -> str:
+        """What it says of the receiver itself. A stated "failed" is a healthy answer."""
+        if self.status in (401, 403):
+            return Problem.LOGIN_REFUSED
+        if self.status in (408, 425, 429):
+            return Problem.SERVER_BUSY
+        if self.ok or self.status == 409:
+            return ""
+        return Problem.REFUSED if 300 <= self.status < 500 else Problem.NO_ANSWER
 
     @property
     def reference(self) -> str:
@@ -70,11 +82,19 @@ class Endpoint:
         seconds = min(int(wait), _MAX_WAIT_SECONDS) if wait.isdecimal() else 0
         return Answer(response.status_code, _json_object(content), seconds)
 
+
+@dataclass(frozen=True)
+class OwnSystem:
+    """A webhook connector. Each call leaves on it what went wrong, for the Mail page."""
+
+    connector: Connector
+
     def perform(self, key: str, kind: str, data: dict[str, Any]) -> ActionResult:
-        answer = self.post(key, f"{kind}.requested", data)
+        answer = self._post(key, f"{kind}.requested", data)
+        self._show(answer.problem)
         if answer.ok:
             return _stated(answer) or ActionResult(Outcome.DONE, reference=answer.reference)
-        if answer.status in (408, 425, 429):
+        if answer.problem == Problem.SERVER_BUSY:
             return ActionResult(Outcome.LATER, Problem.SERVER_BUSY, retry_after=answer.retry_after)
         # 409 is how receivers say that they have seen this id, so it may well be done.
         if 300 <= answer.status < 500 and answer.status != 409:
@@ -83,10 +103,33 @@ class Endpoint:
 
     def look_up(self, key: str) -> ActionResult:
         """A receiver that only acknowledges the question has not answered it."""
-        answer = self.post(str(new_id()), "action.lookup", {"webhook_id": key})
+        answer = self.ask_about(key)
         if answer.ok and answer.body.get("status") == "not_found":
             return ActionResult(Outcome.ABSENT)
         return _stated(answer) or ActionResult(Outcome.UNSURE, Problem.NO_ANSWER)
+
+    def ask_about(self, key: str) -> Answer:
+        """Lookups are optional, so their answers neither set nor clear the connector's problem."""
+        return self._post(str(new_id()), "action.lookup", {"webhook_id": key})
+
+    def _post(self, key: str, kind: str, data: dict[str, Any]) -> Answer:
+        try:
+            endpoint = Endpoint(self.connector.url, self.connector.reveal("secret"))
+            return endpoint.post(key, kind, data)
+        except Trouble as trouble:
+            self._show(trouble.problem)
+            raise
+
+    def _show(self, problem: str) -> None:
+        Connector.objects.filter(pk=self.connector.pk).update(problem=problem)
+
+
+def reach(url: str) -> None:
+    """Connect without posting an event. Any answer will do, as receivers need not know HEAD."""
+    try:
+        requests.head(url, timeout=settings.CONNECTOR_TIMEOUT_SECONDS, allow_redirects=False)
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        raise Trouble(never_sent(error) or Problem.NO_ANSWER) from None
 
 
 def _stated(answer: Answer) -> ActionResult | None:

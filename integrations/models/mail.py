@@ -23,6 +23,7 @@ class Mail(Stateful):
         NO_SENDER = "NO_SENDER", _("It names no address that a reply could go to.")
         TOO_COMPLEX = "TOO_COMPLEX", _("It has too many parts, lines or headers.")
         TOO_LARGE = "TOO_LARGE", _("It is over the size limit, and is still on the mail server.")
+        EMPTY = "EMPTY", _("The mail is empty.")
         NOT_FETCHED = "NOT_FETCHED", _("The mail server would not hand it over.")
         NOT_FILED = "NOT_FILED", _("Filing it failed. The log has the details.")
 
@@ -45,10 +46,13 @@ class Mail(Stateful):
     received_at = models.DateTimeField(default=timezone.now)
 
     customer_email = models.CharField(max_length=254, blank=True)
+    # Who sent it and how far that is known, so that only they can follow it up. See intake.threads.
+    origin = models.TextField(blank=True, default="")
     subject = models.TextField(blank=True)
     header_id = models.CharField(max_length=250, blank=True)
     references = ArrayField(models.TextField(), default=list)
     automatic = models.CharField(max_length=12, choices=Automatic, blank=True)
+    folded = models.BooleanField(default=False)  # whether its message leaves some text out
     ticket = models.ForeignKey(Ticket, models.CASCADE, null=True, related_name="mails")
     message = models.OneToOneField(Message, models.CASCADE, null=True, related_name="mail")
 

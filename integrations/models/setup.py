@@ -68,6 +68,15 @@ class Mailbox(HoldsSecrets):
         _("IMAP security"), max_length=8, choices=Security.choices[:2], default=Security.TLS
     )
     imap_folder = models.CharField(_("folder"), max_length=200, default="INBOX")
+    authserv_id = models.CharField(
+        _("server's name in Authentication-Results"),
+        max_length=253,
+        blank=True,
+        help_text=_(
+            "Such as mx.google.com. Mail that fails this server's sender check is marked as "
+            "unverified. Empty: the header is not read."
+        ),
+    )
 
     smtp_host = models.CharField(_("SMTP host"), max_length=253, blank=True)
     smtp_port = models.PositiveIntegerField(_("SMTP port"), default=587)
@@ -95,6 +104,8 @@ class Mailbox(HoldsSecrets):
     next_poll_at = models.DateTimeField(default=timezone.now, editable=False)
     imap_problem = _problem()
     smtp_problem = _problem()
+    # Empty from a save until the delivery role has tried the servers.
+    tested_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         verbose_name = _("mailbox")
@@ -111,6 +122,10 @@ class Mailbox(HoldsSecrets):
     @property
     def sender(self) -> Address:
         return Address(self.address, self.name)
+
+    @property
+    def awaits_test(self) -> bool:
+        return self.enabled and self.tested_at is None and bool(self.imap_host or self.smtp_host)
 
     @property
     def uses_oauth(self) -> bool:

@@ -14,7 +14,7 @@ def mailbox(team):
 
 def test_a_supervisor_files_a_mail_that_was_set_aside(visit, axe, mailbox, supervisor):
     deliver(mailbox, from_="Ada", subject="Kettle leaks")
-    deliver(mailbox, subject="Automatic reply: Your order")
+    deliver(mailbox, subject="Automatic reply: Your order", body="I am away.")
     page = visit(supervisor, "/mail/")
     axe(page)
 
@@ -41,4 +41,13 @@ def test_the_original_and_the_sandbox(visit, axe, mailbox, agent, settings):
 
     page.goto("/sandbox/")
     expect(page.get_by_text("$30.00")).to_be_visible()
+    axe(page)
+
+
+def test_folded_text_opens_in_place(visit, axe, mailbox, agent):
+    body = "Yes, please.\n\nOn 8 Dec 2026 at 14:02, Shop wrote:\n> Shall we resend it?"
+    page = visit(agent, f"/tickets/{deliver(mailbox, body=body).ticket_id}/")
+    expect(page.locator("#thread")).not_to_contain_text("resend")
+    page.get_by_text("Show the whole text").click()
+    expect(page.get_by_text("Shall we resend it?")).to_be_visible()
     axe(page)

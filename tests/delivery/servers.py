@@ -1,5 +1,6 @@
 """Real mail servers on loopback, with certificates from a throw-away authority."""
 
+import asyncio
 import base64
 import grp
 import logging
@@ -32,6 +33,8 @@ class Postbox:
         self.mails = []
         self.faults = []
         self.tokens = []
+        self.seconds_to_answer = 0
+        self.sign_in_fault = None
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("gone@"):
@@ -40,9 +43,11 @@ class Postbox:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        await asyncio.sleep(self.seconds_to_answer)
         fault = self.faults.pop(0) if self.faults else None
         if fault in (None, "drop"):
             self.mails.append(message_from_bytes(envelope.content, policy=policy.default))
+            self.mails[-1].recipients = envelope.rcpt_tos
             self.mails[-1].received_at = time.time()
         if fault == "drop":
             server.transport.abort()
@@ -68,7 +73,9 @@ def smtp_server(certificate, *, implicit_tls=False):
         postbox.port,
         server_hostname="mx.test",
         authenticator=lambda *call: AuthResult(
-            success=call[-1].password == PASSWORD.encode(), handled=False
+            success=call[-1].password == PASSWORD.encode() and not postbox.sign_in_fault,
+            handled=False,
+            message=postbox.sign_in_fault,
         ),
         **({"ssl_context": context, "auth_require_tls": False} if implicit_tls else tls),
     )

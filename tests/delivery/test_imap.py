@@ -1,17 +1,22 @@
 import random
+from datetime import timedelta
 from itertools import count
 
 import pytest
 from django.db import OperationalError
 from django.utils import timezone
 from imapclient import SEEN, IMAPClient
-from imapclient.exceptions import IMAPClientAbortError
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
+from delivery import sent_copies
+from delivery.models import SentCopy
 from intake import imap
 from intake.inbound import retry_mail
+from integrations import imap as connections
+from integrations.health import connected_mailboxes, try_saved_mailboxes
 from integrations.models import Mail, Mailbox
 from operations.mail_checks import check_mailboxes
-from tests.delivery.desk import approve, run_executor, save_mailbox, state
+from tests.delivery.desk import approve, deliver, run_executor, save_mailbox, state
 from tests.delivery.letters import SUPPORT, bounce, file_part, letter, multipart, part
 from tests.delivery.servers import PASSWORD, dovecot
 from tests.fakes.shop_systems import TokenEndpoint, serving
@@ -48,6 +53,7 @@ def inbox(ports, sender):
         client.folder = folder
         client.put = lambda raw, *flags: client.append(folder, raw, flags)
         yield client
+    connections.close_idle(after_seconds=0)
 
 
 def poll():
@@ -148,7 +154,7 @@ def test_a_mail_that_breaks_the_connection_is_passed_over(inbox, monkeypatch):
     fetch = IMAPClient.fetch
 
     def hang_up_on_the_first(client, uids, items):
-        if uids == [1]:
+        if uids == [1] and items == ["BODY.PEEK[]"]:
             raise IMAPClientAbortError
         return fetch(client, uids, items)
 
@@ -164,6 +170,7 @@ def test_a_mail_that_breaks_the_connection_is_passed_over(inbox, monkeypatch):
 def test_an_untrusted_certificate_is_refused(inbox, sender, ports, monkeypatch, security):
     save_mailbox(sender.pk, imap_security=security, imap_port=ports[security == "starttls"])
     assert poll() == ""
+    connections.close_idle(after_seconds=0)
     monkeypatch.delenv("SSL_CERT_FILE")
     assert poll() == "BAD_CERTIFICATE"
 
@@ -192,7 +199,130 @@ def test_oauth_signs_in_to_both_servers_and_refreshes(inbox, sender, provider, p
     assert poll() == poll() == ""
     approve(agent, Ticket.objects.get())
     run_executor()
-    assert (len(postbox.mails), len(provider.issued)) == (1, 3)
+    assert (len(postbox.mails), len(provider.issued)) == (1, 2)
 
     provider.refresh_token = "revoked"
+    connections.close_idle(after_seconds=0)
     assert poll() == "TOKEN_REFUSED"
+
+
+def test_a_blank_mail_blocks_nothing(inbox):
+    inbox.put(b" \r\n\r\n")
+    inbox.put(letter("Fine"))
+    assert (poll(), bodies()) == ("", ["Fine"])
+    assert Mail.objects.get(status="SET_ASIDE").reason == "EMPTY"
+
+
+@pytest.fixture
+def declined(monkeypatch):
+    """The UIDs whose text the server answers with NO."""
+    fetch, uids = IMAPClient.fetch, set()
+
+    def decline(client, wanted, items):
+        if uids & set(wanted) and items == ["BODY.PEEK[]"]:
+            raise IMAPClientError("fetch failed: Server Unavailable. 15")
+        return fetch(client, wanted, items)
+
+    monkeypatch.setattr(IMAPClient, "fetch", decline)
+    return uids
+
+
+@pytest.mark.parametrize("polls_before", [0, 1])
+def test_a_throttling_server_is_waited_for(inbox, declined, polls_before):
+    for _ in range(polls_before):
+        poll()
+    for text in "ABC":
+        inbox.put(letter(text))
+    declined |= {2, 3}
+    assert [poll(), poll(), Mail.objects.count()] == ["SERVER_BUSY", "SERVER_BUSY", 1]
+    declined.clear()
+    assert (poll(), bodies(), Mail.objects.count()) == ("", ["A", "B", "C"], 3)
+
+
+def test_a_declined_mail_is_asked_for_again_and_at_last_set_aside(inbox, declined):
+    for text in "ABC":
+        inbox.put(letter(text))
+    declined |= {1, 2}
+    assert (poll(), bodies()) == ("", ["C"])
+    declined.remove(2)
+    assert (poll(), bodies()) == ("", ["C", "B"])
+    Mail.objects.update(received_at=timezone.now() - imap.KEEP_ASKING_FOR)
+    poll()
+    assert Mail.objects.get(status="SET_ASIDE").imap_uid == 1
+
+
+def test_one_sign_in_serves_many_polls_and_names_the_client(inbox, sender, monkeypatch):
+    calls, clients = [], []
+
+    def note(name):
+        method = getattr(IMAPClient, name)
+
+        def noted(client, *args):
+            calls.append(name)
+            clients.append(client)
+            return method(client, *args)
+
+        monkeypatch.setattr(IMAPClient, name, noted)
+
+    for name in ("login", "id_", "select_folder"):
+        note(name)
+    assert poll() == poll() == ""
+    assert calls == ["login", "id_", "select_folder", "select_folder"]
+    clients[0].logout()
+    assert (poll(), calls.count("login")) == ("", 2)
+    save_mailbox(sender.pk, password="changed")
+    assert poll() == "LOGIN_REFUSED"
+
+
+def test_a_server_that_ignores_search_criteria(inbox, monkeypatch):
+    search = IMAPClient.search
+    inbox.put(letter("History"), SEEN)
+    monkeypatch.setattr(IMAPClient, "search", lambda client, criteria: search(client, "ALL"))
+    poll()
+    monkeypatch.setattr(IMAPClient, "search", lambda client, criteria: [])
+    inbox.put(letter("New"))
+    assert (poll(), bodies()) == ("", ["New"])
+
+
+def test_a_temporary_refusal_is_not_called_a_wrong_password(inbox, monkeypatch):
+    def busy(*args):
+        raise IMAPClientError("[UNAVAILABLE] Backend down")
+
+    monkeypatch.setattr(IMAPClient, "login", busy)
+    assert poll() == "SERVER_BUSY"
+
+
+def test_a_reply_is_in_sent_once_whoever_put_it_there(inbox, sender, postbox, agent, monkeypatch):
+    for text in "AB":
+        approve(agent, deliver(sender).ticket, text)
+        run_executor()
+    rows = list(SentCopy.objects.all())
+    sent_copies.save_sent_copies()
+    assert SentCopy.objects.count() == 2, "The server has its turn first."
+
+    monkeypatch.setattr(sent_copies, "SERVERS_TURN", timedelta())
+    own_copy = postbox.mails[0]
+    own_copy.replace_header("Message-ID", "<replaced@provider.test>")
+    inbox.create_folder("已发送")
+    inbox.append("已发送", own_copy.as_bytes())
+    sent_copies.save_sent_copies()
+    SentCopy.objects.bulk_create(rows)  # as after a crash, or a restore
+    sent_copies.save_sent_copies()
+
+    assert (inbox.select_folder("已发送")[b"EXISTS"], SentCopy.objects.count()) == (2, 0)
+    ours = inbox.fetch([2], ["BODY.PEEK[]", "FLAGS"])[2]
+    assert postbox.mails[1]["Message-ID"].encode() in ours[b"BODY[]"] and SEEN in ours[b"FLAGS"]
+
+
+def test_saving_a_mailbox_tests_it_and_only_then_does_it_count(inbox, sender, admin, client):
+    client.force_login(admin)
+    save_mailbox(sender.pk, smtp_password="wrong")
+    assert "Testing" in client.get("/mail/").text and not connected_mailboxes()
+    try_saved_mailboxes()
+    page = client.get("/mail/mailboxes/").text
+    assert "Connected" in page and "refused the sign-in" in page and "hx-get" not in page
+    assert not connected_mailboxes()
+
+    save_mailbox(sender.pk, smtp_password="")
+    try_saved_mailboxes()
+    assert list(connected_mailboxes()) == [sender]

@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 
 from accounts.access import system_user
+from accounts.models import User
 from ai_runs.models import AIRun
 from audit.models import AuditEvent
 from intake import inbound
@@ -56,6 +57,21 @@ def test_every_sample_mail_gives_its_expected_result_on_an_empty_desk(db):
         tickets[case["file"]] = row["ticket_id"]
     assert Attachment.objects.count() == 6
     assert all(row["duplicate"] for row in ingest(MAILS))
+
+
+def test_mail_that_was_once_misread(mailbox, team, agent):
+    User.objects.filter(pk=agent.pk).update(email="agent@demo.test")
+    save_mailbox(team=team, address="support@example.com")
+    folder = MAILS.with_name("misread")
+    cases = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+
+    for row, case in zip(ingest(folder), cases, strict=True):
+        why, text = f"{case['file']}: {case['why']}", " ".join(row["text"].split())
+        assert (row["reply_to"], row["subject"]) == (case["from"], case["subject"]), why
+        assert all(words in text for words in case["contains"]), why
+        assert not any(words in text for words in case["omits"]), why
+        assert [name for name in row["attachments"] if name != "winmail.dat"] == case["attachments"]
+        assert (row["automatic"], "set_aside" in row) == (case["automatic"], False), why
 
 
 def test_mbox_and_maildir_are_read_and_a_bad_mail_blocks_no_other(mailbox, tmp_path, settings):
@@ -245,5 +261,5 @@ def test_query_counts(mailbox, django_assert_num_queries):
     receive(from_="warm@example.com")
     with django_assert_num_queries(17):
         receive(message_id="<first@example.com>")
-    with django_assert_num_queries(18):
+    with django_assert_num_queries(17):
         receive(subject="Re: My order", in_reply_to="<first@example.com>")

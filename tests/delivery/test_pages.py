@@ -1,3 +1,4 @@
+from django.db.models.functions import Now
 from django.test import Client
 
 from integrations.models import Mailbox
@@ -16,7 +17,7 @@ def test_the_original_is_whole_harmless_and_only_for_those_who_see_the_ticket(
 ):
     markup = (
         '<p>New</p><img src="cid:p1"><img src="https://spy.test/p.gif"><script>steal()</script>'
-        "<blockquote>Folded words</blockquote>"
+        "On 8 Dec 2026, Shop wrote:<blockquote>Folded words</blockquote>"
     )
     parts = part(markup, "text/html"), part(b"GIF", "image/gif", content_id="<p1>")
     raw = letter(*multipart(*parts, kind="related"), subject="Re: <b>Order</b>")
@@ -30,14 +31,19 @@ def test_the_original_is_whole_harmless_and_only_for_those_who_see_the_ticket(
     download = browser(agent).get(f"/api/v1{address}")
     assert b"".join(download) == raw
     assert download["Content-Disposition"].startswith("attachment")
-    for hidden in (address, f"/api/v1{address}"):
+    whole = f"/messages/{message.pk}/text/"
+    assert whole in browser(agent).get(f"/tickets/{message.ticket_id}/").text
+    assert "Folded words" in browser(agent).get(whole).text
+    for hidden in (address, f"/api/v1{address}", whole):
         assert browser(outsider).get(hidden).status_code == 404
 
 
 def test_supervisors_see_failing_mailboxes_and_clear_set_aside_mail(mailbox, supervisor, agent):
-    Mailbox.objects.update(imap_host="imap.shop.test", imap_problem="LOGIN_REFUSED")
+    Mailbox.objects.update(
+        imap_host="imap.shop.test", imap_problem="LOGIN_REFUSED", tested_at=Now()
+    )
     first, second = (deliver(mailbox, from_="nobody", subject=f"Lost {n}") for n in (1, 2))
-    deliver(mailbox, subject="Automatic reply: away")
+    deliver(mailbox, subject="Automatic reply: away", body="I am away.")
     client = browser(supervisor)
 
     page = client.get("/mail/").text

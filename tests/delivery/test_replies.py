@@ -1,8 +1,12 @@
 import pytest
+from botocore.exceptions import EndpointConnectionError
 from django.core.mail import send_mail
 
 from delivery import executor, tasks
+from delivery.by_mail import ByMail
+from delivery.connectors import smtp
 from delivery.models import StaffMail
+from desk.actions import expired_actions
 from desk.attachments import File, upload_attachment
 from desk.retrying import retry_action
 from operations.mail_checks import check_mailboxes
@@ -174,3 +178,69 @@ def test_staff_mail_waits_sealed_and_is_sent_once(sender, postbox, settings, wor
     assert (sent["To"], sent["Auto-Submitted"]) == ("agent@shop.test", "auto-generated")
     assert "/reset/KEY" in sent.get_content()
     assert not StaffMail.objects.exists()
+
+
+def test_a_slow_server_is_waited_for_and_the_lease_kept(reply, postbox, settings, monkeypatch):
+    settings.CONNECTOR_TIMEOUT_SECONDS, postbox.seconds_to_answer = 1, 1.3
+    monkeypatch.setattr(smtp, "RENEW_EVERY_SECONDS", 0.1)
+    monkeypatch.setattr("desk.actions.LEASE_SECONDS", 1)
+    perform, expired = ByMail.perform, []
+
+    def watched(route, action):
+        result = perform(route, action)
+        expired.extend(expired_actions())
+        return result
+
+    monkeypatch.setattr(ByMail, "perform", watched)
+    run_executor()
+    assert (state(reply), expired) == ("SUCCEEDED", [])
+
+
+def test_a_temporary_refusal_is_not_called_a_wrong_password(reply, postbox):
+    postbox.sign_in_fault = "454 4.7.0 Too many login attempts"
+    run_executor()
+    assert state(reply) == "PENDING SERVER_BUSY"
+
+
+@pytest.mark.parametrize(
+    ("customer", "recipient"),
+    [
+        ("ada@straße.de", "ada@xn--strae-oqa.de"),
+        ("张伟@example.com", "张伟@example.com"),
+        ('"ada bell"@example.com', '"ada bell"@example.com'),
+    ],
+)
+def test_an_unusual_address_gets_its_own_reply(agent, sender, postbox, customer, recipient):
+    approve(agent, deliver(sender, from_=f"<{customer}>").ticket)
+    run_executor()
+    [sent] = postbox.mails
+    written = dict(sent.raw_items())["To"].encode(errors="surrogateescape").decode()
+    assert (sent.recipients, written) == ([recipient], recipient)
+
+
+def test_a_storage_outage_postpones_the_reply(agent, question, postbox, monkeypatch):
+    def down(*args):
+        raise EndpointConnectionError(endpoint_url="https://s3.test")
+
+    label = File("label.pdf", "application/pdf", b"%PDF")
+    kept = upload_attachment(actor=agent, ticket_id=question.pk, file=label)
+    reply = approve(agent, question, attachment_ids=[kept.pk])
+    with monkeypatch.context() as outage:
+        outage.setattr("django.core.files.storage.Storage.open", down)
+        run_executor()
+    assert state(reply) == "PENDING FILE_UNREADABLE"
+    run_executor()
+    assert (state(reply), len(postbox.mails)) == ("SUCCEEDED", 1)
+
+
+def test_answers_typed_into_our_reply_are_shown(agent, question, sender, postbox):
+    approve(agent, question, "Tell us the size.\nTell us the colour.")
+    run_executor()
+
+    def answer(history):
+        block = f"From: {SUPPORT}\nSent: Tuesday 14:02\nTo: Ada"
+        body = f"Done.\n\n{block}\n\n{history}"
+        return deliver(sender, body=body, in_reply_to=postbox.mails[0]["Message-ID"]).message.body
+
+    assert answer("Tell us the size. Tell\nus the colour.") == "Done."
+    assert "Large." in answer("Tell us the size. Large.\nTell us the colour. Green.")

@@ -5,6 +5,7 @@ from audit.models import AuditEvent
 from integrations import vault
 from integrations.models import Connector, Mailbox, Subscription
 from integrations.problems import Trouble
+from tests.delivery.desk import save_mailbox
 from tests.delivery.letters import SUPPORT
 from tests.fakes.shop_systems import SIGNING_SECRET
 
@@ -103,3 +104,15 @@ def test_the_admin_saves_through_the_services(admin, team, model, form, secret):
     assert model.objects.get().reveal(secret) == SIGNING_SECRET
     assert SIGNING_SECRET not in client.get(change).text
     assert AuditEvent.objects.filter(name__startswith=f"{name}.", actor_id=admin.pk).count() == 2
+
+
+def test_a_stored_smtp_password_can_be_removed_in_the_admin(admin, team, client):
+    mailbox = save_mailbox(**MAILBOX | {"team": team, "smtp_password": SECRET})
+    change = f"/admin/integrations/mailbox/{mailbox.pk}/change/"
+    client.force_login(admin)
+    shown = client.get(change).context["adminform"].form
+    form = {field.name: field.value() for field in shown if field.value()}
+
+    assert client.post(change, form | {"remove_secrets": ["smtp_password"]}).url == "/mail/"
+    mailbox.refresh_from_db()
+    assert (mailbox.smtp_password, mailbox.reveal("password")) == ("", SECRET)

@@ -122,7 +122,9 @@ class Stripe(Service):
         return *answer, {}, fault
 
     def _read(self, path, query):
-        if path == "/v1/events":
+        if query == {"limit": "1"}:
+            rows = []
+        elif path == "/v1/events":
             since = int(query["created[gte]"])
             rows = [event for event in self.events if event["created"] >= since]
         elif path == "/v1/refunds":

@@ -10,15 +10,14 @@ from accounts.models import User
 from audit.trail import record
 from core.errors import NotFound
 from delivery.models import SandboxEntry
-from intake.access import set_aside_mail, supervised_mailboxes
-from integrations.models import Connector, Mail, Mailbox, Subscription
+from intake.access import set_aside_mail
+from integrations.models import Connector, Mail, Subscription
 
 SHOWN = 50
 
 
 @dataclass(frozen=True)
 class MailOverview:
-    mailboxes: QuerySet[Mailbox]
     set_aside: QuerySet[Mail]
     set_aside_count: int
     automatic: QuerySet[Mail]
@@ -26,7 +25,7 @@ class MailOverview:
 
 
 def mail_overview(*, actor: User) -> MailOverview:
-    mailboxes = supervised_mailboxes(actor).select_related("team")
+    require_anywhere(actor, Perm.SUPERVISE)
     record("mail.listed", actor=actor)
     automatic = Mail.objects.exclude(automatic="").exclude(size=0).defer("raw")
     automatic = automatic.filter(ticket__team_id__in=teams_with(actor, Perm.SUPERVISE))
@@ -34,7 +33,6 @@ def mail_overview(*, actor: User) -> MailOverview:
     if actor.is_superuser:
         endpoints = [*Connector.objects.all(), *Subscription.objects.all()]
     return MailOverview(
-        mailboxes=mailboxes,
         set_aside=set_aside_mail(actor).order_by("pk")[:SHOWN],
         set_aside_count=set_aside_mail(actor).count(),
         automatic=automatic.order_by("-pk")[:SHOWN],

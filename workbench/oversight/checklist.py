@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import require_admin
 from accounts.models import Membership
-from integrations.models import Mailbox
+from integrations.health import connected_mailboxes
 from knowledge.availability import in_force
 from knowledge.models import Version
 from workbench.pages import SignedIn
@@ -48,7 +48,7 @@ def steps() -> list[Step]:
             ),
         ),
         Step(
-            Mailbox.objects.filter(enabled=True).exists(),
+            connected_mailboxes().exists(),
             _("Connect a mailbox"),
             _("Its mail becomes tickets, and approved replies leave through it."),
             "admin:integrations_mailbox_add",

@@ -69,7 +69,9 @@ def timeline(
 
 def _messages(ticket_id: UUID) -> QuerySet[Message]:
     """A reply of ours is shown by its action, which also knows how its delivery went."""
-    return Message.objects.filter(ticket_id=ticket_id, action=None).annotate(mail_id=F("mail__id"))
+    return Message.objects.filter(ticket_id=ticket_id, action=None).annotate(
+        mail_id=F("mail__id"), is_folded=F("mail__folded")
+    )
 
 
 def _message(
