@@ -38,7 +38,7 @@ MAX_PROVIDER_WAIT = timedelta(days=1)
 def due_actions() -> QuerySet[Action]:
     ready = Q(depends_on=None) | Q(depends_on__status=ActionStatus.SUCCEEDED)
     pending = Action.objects.filter(leases.due(), ready, status=ActionStatus.PENDING)
-    return pending.exclude(connector=Action.PERSON).order_by("due_at")
+    return pending.filter(held_at=None).exclude(connector=Action.PERSON).order_by("due_at")
 
 
 def expired_actions() -> QuerySet[Action]:
@@ -74,8 +74,8 @@ def leave_to_person(action_id: UUID | str) -> None:
 
 
 def still_holds(action: Action) -> bool:
-    """Whether a locked, pending action may run. If it never may again, it is cancelled."""
-    if action.thread_version != action.ticket.thread_version:
+    """Whether a locked, pending action may run, once released. If not, it is cancelled."""
+    if action.thread_version != action.ticket.thread_version and not action.held:
         abandon(action, "THREAD_CHANGED", escalate=False)
     elif action.approver and approval_error(action.approver, action):
         abandon(action, "AUTHORITY_LOST")

@@ -89,6 +89,9 @@ def approve(
     for action in actions:
         action.approved_by, action.approval_event_id, action.due_at = actor, event.pk, due_at
         action.run_id, action.source_ids = run_id, list(source_ids)
+    for held in lifecycle.held_on(ticket):
+        if held.kind == ActionKind.REPLY:  # Its actions stay held, but this is the answer now.
+            lifecycle.cancel(held, "ANSWERED_SINCE", actor=actor)
     add_actions(*actions)
     _attach(reply, plan.attachment_ids)
 
@@ -105,7 +108,8 @@ def approve(
 
 
 def needs_a_person(ticket: Ticket) -> bool:
-    return ticket.needs_supervisor or ticket.unverified or ticket.restored_at is not None
+    doubtful = ticket.unverified or ticket.restored_at is not None
+    return ticket.needs_supervisor or doubtful or bool(lifecycle.held_on(ticket))
 
 
 def check_reply(

@@ -120,7 +120,9 @@ def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Filed:
         if new.trust in UNTRUSTED and not ticket.unverified:
             raise Conflict("UNVERIFIED_SENDER", _("Only its customer may write into this ticket."))
         reopened = Status.OPEN if ticket.status == Status.COMPLETED else ""
-        change_thread(ticket, reopened, actor=actor, **_learnt_from(ticket, body, flags, new))
+        change_thread(
+            ticket, reopened, actor=actor, hold=True, **_learnt_from(ticket, body, flags, new)
+        )
     elif not set(flags) <= set(ticket.risk_flags):
         ticket.write(**raised_by(ticket, flags))
         escalate(ticket, "HAZARD")

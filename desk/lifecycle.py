@@ -9,13 +9,14 @@ from django.utils.translation import gettext as _
 
 from accounts.access import Perm, can
 from accounts.models import User
-from audit.trail import denied, move
+from audit.trail import denied, move, record
 from core.errors import Conflict, Forbidden
 from core.tasks import wake
 from desk.bookkeeping import move_action
 from tickets.access import access_ticket, parts_of
-from tickets.choices import WaitingOn
+from tickets.choices import ActionKind, WaitingOn
 from tickets.models import Action, Ticket
+from tickets.models.actions import HELD
 from tickets.states import UNSETTLED, ActionStatus, Status
 
 
@@ -88,16 +89,41 @@ def without_draft(ticket: Ticket) -> dict[str, Any]:
     return {"active_run_id": None}
 
 
-def change_thread(ticket: Ticket, to: str = "", *, actor: User | None, **fields: Any) -> None:
-    """What any draft or approval rested on has changed, so none of them holds any longer."""
+def change_thread(
+    ticket: Ticket, to: str = "", *, actor: User | None, hold: bool = False, **fields: Any
+) -> None:
+    """What any draft or approval rested on has changed, so none of them may go ahead.
+
+    With `hold`, an approval that has more to do than reply is kept for a person to release.
+    """
     unsettled = [action for action in parts_of(ticket, Action) if action.status in UNSETTLED]
     if unsettled or ticket.status != Status.COMPLETED:
         to = unanswered(ticket, unsettled)
     fields |= without_draft(ticket) | {"thread_version": ticket.thread_version + 1}
     change(ticket, to, actor=actor, cause="THREAD_CHANGED", **fields)
+    pending = [action for action in unsettled if action.status == ActionStatus.PENDING]
+    with_deeds = {each.approval_event_id for each in pending if each.kind != ActionKind.REPLY}
     for action in unsettled:
-        if action.status == ActionStatus.PENDING:
+        # One that is under way is marked too, since it may come back to be tried again.
+        worth_holding = action.kind != ActionKind.REPLY or action.approval_event_id in with_deeds
+        stood = action.held_at or action.thread_version == ticket.thread_version - 1
+        if hold and worth_holding and stood:
+            _hold(action, actor)
+        elif action in pending:
             cancel(action, "THREAD_CHANGED", actor=actor)
+        elif action.held_at:
+            action.write(held_at=None)
+
+
+def _hold(action: Action, actor: User | None) -> None:
+    if action.held_at is None:
+        action.write(held_at=timezone.now())
+        record("action.held", actor=actor, target=action, kind=action.kind)
+
+
+def held_on(ticket: Ticket) -> list[Action]:
+    """Only a ticket whose thread has changed can have any, which spares the others a query."""
+    return list(ticket.actions.filter(HELD)) if ticket.thread_version > 1 else []
 
 
 def unanswered(ticket: Ticket, stopped: Collection[Action]) -> str:

@@ -41,7 +41,7 @@ def require_its_turn(action: Action) -> None:
 
 @service
 def withdraw_action(*, actor: User, ticket_id: UUID, action_id: UUID) -> Action:
-    """Undo an approval: cancel whatever of it has not started, and reopen the ticket."""
+    """Undo an approval: cancel whatever of it has not started. This also drops a held one."""
     action = access_action(actor, ticket_id, action_id, Perm.WORK_TICKETS)
     withdraw(actor, action)
     return action.ticket.actions.get(pk=action_id)
@@ -57,6 +57,9 @@ def withdraw(actor: User, action: Action) -> None:
     together = ticket.actions.filter(approval_event_id=action.approval_event_id)
     for pending in together.filter(status=ActionStatus.PENDING):
         lifecycle.cancel(pending, "WITHDRAWN", actor=actor)
+    if action.held:  # The customer's message has reopened the ticket, and has its own answer.
+        lifecycle.change(ticket, actor=actor)
+        return
     to = lifecycle.unanswered(ticket, [action])
     lifecycle.change(ticket, to, actor=actor, cause="WITHDRAWN", **lifecycle.without_draft(ticket))
 
@@ -74,6 +77,9 @@ def complete_task(
         reference = clean_line(reference, field="reference", limit=300)
         if action.status != ActionStatus.PENDING or action.connector != Action.PERSON:
             raise Conflict("NOT_A_TASK", _("This action isn't waiting for a person."))
+        if action.held:
+            detail = _("The customer has written since. Read that, and release this first.")
+            raise Conflict("HELD", detail)
         require_its_turn(action)
         if actions.still_holds(action):
             move_action(

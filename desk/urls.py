@@ -4,7 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from accounts.access import Perm
 from core.rest import Input
-from desk import customers, retrying, runs, settling, working
+from desk import customers, holding, retrying, runs, settling, working
 from desk.api import bodies, commands, risk_rules, views
 from desk.api.answers import (
     ActionSerializer,
@@ -23,6 +23,7 @@ on_action = partial(command, answer=ActionSerializer)
 
 action: list[URLPattern | URLResolver] = [
     path("withdraw/", on_action(settling.withdraw_action, Input)),
+    path("release/", on_action(holding.release_action, bodies.ReleaseInput)),
     path("complete/", on_action(settling.complete_task, bodies.ReferenceInput)),
     path("retry/", on_action(retrying.retry_action, bodies.RetryInput, perm=Perm.SUPERVISE)),
     path("settle/", on_action(settling.settle_action, bodies.SettleInput, perm=Perm.SUPERVISE)),

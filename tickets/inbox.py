@@ -19,6 +19,7 @@ from tickets import search
 from tickets.access import reach_of, within
 from tickets.choices import Category, Priority, RiskLevel
 from tickets.models import Action, Ticket
+from tickets.models.actions import HELD
 from tickets.models.tickets import DONE, FOR_SUPERVISORS, HAZARDOUS, UNFINISHED
 from tickets.states import ActionStatus, Status
 
@@ -102,7 +103,7 @@ class Inbox:
 
 def _view(name: str, reader: _Reader, user_id: int, shared: list[UUID]) -> QuerySet[Ticket]:
     may_decide = ~HAZARDOUS | Q(team_id__in=list(reader.supervised))
-    tasks = Action.objects.filter(status=ActionStatus.PENDING, connector=Action.PERSON)
+    tasks = Action.objects.filter(Q(status=ActionStatus.PENDING, connector=Action.PERSON) | HELD)
     conditions = {
         "review": UNFINISHED & Q(status=Status.WAIT_CONFIRM) & may_decide,
         "mine": UNFINISHED & Q(assignee_id=user_id),

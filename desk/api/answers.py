@@ -46,13 +46,14 @@ class NoteSerializer(serializers.ModelSerializer[Note]):
 
 class ActionSerializer(serializers.ModelSerializer[Action]):
     amount = Money(allow_null=True)
+    held = serializers.BooleanField(help_text="It waits for a person to release it.")
     approved_by = CharField(source="approved_by.email", allow_null=True)
     retried_by = CharField(source="retried_by.email", allow_null=True)
 
     class Meta:
         model = Action
         fields = [
-            *("id", "kind", "status", "payload", "amount", "currency", "depends_on_id"),
+            *("id", "kind", "status", "payload", "amount", "currency", "depends_on_id", "held"),
             *("approved_by", "approval_event_id", "run_id", "source_ids", "due_at"),
             *("retried_by", "connector", "reference", "error_code", "provider_code"),
             *("created_at", "finished_at"),

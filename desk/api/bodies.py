@@ -143,6 +143,10 @@ class DoneElsewhereInput(VersionedInput):
     proposal = ProposalInput(required=False, allow_null=True)
 
 
+class ReleaseInput(VersionedInput):
+    keep_open = BooleanField(required=False)
+
+
 class ReferenceInput(Input):
     reference = CharField()
 

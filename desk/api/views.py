@@ -99,7 +99,7 @@ def merge_customers(request: Request) -> Response:
 
 
 def add_message(*, actor: User, ticket_id: UUID, body: str) -> Ticket:
-    """Add a customer's message. That cancels what was approved, and queues a new draft."""
+    """Add a customer's message. That stops what was approved, and queues a new draft."""
     return filing.receive_message(actor=actor, ticket_id=ticket_id, new=Incoming(body=body)).ticket
 
 

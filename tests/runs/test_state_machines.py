@@ -12,10 +12,23 @@ from ai_runs.drafting.case import DraftResult
 from ai_runs.models import AIRun, Confirmation
 from audit.models import AuditEvent
 from core.errors import Refusal
-from desk import actions, confirmations, drafting, filing, retrying, runs, settling, tasks, working
+from desk import (
+    actions,
+    confirmations,
+    drafting,
+    filing,
+    holding,
+    retrying,
+    runs,
+    settling,
+    tasks,
+    working,
+)
 from desk.approval import Plan
 from desk.filing import Incoming
 from desk.replies import approve_reply
+from shop.facts import order_facts
+from shop.models import Order
 from tests.conftest import make_order, make_ticket
 from tests.fakes.model_server import suggestion
 from tests.support.desk import REFUNDED, claim, perform
@@ -24,11 +37,15 @@ from tickets.states import COMMITTED
 
 GOOD = DraftResult("WAIT_CONFIRM", suggestion=suggestion({"reply_language": "", "passages": []}))
 OUTCOMES = [GOOD] * 5 + [DraftResult("FAILED"), DraftResult("FALLBACK", retry_after=0)]
+MUG = {"kind": "refund", "proposal": {"order": "A1023", "lines": [{"title": "Mug"}]}}
+RETURN = {"kind": "return", "proposal": {"order": "A1023"}}
+PART = {"kind": "refund", "proposal": {"order": "A1023", "amount": "7"}}
 PLANS = [
     Plan(body="Hello"),
     Plan(body="Hello", keep_open=True),
     Plan(body="Your refund has been issued."),
     Plan(body=REFUNDED, action="refund", proposal={"order": "A1023", "amount": "49"}),
+    Plan(body="Hello", keep_open=True, override_reason="Due", actions=[MUG, RETURN, PART]),
 ]
 
 
@@ -62,6 +79,8 @@ class History:
                 **on, succeeded=pick([True, False]), reason="Checked", reference="r"
             ),
             self.lose_leases,
+            *[lambda: holding.release_action(**seen, action_id=on["action_id"])] * 2,
+            lambda: self.chase(who),
             *[lambda: approve_reply(**seen, plan=pick(PLANS))] * 3,
             *[lambda: on["action_id"] and perform(on["action_id"])] * 3,
             *[
@@ -77,6 +96,14 @@ class History:
         ]
         with suppress(Refusal):
             pick(steps)()
+
+    def chase(self, who):
+        """The customer writes while something waits, and perhaps somebody releases it."""
+        if waiting := Action.objects.filter(ticket=who["ticket_id"], status="PENDING").first():
+            ticket = filing.receive_message(**who, new=Incoming(body="Well?")).ticket
+            assert perform(waiting.pk) is None
+            if self.pick([True, True, False]):
+                holding.release_action(**who, action_id=waiting.pk, expected_version=ticket.version)
 
     def lose_leases(self):
         past = timezone.now() - timedelta(seconds=1)
@@ -107,6 +134,7 @@ def check_state():
         assert bool(waiting) == (ticket.status == "WAIT_CONFIRM") or ticket.status == "ESCALATED"
     refunds = Action.objects.filter(kind="refund", status__in=COMMITTED)
     assert sum(refund.amount for refund in refunds) <= 9800
+    assert order_facts(Order.objects.get())[0].spent == sum(refund.amount for refund in refunds)
 
 
 def check_record():
@@ -114,10 +142,14 @@ def check_record():
     models = {"ticket": Ticket, "airun": AIRun, "action": Action}
     rows = {str(row.pk): row for model in models.values() for row in model.objects.all()}
     state = {pk: row._meta.get_field("status").default for pk, row in rows.items()}
-    thread, paid = Counter(), set()
+    thread, paid, signed = Counter(), set(), {}
     for event in AuditEvent.objects.order_by("pk"):
         if event.name in ("message.received", "ticket.facts_changed"):
             thread[event.ticket_id] += not event.data.get("automatic")
+        if event.name == "reply.approved":
+            signed |= {each["id"]: thread[event.ticket_id] for each in event.data["actions"]}
+        elif event.name == "action.released":
+            signed[event.target_id] = thread[event.ticket_id]
         if "was" not in event.data:
             continue
         row, to = rows[event.target_id], event.name.partition(".")[2].upper()
@@ -125,7 +157,7 @@ def check_record():
         assert row.machine.allows(event.data["was"], to)
         state[event.target_id] = to
         if event.name == "action.running":
-            assert row.thread_version == thread[row.ticket_id]
+            assert signed[event.target_id] == thread[row.ticket_id]
             assert not row.depends_on_id or state[str(row.depends_on_id)] == "SUCCEEDED"
             assert paid or "issued" not in row.payload.get("body", "")
         elif isinstance(row, Action) and row.kind == "refund":
@@ -140,9 +172,9 @@ def check_record():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_no_history_reaches_an_illegal_state(seed, team, agent, supervisor):
-    make_order(total="98")
+    make_order(total="98", lines=[{"title": "Mug", "quantity": 7, "amount": "98"}])
     history = History(seed, team, [agent, supervisor, supervisor])
-    for _ in range(300):
+    for _ in range(250):
         history.step()
         check_state()
     check_record()

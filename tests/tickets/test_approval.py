@@ -176,13 +176,9 @@ def test_the_system_account_approves_nothing(ticket):
         )
 
 
-@pytest.mark.parametrize(
-    ("part", "fields"),
-    [("messages", {"body": "Wait!"}), ("facts", {"region": "EU"})],
-)
-def test_a_changed_thread_cancels_what_was_approved(desk, part, fields):
+def test_changed_facts_cancel_what_was_approved(desk):
     desk.reply(REFUNDED, **REFUND)
-    desk.post(part, **fields)
+    desk.post("facts", region="EU")
     assert desk.actions() == [("refund", "CANCELLED"), ("reply", "CANCELLED")]
     assert desk.get()["status"] == "IN_PROGRESS"
 
