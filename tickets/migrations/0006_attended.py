@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('tickets', '0004_fill_records'),
+        ('tickets', '0005_held_actions'),
     ]
 
     operations = [
