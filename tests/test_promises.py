@@ -302,7 +302,8 @@ def test_promise_11_only_approved_actions_run_once_and_never_after_the_customer_
 
     assert statuses(unapproved) == []
     assert statuses(approved) == ["SUCCEEDED", "SUCCEEDED"]
-    assert statuses(overtaken) == ["CANCELLED", "CANCELLED"]
+    assert statuses(overtaken) == ["PENDING", "PENDING"]
+    assert all(action["held"] for action in client.get(overtaken).json()["actions"])
     assert (len(stripe.refunds), len(postbox.mails)) == (1, 1)
 
 
