@@ -8,7 +8,6 @@ from pydantic import Field
 from ai_runs.assistant.models import Kind, Turn
 from ai_runs.drafting.calls import Calls, Refused
 from ai_runs.drafting.schema import Shape, Unreadable
-from ai_runs.providers.base import ProviderError
 from core.text.masking import mask
 
 SECONDS = 15
@@ -23,7 +22,7 @@ class Reading(Shape):
 
 
 def classify(calls: Calls, text: str, previous: Turn | None) -> Intent:
-    """Doubt, silence and nonsense all mean PREVIEW_AGAIN."""
+    """Doubt and nonsense mean PREVIEW_AGAIN. A model that is down raises ProviderError."""
     last = previous.reply if previous else ""
     if previous and previous.kind == Kind.PREVIEW:
         # A draft may echo the customer, whose words must have no say here.
@@ -31,6 +30,6 @@ def classify(calls: Calls, text: str, previous: Turn | None) -> Intent:
     given = {"assistant_last_message": mask(last), "agent_message": mask(text)}
     try:
         reading = calls.ask(PROMPT.read_text(encoding="utf-8"), given, Reading)
-    except (ProviderError, Refused, Unreadable):
+    except (Refused, Unreadable):
         return "PREVIEW_AGAIN"
     return reading.intent if reading.certain else "PREVIEW_AGAIN"

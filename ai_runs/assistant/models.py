@@ -72,6 +72,9 @@ class Turn(Leased):
 
     ticket_version = models.PositiveIntegerField()
     displayed_run_id = models.UUIDField(null=True)
+    composer_differs = models.BooleanField(
+        db_default=False, default=False, help_text="It held work that the stored draft lacks."
+    )
     follows = models.CharField(
         max_length=14, choices=Kind, blank=True, help_text="The last thing shown, if of that run."
     )

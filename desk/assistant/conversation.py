@@ -62,6 +62,7 @@ def say(
     run_id: UUID | None,
     text: str,
     closes: bool = False,
+    composer_differs: bool = False,
 ) -> Turn:
     """`run_id` is the draft that the agent has before them; `closes` is the preview button.
 
@@ -86,6 +87,7 @@ def say(
             request_id=origin().request_id,
             ticket_version=expected_version,
             displayed_run_id=run_id,
+            composer_differs=composer_differs,
             follows=last.kind if last and run_id and last.run_id == run_id else "",
         )
         record("turn.queued", actor=actor, target=turn, run_id=run_id)

@@ -67,6 +67,11 @@ def show_in_doubt(turn: Turn) -> Reply:
     return show(turn, _("I wasn't sure what you meant, so nothing was sent."))
 
 
+def show_without_model(turn: Turn) -> Reply:
+    note = _("The model can't be reached, so your message wasn't read and nothing was sent.")
+    return show(turn, note, code="MODEL_UNAVAILABLE")
+
+
 def note_change(turn: Turn, change: str) -> Reply:
     conversation = turn.conversation
     if len(conversation.changes) >= MAX_CHANGES:
@@ -100,6 +105,12 @@ def _submit(turn: Turn, *, confirmed_twice: bool = False) -> Reply:
     run = previews.staged_run(conversation)
     if conversation.changes or run is None or run.pk != turn.displayed_run_id:
         return show(turn, _("Nothing was sent."))
+    if turn.composer_differs:
+        text = _(
+            "Nothing was sent: the composer has an edit, a file or Keep open that this draft"
+            " lacks. Send it from the composer, or take those out first."
+        )
+        return refused("COMPOSER_DIFFERS", text)
     plan, effect = drafted_plan(run), previews.effect_of(previews.summary_of(run))
     if plan.action != ActionKind.REPLY and not confirmed_twice:
         text = _("%(effect)s. To go ahead, type: confirm %(particulars)s")

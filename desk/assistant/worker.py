@@ -94,7 +94,11 @@ class Thinking:
         earlier = list(before.reverse()[:DIALOGUE_TURNS])[::-1]
         if not turn.closes:
             calls = self._calls(provider, classifier.SECONDS)
-            self.intent = classifier.classify(calls, turn.text, earlier[-1] if earlier else None)
+            previous = earlier[-1] if earlier else None
+            try:
+                self.intent = classifier.classify(calls, turn.text, previous)
+            except ProviderError:
+                return gates.show_without_model
         match self.intent:
             case "SUBMIT":
                 return gates.accept_submit

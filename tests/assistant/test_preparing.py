@@ -238,7 +238,7 @@ def test_the_panel_costs_the_same_however_long_the_conversation(
 
 def test_the_panel_keeps_typed_text_through_a_conflict(desk, client, agent):
     client.force_login(agent)
-    form = {"text": "<b>Shorter</b>", "expected_version": 9}
+    form = {"text": "<b>Shorter</b>", "shown_version": 9}
     page = client.post(f"/tickets/{desk.ticket.pk}/assistant/", form).content.decode()
     assert 'value="&lt;b&gt;Shorter&lt;/b&gt;"' in page
     assert "The ticket has changed" in page

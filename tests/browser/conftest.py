@@ -27,7 +27,11 @@ def browser():
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright's event loop makes Django take the test for asynchronous code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-        yield playwright.chromium.launch(executable_path=program)
+        # People have the back/forward cache, which Playwright turns off.
+        as_people_have_it = ["--disable-back-forward-cache"]
+        yield playwright.chromium.launch(
+            executable_path=program, ignore_default_args=as_people_have_it
+        )
 
 
 @pytest.fixture

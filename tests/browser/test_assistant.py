@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from tests.assistant.desk import POLICY, REFUND, Model, stage, use
 from tests.conftest import make_order, make_ticket
 from tests.support.knowledge import publish
+from tests.workbench.shop import url_of
 
 pytestmark = pytest.mark.browser
 
@@ -53,3 +54,19 @@ def test_revise_preview_and_confirm(visit, axe, agent, team, model_server, work)
     expect(page.locator("#changes")).to_have_count(0)
     refund, reply = ticket.actions.all()
     assert (refund.amount, reply.payload["body"]) == (2000, REVISED)
+
+
+def test_the_panel_follows_my_own_changes_and_drops_a_retired_preview(visit, agent, drafted):
+    page = visit(agent, url_of(drafted()))
+    page.get_by_role("tab", name="Assistant").click()
+    expect(page.locator(".assistant-preview")).to_contain_text("Current draft")
+    page.get_by_role("button", name="Take it").click()
+    expect(page.locator("#assignee")).to_have_text("Agent")
+
+    page.locator("#assistant").get_by_role("button", name="Preview").click()
+    expect(page.locator(".assistant-preview")).to_contain_text("Preview ·")
+
+    page.get_by_role("button", name="Reject").click()
+    page.get_by_label("Reason").fill("Too curt.")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#assistant")).to_contain_text("no longer staged")

@@ -4,11 +4,16 @@ import pytest
 from playwright.sync_api import expect
 
 from accounts.access import system_user
+from desk import actions
+from desk.assistant.conversation import say
 from desk.filing import Incoming, receive_message
 from desk.working import add_note
+from tests.assistant.desk import use
 from tests.conftest import make_user
-from tests.support.desk import QUESTION
-from tests.workbench.shop import answer, url_of
+from tests.support.desk import QUESTION, REFUNDED, claim
+from tests.workbench.screen import Screen
+from tests.workbench.shop import DRAFT, answer, url_of
+from tickets.models import Message
 from workbench.models import TypedText
 
 pytestmark = pytest.mark.browser
@@ -118,3 +123,138 @@ def test_a_reason_survives_a_conflict(visit, agent, team, drafted):
     page.keyboard.press("Control+Enter")
 
     expect(page.locator(".entry.note")).to_contain_text("Too curt.")
+
+
+def pulse(page):
+    """What the page does by itself every few seconds."""
+    page.evaluate("htmx.trigger('#pulse', 'pulse')")
+
+
+def test_a_second_call_filed_after_going_back_is_a_second_ticket(visit, agent):
+    page = visit(agent, "/tickets/new/")
+    page.evaluate("window.cached = true")
+    for text in ("First call", "Second call"):
+        page.wait_for_selector("[name=subject]")
+        assert page.evaluate("window.cached")
+        page.fill("[name=customer_email]", "kim@customer.test")
+        page.fill("[name=subject]", "Call")
+        page.fill("[name=body]", text)
+        page.keyboard.press("Control+Enter")
+        page.wait_for_url("**/tickets/*-*/")
+        page.go_back(wait_until="commit")
+
+    assert sorted(Message.objects.values_list("body", flat=True)) == ["First call", "Second call"]
+
+
+def test_an_idle_second_tab_leaves_saved_text_alone(visit, agent, supervisor, drafted):
+    ticket = drafted()
+    page, idle = visit(agent, url_of(ticket)), visit(agent, url_of(ticket))
+    reply_box(page).fill("My careful answer.")
+    page.get_by_role("tab", name="Note").click()
+    page.locator("#note").fill("Ring back.")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.close()
+
+    add_note(actor=supervisor, ticket_id=ticket.pk, body="Looks fine.")
+    pulse(idle)
+    expect(idle.locator("#thread")).to_contain_text("Looks fine.")
+
+    kept = Screen(agent, ticket).fields
+    assert (kept["body"], kept["note"]) == ("My careful answer.", "Ring back.")
+
+
+def test_the_assistant_does_not_send_past_what_is_in_the_composer(visit, agent, drafted):
+    ticket = drafted()
+    page = visit(agent, url_of(ticket))
+    reply_box(page).fill("My careful answer.")
+    page.get_by_role("tab", name="Assistant").click()
+    page.get_by_label("Message to the assistant").fill("confirm send")
+    page.keyboard.press("Enter")
+
+    expect(page.locator("#assistant")).to_contain_text("Nothing was sent: the composer")
+    assert not ticket.actions.exists()
+
+
+def test_a_colleagues_preview_never_takes_the_place_of_what_i_read(
+    visit, agent, supervisor, drafted, model_server, work
+):
+    ticket = drafted()
+    page = visit(agent, url_of(ticket))
+    model_server.script(use("stage", draft=answer(draft_reply="Their version.")))
+    as_seen = {"ticket_id": ticket.pk, "expected_version": ticket.version, "run_id": None}
+    say(actor=supervisor, text="Shorter, that's all", **as_seen)
+    work()
+    pulse(page)
+    expect(page.locator("#composer")).to_contain_text("Their version.")
+
+    for _ in range(2):
+        with page.expect_response("**/confirm/") as refused:
+            page.keyboard.press("Control+Enter")
+        assert refused.value.status == 409
+        expect(page.locator("#refusal")).to_be_visible()
+    expect(reply_box(page)).to_have_value(DRAFT)
+    expect(page.locator("#new-draft")).to_contain_text("Supervisor")
+    page.get_by_role("button", name="Use the draft").click()
+    expect(reply_box(page)).to_have_value("Their version.")
+
+
+@pytest.mark.parametrize("where", ["ticket", "escalations"])
+def test_a_refused_settlement_keeps_its_note(visit, supervisor, ticket, where):
+    Screen(supervisor, ticket).post("confirm", body="Hello")
+    actions.mark_unknown(claim(ticket.actions.get().pk), code="NO_ANSWER")
+    page = visit(supervisor, url_of(ticket) if where == "ticket" else "/escalations/")
+    page.get_by_role("button", name="Settle").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("It happened", exact=True).check()
+    dialog.locator("[name=reason]").fill("It is in the Sent folder.")
+    dialog.locator(".primary").click()
+
+    expect(dialog.get_by_role("alert")).to_contain_text("eference")
+    expect(dialog.locator("[name=reason]")).to_have_value("It is in the Sent folder.")
+    dialog.locator("[name=reference]").fill("MSG-1")
+    dialog.locator(".primary").click()
+    expect(dialog).to_have_count(0)
+    assert ticket.actions.get().reference == "MSG-1"
+
+
+def test_keys_typed_while_a_dialog_loads_reach_it_even_after_being_offline(visit, agent, drafted):
+    page = visit(agent, url_of(drafted()))
+    held = []
+    page.route("**/dialogs/reject/*", lambda route: held.append(route), times=1)
+    page.keyboard.type("dToo curt")
+    page.evaluate("htmx.trigger('#load-dialog', 'htmx:sendError')")
+    expect(page.get_by_role("dialog")).to_contain_text("cannot be reached")
+    expect(page.get_by_role("button", name="Try again")).to_be_visible()
+
+    held[0].continue_()
+    expect(page.get_by_label("Reason")).to_have_value("Too curt")
+    page.keyboard.type(".")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".entry.note")).to_contain_text("Too curt.")
+
+
+def test_a_ticket_moved_out_of_reach_says_so_and_leaves_the_text(
+    visit, agent, supervisor, other_team, ticket
+):
+    page = visit(agent, url_of(ticket))
+    reply_box(page).fill("My careful answer.")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    Screen(supervisor, ticket).post("move", team=other_team.slug)
+    pulse(page)
+
+    expect(page.get_by_role("alert")).to_contain_text("no longer open to you")
+    expect(page.locator("#confirm")).to_be_disabled()
+    expect(reply_box(page)).to_have_value("My careful answer.")
+    expect(page.locator(".toast")).to_have_count(0)
+
+
+def test_on_a_phone_a_refusal_is_in_view_until_the_text_changes(visit, agent, drafted):
+    page = visit(agent, url_of(drafted()), viewport={"width": 375, "height": 640})
+    reply_box(page).fill(REFUNDED + "\n" * 30 + "Regards")
+    page.locator("#confirm").click()
+    expect(page.locator("#refusal")).to_be_in_viewport(ratio=1)
+
+    reply_box(page).fill("We will look into it.")
+    expect(page.locator("#refusal")).to_have_count(0)
+    page.locator("#confirm").click()
+    assert page.locator(".toast").bounding_box()["y"] > 320

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -9,7 +11,7 @@ from knowledge.documents import disable_document
 from tests.conftest import make_order, make_ticket, make_user
 from tests.support.desk import REFUNDED, claim
 from tests.workbench.screen import Screen, client_of, soup
-from tests.workbench.shop import DRAFT, REFUND, url_of
+from tests.workbench.shop import DRAFT, REFUND, answer, url_of
 from workbench.erasure import erase_tickets
 from workbench.inbox.selection import GLANCE
 from workbench.models import Presence, TypedText
@@ -126,6 +128,49 @@ def test_typed_text_is_private_and_goes_when_sent_or_erased(agent, supervisor, d
     theirs.post("check", note="About this customer")
     erase_tickets([ticket.pk])
     assert not TypedText.objects.exists()
+
+
+def test_two_tabs_each_save_only_what_they_changed(agent, drafted):
+    ticket = drafted()
+    first, second = Screen(agent, ticket), Screen(agent, ticket)
+    first.post("refresh", body="Mine")
+    stale = Screen(agent, ticket)
+    first.post("refresh", body="Mine, finished")
+    second.post("refresh", note="Ring back")
+    stale.post("refresh")
+
+    kept = Screen(agent, ticket).fields
+    assert (kept["body"], kept["note"]) == ("Mine, finished", "Ring back")
+    second.post("refresh", note="")
+    assert TypedText.objects.get().values.get("note") is None
+
+
+def test_a_draft_is_replaced_only_for_the_person_who_asked(
+    agent, supervisor, drafted, model_server, work
+):
+    ticket = drafted()
+    mine, theirs = Screen(agent, ticket), Screen(supervisor, ticket)
+    model_server.script(answer(draft_reply="Another."))
+    theirs.post("redraft")
+    mine.post("refresh")  # While it is being drafted.
+    work()
+    for screen in (mine, theirs):
+        screen.post("refresh")
+
+    assert (mine.fields["body"], theirs.fields["body"]) == (DRAFT, "Another.")
+    assert mine.post("confirm").status_code == mine.post("confirm").status_code == 409
+    mine.post("refresh", own_text="yes")
+    assert "HX-Redirect" in mine.post("confirm")
+    assert ticket.actions.get().payload["body"] == DRAFT
+
+
+@pytest.mark.parametrize("extra", [{"keep_open": "on"}, {"files": uuid4()}, {"body": "Mine"}])
+def test_the_assistant_sends_nothing_while_the_composer_holds_more(agent, drafted, extra):
+    ticket = drafted()
+    screen = Screen(agent, ticket)
+    said = {"text": "confirm send", "shown_version": ticket.version, "run_id": ticket.active_run_id}
+    assert "the composer has" in screen.post("assistant", **said | extra).text
+    assert not ticket.actions.exists()
 
 
 def test_text_from_a_withdrawn_draft_is_not_sent_unawares(agent, admin, drafted, work):

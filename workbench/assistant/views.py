@@ -10,12 +10,20 @@ from ai_runs.assistant.models import Kind
 from core.errors import Conflict, Invalid
 from desk.assistant import conversation, previews
 from workbench.pages import SignedIn, require_form
+from workbench.ticket.composer import Composer
 
 
-class Message(forms.Form):
-    text = forms.CharField(required=False)
-    expected_version = forms.IntegerField()
+class Shown(forms.Form):
+    """The version and the draft that the panel last put before the agent."""
+
+    shown_version = forms.IntegerField()
     run_id = forms.UUIDField(required=False)
+
+
+class Message(Shown):
+    text = forms.CharField(required=False)
+    # The screen's own version, which follows the agent's commands there.
+    expected_version = forms.IntegerField(required=False)
     closes = forms.BooleanField(required=False)
 
 
@@ -23,12 +31,17 @@ class Message(forms.Form):
 def panel(request: SignedIn, ticket_id: UUID) -> HttpResponse:
     problem = _say(request, ticket_id) if request.method == "POST" else ""
     state = conversation.state_of(actor=request.user, ticket_id=ticket_id)
-    # The form names a run only while the panel shows its exact text.
     run = previews.waiting_run(state.ticket)
     previewed = {turn.run_id: turn for turn in state.turns if turn.kind == Kind.PREVIEW}
+    version, run_id = state.ticket.version, run and run.pk
+    if request.method != "POST" and (shown := Shown(request.GET)).is_valid():
+        # The log updates itself unasked, so it names no draft but the agent's own preview.
+        version = shown.cleaned_data["shown_version"]
+        run_id = run_id if run_id in previewed else shown.cleaned_data["run_id"]
     context = {
         "state": state,
-        "run": run,
+        "version": version,
+        "run_id": run_id or "",
         "staged_turn": state.staged and previewed.get(state.staged.pk),
         "draft": previews.describe(run, None) if run and run.pk not in previewed else None,
         "problem": problem,
@@ -49,8 +62,11 @@ def _say(request: SignedIn, ticket_id: UUID) -> str:
     form = Message(request.POST)
     if not form.is_valid():
         return _("That message could not be read.")
+    said = form.cleaned_data
+    said["expected_version"] = max(said.pop("shown_version"), said["expected_version"] or 0)
     try:
-        conversation.say(actor=request.user, ticket_id=ticket_id, **form.cleaned_data)
+        differs = Composer.read(request.POST).adds_to_the_draft
+        conversation.say(actor=request.user, ticket_id=ticket_id, composer_differs=differs, **said)
     except (Conflict, Invalid) as refusal:
         return refusal.detail
     return ""

@@ -11,6 +11,7 @@ from accounts.models import Team, User
 from core.errors import Conflict, Invalid
 from desk.filing import NewTicket, open_ticket
 from workbench.pages import SignedIn, require_form, show_refusal
+from workbench.ticket.composer import short_digest
 
 
 class TicketForm(forms.Form):
@@ -21,8 +22,7 @@ class TicketForm(forms.Form):
     subject = forms.CharField(label=_("Subject"))
     body = forms.CharField(label=_("What the customer said"), widget=forms.Textarea({"rows": 8}))
     team = forms.ChoiceField(label=_("Team"))
-    # Makes a double click or a resent form file one ticket.
-    external_id = forms.CharField(widget=forms.HiddenInput, initial=lambda: f"form-{uuid4().hex}")
+    external_id = forms.CharField(widget=forms.HiddenInput, initial=lambda: uuid4().hex)
 
     def __init__(self, user: User, *args: Any) -> None:
         super().__init__(*args)
@@ -36,6 +36,9 @@ def new_ticket(request: SignedIn) -> HttpResponse:
     form = TicketForm(request.user, request.POST or None)
     if form.is_valid():
         fields = dict(form.cleaned_data)
+        # A double click or a resent form files one ticket. The same page with other words, as
+        # after Back, files another.
+        fields["external_id"] = f"form-{short_digest(fields)}"
         team = access_team(request.user, Perm.FILE_TICKETS, fields.pop("team"))
         try:
             filed = open_ticket(actor=request.user, team_id=team.pk, new=NewTicket(**fields))

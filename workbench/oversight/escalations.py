@@ -2,13 +2,13 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Perm
 from ai_runs.models import AIRun, RunStatus
-from core.errors import Conflict, Invalid
 from core.inputs import clean_choice
 from desk import settling
 from oversight.alerts import alerts_for
@@ -18,7 +18,7 @@ from tickets.access import access_ticket
 from tickets.choices import RiskFlag
 from tickets.models import Note
 from workbench.oversight.words import CHECKS, waited
-from workbench.pages import SignedIn
+from workbench.pages import SignedIn, go_to
 from workbench.ticket.explanations import ACTION_TONES, delivery_label, explain_action
 
 MAX_ROWS = 100
@@ -60,20 +60,17 @@ def escalations(request: SignedIn) -> HttpResponse:
 def settle(request: SignedIn, ticket_id: UUID, action_id: UUID) -> HttpResponse:
     actor, form = request.user, request.POST
     access_ticket(actor, ticket_id, perm=Perm.SUPERVISE)
-    try:
-        outcome = clean_choice(form.get("outcome", ""), OUTCOMES, field="outcome")
-        settling.settle_action(
-            actor=actor,
-            ticket_id=ticket_id,
-            action_id=action_id,
-            succeeded=outcome == "succeeded",
-            reason=form.get("reason", ""),
-            reference=form.get("reference", ""),
-        )
-        messages.success(request, _("The outcome is on the record."))
-    except (Invalid, Conflict) as refusal:
-        messages.error(request, refusal.detail)
-    return redirect("escalations")
+    outcome = clean_choice(form.get("outcome", ""), OUTCOMES, field="outcome")
+    settling.settle_action(
+        actor=actor,
+        ticket_id=ticket_id,
+        action_id=action_id,
+        succeeded=outcome == "succeeded",
+        reason=form.get("reason", ""),
+        reference=form.get("reference", ""),
+    )
+    messages.success(request, _("The outcome is on the record."))
+    return go_to(request, reverse("escalations"))
 
 
 @require_safe

@@ -1,8 +1,9 @@
 """What is in the composer. Every request from the ticket screen carries all of it."""
 
 import hashlib
-from dataclasses import asdict, dataclass, field, replace
-from typing import Self
+import json
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from django.http import QueryDict
 
@@ -15,7 +16,8 @@ from tickets.proposals import given_fields
 from workbench.pages import read_id
 
 PROPOSAL_INPUTS = ("order", "amount", "coupon", "address", "item")
-_TEXTS = ("body", "action", "run", "offered", "note")
+_TEXTS = ("body", "action", "run", "offered", "note", "saved")
+_REPLY_FIELDS = ("body", "action", "proposal", "run", "offered")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Composer:
     note: str = ""
     attachments: list[str] = field(default_factory=list)
     keep_open: bool = False
+    # The digests of the parts as this page last loaded or saved them.
+    saved: str = ""
 
     @classmethod
     def read(cls, data: QueryDict) -> Self:
@@ -47,8 +51,41 @@ class Composer:
         return self._digest() != self.offered
 
     @property
-    def worth_keeping(self) -> bool:
-        return self.edited or bool(self.note.strip() or self.attachments or self.keep_open)
+    def adds_to_the_draft(self) -> bool:
+        """Whether sending the stored draft would leave something out."""
+        return bool((self.edited and self.body.strip()) or self.attachments or self.keep_open)
+
+    def parts(self) -> dict[str, dict[str, Any]]:
+        """The person's work, in parts that are saved separately. A part without any is empty."""
+        return {
+            "reply": {name: getattr(self, name) for name in _REPLY_FIELDS} if self.edited else {},
+            "note": {"note": self.note} if self.note.strip() else {},
+            "attachments": {"attachments": self.attachments} if self.attachments else {},
+            "keep_open": {"keep_open": True} if self.keep_open else {},
+        }
+
+    def unsaved_parts(self) -> dict[str, dict[str, Any]]:
+        known = self.saved.split()
+        was = {each.partition(":")[0] for each in known}
+        return {
+            name: part
+            for name, part in self.parts().items()
+            if (_mark(name, part) not in known if part else name in was)
+        }
+
+    def as_saved(self) -> Self:
+        marks = [_mark(name, part) for name, part in self.parts().items() if part]
+        return replace(self, saved=" ".join(marks))
+
+    def without_reply(self) -> "Composer":
+        return Composer(note=self.note, saved=self.saved)
+
+    def as_own_text(self) -> Self:
+        return replace(self, run="", offered="")
+
+    def without_draft(self) -> Self:
+        """Let go of an untouched draft, so that the next one can take its place."""
+        return self if self.edited else self.starting_from(None)
 
     def starting_from(self, run: AIRun | None) -> Self:
         """With this run's draft or fixed notice in place of the reply, or with none."""
@@ -77,9 +114,6 @@ class Composer:
             attachment_ids=[read_id(each, field="files") for each in self.attachments],
         )
 
-    def to_json(self) -> dict[str, object]:
-        return asdict(self)
-
     def _holding(self, plan: Plan, run: str = "") -> Self:
         given = given_fields(plan.proposal)
         # A text field holds one line.
@@ -90,7 +124,15 @@ class Composer:
         if self.action == ActionKind.REPLY and not self.body.strip() and not self.run:
             return ""
         content = (self.body.strip(), self.action, sorted(self.proposal.items()))
-        return hashlib.sha256(repr(content).encode()).hexdigest()[:16]
+        return short_digest(content)
+
+
+def short_digest(content: object) -> str:
+    return hashlib.sha256(repr(content).encode()).hexdigest()[:16]
+
+
+def _mark(name: str, part: dict[str, Any]) -> str:
+    return f"{name}:{short_digest(json.dumps(part, sort_keys=True))}"
 
 
 def _typed(text: object) -> str:

@@ -1,6 +1,5 @@
 """Signing off what is in the composer."""
 
-import hashlib
 from dataclasses import replace
 
 from django.conf import settings
@@ -20,7 +19,7 @@ from workbench.links import ticket_url
 from workbench.pages import go_to, read_id
 from workbench.ticket import typed
 from workbench.ticket.commands import Call
-from workbench.ticket.composer import Composer
+from workbench.ticket.composer import short_digest
 from workbench.ticket.review import review_of
 
 
@@ -37,8 +36,7 @@ def confirm(call: Call) -> HttpResponse:
     else:
         reply = approve_reply(**call.as_seen, plan=plan)
     assert reply is not None
-    if composer.worth_keeping:
-        typed.keep(call.request.user, ticket, Composer(note=composer.note))
+    typed.keep(call.request.user, ticket, composer.without_reply())
     messages.success(
         call.request,
         _("Reply to %s approved.") % (ticket.customer_name or ticket.customer_email),
@@ -50,8 +48,9 @@ def confirm(call: Call) -> HttpResponse:
 def _second_look(call: Call) -> HttpResponse | None:
     """Money and goods leave only after a person has seen this very proposal by itself."""
     composer, ticket = call.composer, call.ticket
-    # Approval refuses a stale version, and the person should hear of that first.
-    if composer.action == ActionKind.REPLY or call.seen.version < ticket.version:
+    # Approval refuses a stale version or draft, and the person should hear of that first.
+    replaced = composer.run not in ("", str(ticket.active_run_id))
+    if composer.action == ActionKind.REPLY or call.seen.version < ticket.version or replaced:
         return None
     review = review_of(call.request.user, ticket, replace(composer, offered=""), None)
     proposal, obstacle = review.proposal, review.obstacle
@@ -59,7 +58,7 @@ def _second_look(call: Call) -> HttpResponse | None:
         obstacle = obstacle or review.findings[0].detail
     if proposal is None or obstacle:
         raise denied(Invalid("NOT_APPROVABLE", obstacle), actor=call.request.user, target=ticket)
-    token = hashlib.sha256(repr(proposal).encode()).hexdigest()[:16]
+    token = short_digest(proposal)
     if call.field("looked_at") == token:
         return None
     context = {

@@ -117,7 +117,8 @@ def _findings(
     ticket: Ticket, composer: Composer, run: AIRun | None, review: Review
 ) -> list[Finding]:
     if not composer.edited:
-        return [Finding.from_json(each) for each in run.findings] if run and composer.run else []
+        found = run.findings if run and composer.run == str(run.pk) else []
+        return [Finding.from_json(each) for each in found]
     trusted = record_texts(review.facts)
     trusted += [source["text"] for source in run.sources] if run else []
     trusted += [describe_proposal(review.proposal)] if review.proposal else []

@@ -53,7 +53,7 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
     numbers = [order.number for order in orders]
     files = list(ticket.attachments.select_related("action")) if census.has_files else []
     entries = timeline(ticket, census, files, numbers)
-    if not composer.edited:
+    if _takes_the_draft(user, composer, run):
         composer = composer.starting_from(run if run and (draft or run.notice) else None)
     # The sources of a draft that was sent, or undone, still explain the reply.
     cited = draft or (latest if latest and latest.status == RunStatus.COMPLETED else None)
@@ -97,6 +97,15 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
             and not (each.message_id or (each.action and each.action.status in COMMITTED))
         ],
     } | (checked(user, ticket, composer, cited, numbers) if works else {})
+
+
+def _takes_the_draft(user: User, composer: Composer, run: AIRun | None) -> bool:
+    """Text on the screen never becomes other text unasked: the next key might approve it."""
+    if composer.edited:
+        return False
+    if run is None or not composer.body.strip():
+        return True
+    return run.from_assistant and run.requested_by_id == user.pk
 
 
 def checked(

@@ -1,9 +1,7 @@
 """Typed text is kept on the server, for its author only, until it is sent."""
 
 from typing import Any
-from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import User
@@ -17,21 +15,24 @@ MAX_KEPT_CHARS = 200_000
 
 
 def load(user: User, ticket: Ticket) -> Composer:
-    return next((Composer(**values) for values in _kept(ticket.pk, user.pk)), Composer())
+    kept = TypedText.objects.filter(ticket_id=ticket.pk, user_id=user.pk)
+    stored = (Composer(**values) for values in kept.values_list("values", flat=True))
+    return next(stored, Composer()).without_draft().as_saved()
 
 
-def _kept(ticket_id: UUID, user_id: int) -> QuerySet[TypedText, Any]:
-    own = TypedText.objects.filter(ticket_id=ticket_id, user_id=user_id)
-    return own.values_list("values", flat=True)
-
-
-def keep(user: User, ticket: Ticket, composer: Composer) -> None:
+def keep(user: User, ticket: Ticket, composer: Composer) -> Composer:
+    """Save only what this page changed, so that it never undoes what another tab saved."""
     refuse_if_erased(ticket)
-    if not composer.worth_keeping:
-        if _kept(ticket.pk, user.pk):
-            TypedText.objects.filter(ticket=ticket, user=user).delete()
+    if changed := composer.unsaved_parts():
+        parts = load(user, ticket).parts() | changed
+        _store(user, ticket, {name: part[name] for part in parts.values() for name in part})
+    return composer.as_saved()
+
+
+def _store(user: User, ticket: Ticket, values: dict[str, Any]) -> None:
+    if not values:
+        TypedText.objects.filter(ticket=ticket, user=user).delete()
         return
-    values = composer.to_json()
     if len(str(values)) > MAX_KEPT_CHARS:
         detail = _("This is too long to be saved. The limit is %d characters.") % MAX_KEPT_CHARS
         raise TooLarge("TOO_LARGE", detail, field="body")

@@ -71,10 +71,10 @@ def refresh(request: SignedIn, ticket_id: UUID) -> HttpResponse:
         if composer.action != ActionKind.REPLY and "order" not in request.POST:
             composer = replace(composer, proposal=first_proposal(ticket, composer.action))
         if "own_text" in request.POST:
-            composer = replace(composer, run="")
+            composer = composer.as_own_text()
         if request.POST.get("noted") != str(ticket.version):
             seen = Seen.read(request.POST)
-        typed.keep(request.user, ticket, composer)
+        composer = _save(request, ticket, composer)
     return _render(request, "ticket/screen.html", screen(request.user, ticket, composer, seen))
 
 
@@ -83,11 +83,10 @@ def refresh(request: SignedIn, ticket_id: UUID) -> HttpResponse:
 def check(request: SignedIn, ticket_id: UUID) -> HttpResponse:
     """Save the text, and answer with its findings and what the button would now do."""
     ticket = access_ticket(request.user, ticket_id, perm=Perm.WORK_TICKETS)
-    composer = Composer.read(request.POST)
-    if not _already_approved(request, ticket, composer):
-        typed.keep(request.user, ticket, composer)
+    composer = _save(request, ticket, Composer.read(request.POST))
     context = checked(request.user, ticket, composer, latest_run(ticket), None)
-    return _render(request, "ticket/checked.html", context | {"url": ticket_url(ticket_id)})
+    context |= {"url": ticket_url(ticket_id), "composer": composer}
+    return _render(request, "ticket/checked.html", context)
 
 
 @require_POST
@@ -112,9 +111,7 @@ def command(request: SignedIn, ticket_id: UUID, perform: Command) -> HttpRespons
     """The typed text is saved before anything is tried, so no refusal can lose it."""
     user = request.user
     before = access_ticket(user, ticket_id, perm=Perm.WORK_TICKETS)
-    composer, seen = Composer.read(request.POST), Seen.read(request.POST)
-    if not _already_approved(request, before, composer):
-        typed.keep(user, before, composer)
+    composer, seen = _save(request, before, Composer.read(request.POST)), Seen.read(request.POST)
     try:
         result = perform(Call(request, before, composer, seen))
     except NotFound:
@@ -125,7 +122,9 @@ def command(request: SignedIn, ticket_id: UUID, perform: Command) -> HttpRespons
         return result
     ticket = read_ticket(actor=user, ticket_id=ticket_id)
     if result is not None:
-        typed.keep(user, ticket, composer := result)
+        composer = typed.keep(user, ticket, result)
+    if ticket.active_run_id != before.active_run_id:  # They asked for another draft themselves.
+        composer = composer.without_draft()
     # A person's own change is no news to them, but someone else's still is.
     seen = Seen.now(ticket) if before.version == seen.version else seen
     return _render(request, "ticket/screen.html", screen(user, ticket, composer, seen))
@@ -172,8 +171,14 @@ def _refused(
     return _render(request, "ticket/screen.html", context, status=refusal.status)
 
 
-def _already_approved(request: SignedIn, ticket: Ticket, composer: Composer) -> bool:
+def _save(request: SignedIn, ticket: Ticket, composer: Composer) -> Composer:
     """A save that was overtaken by the confirmation must not bring the sent text back."""
+    if composer.unsaved_parts() and _already_approved(request, ticket, composer):
+        return composer
+    return typed.keep(request.user, ticket, composer)
+
+
+def _already_approved(request: SignedIn, ticket: Ticket, composer: Composer) -> bool:
     seen = Seen.read(request.POST)
     if seen.version == ticket.version:
         return False

@@ -11,6 +11,20 @@ function toast(text, tone = "danger") {
   expireToasts();
 }
 
+// A toast would lie behind an open dialog, which stays as it was typed and shows the problem itself.
+function showInDialog(dialog, problem) {
+  dialog.querySelector("[role=alert]")?.remove();
+  problem.setAttribute("role", "alert");
+  dialog.firstElementChild.lastElementChild.before(problem);
+  problem.scrollIntoView({ block: "nearest" });
+}
+
+function report(source, text) {
+  const dialog = source.closest("dialog[open]");
+  if (!dialog) return toast(text);
+  showInDialog(dialog, Object.assign(document.createElement("p"), { className: "notice danger", textContent: text }));
+}
+
 function expireToasts() {
   for (const shown of document.querySelectorAll(".toast:not(.error, .expiring)")) {
     shown.classList.add("expiring");
@@ -91,12 +105,12 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   location.reload();
 });
 
-document.addEventListener("htmx:responseError", ({ detail }) => {
+document.addEventListener("htmx:responseError", ({ target, detail }) => {
   const page = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
-  toast(page.getElementById("error-detail")?.textContent ?? words.failed);
+  report(target, page.getElementById("error-detail")?.textContent ?? words.failed);
 });
 
-document.addEventListener("htmx:sendError", () => toast(words.offline));
+document.addEventListener("htmx:sendError", ({ target }) => report(target, words.offline));
 
 document.addEventListener("htmx:load", expireToasts);
 

@@ -18,6 +18,7 @@ let leaving = false;
 let ownVersion = ""; // The version that this page's assistant made, which is no news to its user.
 let saveTimer;
 let view;
+let typedEarly;
 
 function composerValues() {
   const fields = byId("composer").querySelectorAll("[name]:not([type=file], [type=checkbox]:not(:checked))");
@@ -41,6 +42,7 @@ desk.addEventListener("input", ({ target }) => {
   edits += 1;
   lastEditAt = Date.now();
   byId("saved").textContent = "";
+  byId("refusal")?.remove(); // It was about what stood here before.
   byId("composer").dataset.edited = "";
   sessionStorage.setItem(backupKey, JSON.stringify(composerValues()));
   saveSoon();
@@ -107,7 +109,9 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   }
   view = {
     tabs: [...desk.querySelectorAll("[role=tab][aria-selected=true]")].map((tab) => tab.id),
-    scroll: ["thread", "sources", "details"].map((id) => [id, byId(id).scrollTop]),
+    draft: byId("screen").dataset.draft,
+    top: scrollY,
+    scroll: ["thread", "composer", "sources", "details"].map((id) => [id, byId(id).scrollTop]),
     entries: byId("thread").children.length,
     typedSince: request.edits === edits ? [] : ["body", "note"].map((id) => [id, byId(id).value]),
     focus: document.activeElement.id,
@@ -117,11 +121,11 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 
 document.addEventListener("htmx:afterSwap", ({ target, detail }) => {
   if (target === dialog) {
-    if (!dialog.open) dialog.showModal();
-    dialog.querySelector("[autofocus]")?.focus();
+    enterDialog();
   } else if (target.id === "screen" && view) {
     restoreView();
     if (dialog.open && !sent.get(detail.xhr)?.background) settleDialog(detail.xhr.status < 400);
+    else if (detail.xhr.status >= 400) (byId("refusal") ?? byId("changes"))?.scrollIntoView({ block: "nearest" });
   }
 });
 
@@ -136,6 +140,8 @@ function restoreView() {
     focused.setSelectionRange?.(...view.caret);
   }
   followText();
+  scrollTo(0, view.top);
+  if (byId("screen").dataset.draft !== view.draft) htmx.trigger(document.body, "draft-changed");
   view = null;
 }
 
@@ -148,22 +154,54 @@ function showNewest() {
 
 function settleDialog(succeeded) {
   if (succeeded) return dialog.close();
-  dialog.querySelector(".notice")?.remove();
   const problem = byId("refusal") ?? byId("changes").cloneNode(true);
   problem.removeAttribute("id");
   problem.querySelector("button")?.remove();
-  dialog.querySelector("form").lastElementChild.before(problem);
+  showInDialog(dialog, problem);
 }
 
+// The dialog opens at once, with an unseen field that takes the keys typed while it loads.
 desk.addEventListener("click", ({ target }) => {
+  if (target.id === "early-submit") target.dataset.pressed = "";
   const opener = target.closest("[data-dialog]");
   if (!opener) return;
   const query = new URLSearchParams(location.search);
   if (opener.dataset.action) query.set("action_id", opener.dataset.action);
-  dialog.replaceChildren();
-  dialog.showModal(); // At once, so that the next keys are not taken for shortcuts.
-  const url = `${desk.dataset.url}dialogs/${opener.dataset.dialog}/?${query}`;
-  htmx.ajax("GET", url, { source: document.body, target: dialog, swap: "innerHTML" });
+  dialog.replaceChildren(byId("dialog-loading").content.cloneNode(true));
+  const loader = byId("load-dialog");
+  loader.setAttribute("hx-get", `${desk.dataset.url}dialogs/${opener.dataset.dialog}/?${query}`);
+  htmx.process(loader);
+  dialog.showModal();
+  loader.click();
+});
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.requestConfig.elt.id !== "load-dialog") return;
+  if (!dialog.open || !detail.requestConfig.elt.isConnected) detail.shouldSwap = false;
+  else typedEarly = { text: byId("early-keys").value, submit: "pressed" in byId("early-submit").dataset };
+});
+
+function enterDialog() {
+  if (!dialog.open) dialog.showModal();
+  const field = dialog.querySelector("[autofocus]");
+  field?.focus();
+  if (typedEarly?.text && field?.matches("textarea, input:not([type=radio])")) {
+    document.execCommand("insertText", false, field.matches("input") ? typedEarly.text.trim() : typedEarly.text);
+    // Only where the reason is all there is to read or fill in.
+    if (typedEarly.submit && field.name === "reason") setTimeout(() => field.form.requestSubmit());
+  }
+  typedEarly = null;
+}
+
+// A ticket that was moved out of reach. The text stays, to be copied.
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.xhr.status !== 404 || detail.requestConfig.elt.id !== "pulse") return;
+  detail.isError = false;
+  leaving = true;
+  byId("composer").prepend(byId("gone").content.cloneNode(true));
+  for (const control of desk.querySelectorAll("#screen :is(button:not([role=tab]), select, input)")) control.disabled = true;
+  for (const text of desk.querySelectorAll("textarea")) text.readOnly = true;
 });
 
 // Live updates wait while the person is in the middle of something.
