@@ -32,7 +32,7 @@ def trace_ticket(*, actor: User, ticket_id: UUID) -> Trace:
         messages=list(ticket.messages.prefetch_related("attachments")),
         runs=[as_seen_by(actor, run) for run in ticket.runs.order_by("pk")],
         confirmations=list(ticket.confirmations.select_related("actor")),
-        actions=list(ticket.actions.select_related("approved_by")),
+        actions=list(ticket.actions.select_related("approved_by", "retried_by")),
         notes=list(ticket.notes.select_related("author")),
         events=list(AuditEvent.objects.filter(ticket_id=ticket.pk).order_by("at", "pk")),
     )

@@ -8,7 +8,7 @@ from desk import actions
 from desk.assistant.conversation import say
 from desk.filing import Incoming, receive_message
 from desk.working import add_note
-from tests.assistant.desk import use
+from tests.assistant.desk import stage
 from tests.conftest import make_user
 from tests.support.desk import QUESTION, REFUNDED, claim
 from tests.workbench.screen import Screen
@@ -180,7 +180,7 @@ def test_a_colleagues_preview_never_takes_the_place_of_what_i_read(
 ):
     ticket = drafted()
     page = visit(agent, url_of(ticket))
-    model_server.script(use("stage", draft=answer(draft_reply="Their version.")))
+    model_server.script(lambda call: stage(draft_reply="Their version.")(call.input))
     as_seen = {"ticket_id": ticket.pk, "expected_version": ticket.version, "run_id": None}
     say(actor=supervisor, text="Shorter, that's all", **as_seen)
     work()

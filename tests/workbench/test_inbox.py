@@ -2,7 +2,8 @@ import pytest
 
 from desk.working import assign_tickets
 from tests.conftest import make_ticket, make_user
-from tests.workbench.screen import client_of, soup
+from tests.workbench.screen import Screen, client_of, soup
+from tickets.inbox import cursor_after
 from tickets.models import Ticket
 
 
@@ -23,6 +24,26 @@ def test_pages_cover_every_ticket_in_a_fixed_number_of_queries(
 
     second = client.get(soup(first).select_one(".pages a")["href"])
     assert subjects(first) + subjects(second) == [each.subject for each in tickets]
+
+
+def test_a_ticket_leads_back_to_the_page_that_it_was_opened_from(agent, team):
+    tickets = [make_ticket(team, "Hi", subject=subject) for subject in ("One", "Two", "Three")]
+    client, cursor = client_of(agent), cursor_after(tickets[0].since, tickets[0].pk)
+    listed = soup(client.get(f"/tickets/?view=open&cursor={cursor}"))
+    opened = soup(client.get(listed.select_one(".subject")["href"]))
+
+    assert subjects(client.get(opened.select_one("[data-key=u]")["href"])) == ["Two", "Three"]
+    assert len(subjects(client.get(listed.select_one(".pages a")["href"]))) == 3
+
+
+def test_a_row_marks_an_unverified_sender_until_somebody_vouches(agent, team):
+    ticket = make_ticket(team, sender_email="stranger@else.test", trust="other_sender")
+    client = client_of(agent)
+    assert "Unverified" in soup(client.get("/tickets/?view=open")).select_one(".marks").text
+    assert "Sent by stranger@else.test" in client.get(f"/tickets/{ticket.pk}/trace/").text
+
+    Screen(agent, ticket).post("vouch", reason="Rang them.")
+    assert not soup(client.get("/tickets/?view=open")).select_one(".marks").text
 
 
 def test_nothing_of_another_team_shows(outsider, agent, ticket):

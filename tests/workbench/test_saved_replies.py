@@ -3,6 +3,7 @@ import pytest
 from core.errors import Forbidden, NotFound
 from tests.conftest import make_ticket
 from tests.workbench.screen import client_of, soup
+from workbench.models import SavedReply
 from workbench.replies.saved import delete_reply, filled_in, save_reply, visible_replies
 
 
@@ -39,3 +40,10 @@ def test_editing_and_deleting_through_the_pages(agent):
     assert soup(page).select_one(".prose").text == "Hey"
     client.post(f"{url}delete/")
     assert not visible_replies(agent)
+
+
+def test_a_double_click_saves_one_reply(agent):
+    client = client_of(agent)
+    for body in ("Hello", "Hello", "Goodbye"):
+        assert client.post("/replies/new/", {"title": "Greeting", "body": body}).status_code == 302
+    assert SavedReply.objects.count() == 2

@@ -1,13 +1,15 @@
-"""The inbox's rows. They are made here because the template engine is slow at fifty of them."""
+"""The inbox's rows, each worked out to plain values for `inbox/row.html`."""
 
 from collections.abc import Mapping, Sequence
-from html import escape
-from typing import Any
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+from uuid import UUID
 
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
-from django.utils.translation import gettext as _
 
 from tickets.choices import Category
 from tickets.inbox import LONG_WAIT
@@ -16,47 +18,65 @@ from workbench import badges
 from workbench.links import ticket_url
 from workbench.times import duration
 
-_AVATAR = '<span class="avatar" role="img" title="{name}" aria-label="{label}">{initial}</span>'
+MAX_CACHED_ROWS = 4096
+
+
+class Row(NamedTuple):
+    """All that a row shows. It is the key of the row's markup, which so can't go stale."""
+
+    id: UUID
+    customer: str
+    subject: str
+    status: str
+    priority: str
+    category: str
+    risk_level: str
+    risk_flags: tuple[str, ...]
+    unverified: bool
+    assignee: str
+    since: datetime
+    waited: str
+    late: bool
 
 
 def render_rows(
     rows: Sequence[Mapping[str, Any]], *, names: Mapping[int, str], query: str, selectable: bool
 ) -> SafeString:
-    """Every value that a person wrote is escaped here; the rest is ours."""
-    now, language, query = timezone.now(), get_language(), escape(query)
-    categories = {name: escape(str(Category(name).label)) for name in _present(rows, "category")}
-    avatars = {user_id: _avatar(names[user_id]) for user_id in _present(rows, "assignee_id")}
-    lines = []
-    for row in rows:
-        key, status, waited = str(row["id"]), row["status"], now - row["since"]
-        late = "late" if waited > LONG_WAIT and status != Status.COMPLETED else ""
-        risk = badges.risk_badges(row["risk_level"], tuple(row["risk_flags"]), language)
-        lines.append(
-            f'<li class="ticket-row">{_checkbox(key) if selectable else "<span></span>"}'
-            f'<span class="who truncate">{escape(row["customer_name"] or row["customer_email"])}'
-            f'</span><a class="subject truncate" id="row-{key}" href="{ticket_url(key)}{query}">'
-            f"{escape(row['subject'])}</a>"
-            f'<span class="marks">{risk}{badges.priority_badge(row["priority"], language)}</span>'
-            f'<span class="category truncate">{categories.get(row["category"], "")}</span>'
-            f"{badges.status_badge(status, language)}"
-            f'<span class="owner">{avatars.get(row["assignee_id"], "")}</span>'
-            f'<time class="wait {late}" datetime="{row["since"].isoformat()}">'
-            f"{duration(waited, language)}</time></li>"
-        )
-    return mark_safe("".join(lines))
+    """Every open inbox asks for much the same rows every five seconds, so they are kept."""
+    now, language = timezone.now(), get_language()
+    shown = (_row(row, names, now, language) for row in rows)
+    return mark_safe("".join(_markup(row, query, selectable, language) for row in shown))
 
 
-def _checkbox(key: str) -> str:
-    return (
-        f'<label class="pick"><input type="checkbox" name="tickets" value="{key}" id="pick-{key}"'
-        f' form="bulk" aria-labelledby="row-{key}"></label>'
+def _row(row: Mapping[str, Any], names: Mapping[int, str], now: datetime, language: str) -> Row:
+    waited, unfinished = now - row["since"], row["status"] != Status.COMPLETED
+    return Row(
+        id=row["id"],
+        customer=row["customer_name"] or row["customer_email"],
+        subject=row["subject"],
+        status=row["status"],
+        priority=row["priority"],
+        category=row["category"],
+        risk_level=row["risk_level"],
+        risk_flags=tuple(row["risk_flags"]),
+        unverified=row["unverified"],
+        assignee=names.get(row["assignee_id"], ""),
+        since=row["since"],
+        waited=duration(waited, language),
+        late=unfinished and waited > LONG_WAIT,
     )
 
 
-def _present(rows: Sequence[Mapping[str, Any]], column: str) -> set[Any]:
-    return {row[column] for row in rows if row[column]}
-
-
-def _avatar(name: str) -> str:
-    label = _("Assigned to %s") % name
-    return _AVATAR.format(name=escape(name), label=escape(label), initial=escape(name[:1]))
+@lru_cache(maxsize=MAX_CACHED_ROWS)
+def _markup(row: Row, query: str, selectable: bool, language: str) -> str:
+    context = row._asdict() | {
+        "id": str(row.id),
+        "url": ticket_url(row.id) + query,
+        "selectable": selectable,
+        "status": badges.status_badge(row.status, language),
+        "priority": badges.priority_badge(row.priority, language),
+        "risk": badges.risk_badges(row.risk_level, row.risk_flags, language),
+        "category": row.category and Category(row.category).label,
+        "since": row.since.isoformat(),
+    }
+    return render_to_string("inbox/row.html", context)

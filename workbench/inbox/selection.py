@@ -1,7 +1,7 @@
 """Which list a person is working through. It travels in the query string, into each ticket."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 from urllib.parse import urlencode
@@ -26,11 +26,12 @@ LOOK_AHEAD = 200
 class Selection:
     view: str
     filters: Mapping[str, str]
+    cursor: str = ""
 
     @classmethod
     def of(cls, params: Mapping[str, Any]) -> Self:
         filters = {name: value for name in FILTERS if (value := params.get(name, "").strip())}
-        return cls(params.get("view") or DEFAULT_VIEW, filters)
+        return cls(params.get("view") or DEFAULT_VIEW, filters, params.get("cursor", ""))
 
     @property
     def searched_view(self) -> str:
@@ -40,11 +41,16 @@ class Selection:
     @cached_property
     def query(self) -> str:
         params = self.filters if self.view == DEFAULT_VIEW else {"view": self.view, **self.filters}
+        params = {**params, "cursor": self.cursor} if self.cursor else params
         return f"?{urlencode(params)}" if params else ""
 
     @property
     def url(self) -> str:
         return route("inbox") + self.query
+
+    @property
+    def first_page(self) -> Self:
+        return replace(self, cursor="")
 
     def neighbour_url(self, user: User, ticket_id: UUID, step: int) -> str:
         """The ticket `step` rows away, or the list itself at either end."""
@@ -62,11 +68,14 @@ class Selection:
             rows = [row for row in listed if row["id"] != ticket.pk and _decidable(user, row)]
             taken = {each.ticket_id for each in presence.others(user, [row["id"] for row in rows])}
             if free := [row for row in rows if row["id"] not in taken]:
-                return self._url_of(free[0])
-        return self.url
+                return (self if cursor else self.first_page)._url_of(free[0])
+        return self.first_page.url
 
     def _locate(self, user: User, ticket_id: UUID) -> tuple[list[dict[str, Any]], int | None]:
-        rows = Inbox(user).page(self.searched_view, self.filters, size=LOOK_AHEAD).rows
+        page = Inbox(user).page(
+            self.searched_view, self.filters, cursor=self.cursor, size=LOOK_AHEAD
+        )
+        rows = page.rows
         return rows, next((at for at, row in enumerate(rows) if row["id"] == ticket_id), None)
 
     def _url_of(self, row: Mapping[str, Any]) -> str:

@@ -80,8 +80,8 @@ def assign_selected(request: SignedIn) -> HttpResponse:
 
 
 def _listing(request: SignedIn) -> dict[str, Any]:
-    selection, cursor = Selection.of(request.GET), request.GET.get("cursor", "")
-    tickets = Inbox(request.user)
+    selection = Selection.of(request.GET)
+    tickets, cursor = Inbox(request.user), selection.cursor
     page = tickets.page(selection.searched_view, selection.filters, cursor=cursor)
     searching = "q" in selection.filters
     counts = {} if searching else tickets.counts()

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from datetime import date
 
+from django.template.loader import render_to_string
 from django.utils import dateformat
-from django.utils.html import escape
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from oversight.report import Rates
@@ -34,44 +34,51 @@ def chart(
     def y(value: float) -> float:
         return BOTTOM - (BOTTOM - TOP) * value / top
 
-    parts = []
-    for level in (0, top / 2, top):
-        parts.append(f'<path class="rule" d="M{LEFT} {y(level):.0f}H{RIGHT}"/>')
-        parts.append(_text(LEFT - 6, y(level) + 4, "end", show(level)))
-    for n, value in enumerate(bars):
-        if value:
-            box = f'x="{LEFT + (n + 0.15) * step:.1f}" y="{y(value):.1f}" width="{step * 0.7:.1f}"'
-            parts.append(
-                f'<rect class="bar soft {tones[0]}" {box} height="{BOTTOM - y(value):.1f}">'
-                f"<title>{days[n].isoformat()}: {show(value)}</title></rect>"
-            )
-    points = " ".join(
-        f"{LEFT + (n + 0.5) * step:.1f},{y(value):.1f}"
-        for n, value in enumerate(line)
-        if value is not None
-    )
-    parts.append(f'<polyline class="line {tones[1]}" points="{points}"/>')
     # Translators: a month and day under a chart, in Django's date format.
     day_format = _("M j")
-    for n in range(len(days) - 1, -1, -math.ceil(len(days) / MAX_DATES)):
-        x = min(LEFT + (n + 0.5) * step, RIGHT - 14)
-        parts.append(_text(x, HEIGHT - 4, "middle", dateformat.format(days[n], day_format)))
-    frame = f'class="chart" viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{escape(label)}"'
-    return mark_safe(f"<svg {frame}>{''.join(parts)}</svg>")
+    dated = range(len(days) - 1, -1, -math.ceil(len(days) / MAX_DATES))
+    # Numbers go in as text, which a template does not localise.
+    context = {
+        "label": label,
+        "frame": {"box": f"0 0 {WIDTH} {HEIGHT}", "left": str(LEFT), "right": str(RIGHT)},
+        "dates_y": str(HEIGHT - 4),
+        "bar_tone": tones[0],
+        "line_tone": tones[1],
+        "bar_width": f"{step * 0.7:.1f}",
+        "levels": [(f"{y(level):.0f}", show(level)) for level in (0, top / 2, top)],
+        "bars": [
+            (
+                f"{LEFT + (n + 0.15) * step:.1f}",
+                f"{y(value):.1f}",
+                f"{BOTTOM - y(value):.1f}",
+                f"{days[n].isoformat()}: {show(value)}",
+            )
+            for n, value in enumerate(bars)
+            if value
+        ],
+        "points": " ".join(
+            f"{LEFT + (n + 0.5) * step:.1f},{y(value):.1f}"
+            for n, value in enumerate(line)
+            if value is not None
+        ),
+        "dates": [
+            (
+                f"{min(LEFT + (n + 0.5) * step, RIGHT - 14):.0f}",
+                dateformat.format(days[n], day_format),
+            )
+            for n in dated
+        ],
+    }
+    return render_to_string("oversight/_chart.html", context)
 
 
 def outcome_bar(rates: Rates) -> SafeString:
-    parts, x = [], 0.0
+    shares, x = [], 0.0
     for outcome, tone in OUTCOME_TONES.items():
         width = 100 * getattr(rates, outcome) / max(rates.total, 1)
-        parts.append(f'<rect class="bar {tone}" x="{x:.1f}" width="{width:.1f}" height="1"/>')
+        shares.append((tone, f"{x:.1f}", f"{width:.1f}"))
         x += width
-    frame = 'class="chart outcomes" viewBox="0 0 100 1" preserveAspectRatio="none"'
-    return mark_safe(f'<svg {frame} aria-hidden="true">{"".join(parts)}</svg>')
-
-
-def _text(x: float, y: float, anchor: str, text: str) -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(text)}</text>'
+    return render_to_string("oversight/_outcomes.html", {"shares": shares})
 
 
 def _round_up(highest: float, show: Callable[[float], str]) -> float:

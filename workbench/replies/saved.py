@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from accounts.access import Perm, access_team, require, require_anywhere, teams_with
 from accounts.models import User
 from audit.trail import denied, record, service
+from core.database import advisory_lock
 from core.errors import NotFound
 from core.inputs import clean_line, clean_text
 from desk.approval import MAX_REPLY_CHARS
@@ -41,9 +42,18 @@ def save_reply(
     reply.owner = None if team else actor
     reply.title = clean_line(title, field="title", limit=120)
     reply.body = clean_text(body, field="body", limit=MAX_REPLY_CHARS)
+    if reply_id is None and (same := _already_saved(actor, reply)):
+        return same
     reply.save()
     record("saved_reply.saved", actor=actor, target=reply)
     return reply
+
+
+def _already_saved(actor: User, reply: SavedReply) -> SavedReply | None:
+    """A double click sends the form twice, perhaps at the same moment."""
+    advisory_lock(f"saved replies of {actor.pk}")
+    alike = SavedReply.objects.filter(owner=reply.owner, team=reply.team)
+    return alike.filter(title=reply.title, body=reply.body).first()
 
 
 @service

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-from html import escape
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from checks.amounts import find_amounts
@@ -41,7 +41,7 @@ def marked(text: str, marks: Iterable[Mark]) -> SafeString:
     for start, end in pairwise(sorted({0, len(text), *edges})):
         covering.update(edges[start])
         piece, kinds = escape(text[start:end]), " ".join(sorted(+covering))
-        pieces.append(f'<mark class="{kinds}">{piece}</mark>' if kinds else piece)
+        pieces.append(format_html('<mark class="{}">{}</mark>', kinds, piece) if kinds else piece)
     return mark_safe("".join(pieces))
 
 

@@ -21,9 +21,9 @@ from tickets.states import COMMITTED, ActionStatus, Status
 from workbench import badges
 from workbench.links import ticket_url
 from workbench.ticket import changes
-from workbench.ticket.census import census_of
 from workbench.ticket.changes import Seen
 from workbench.ticket.composer import Composer
+from workbench.ticket.contents import contents_of
 from workbench.ticket.explanations import explain_run
 from workbench.ticket.marking import marked, quoted_passage
 from workbench.ticket.review import review_of
@@ -41,7 +41,7 @@ def active_run(ticket: Ticket, latest: AIRun | None) -> AIRun | None:
 
 
 def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[str, Any]:
-    census = census_of(ticket)  # First, so that nothing can change unnoticed while we read.
+    contents = contents_of(ticket)  # First, so that nothing can change unnoticed while we read.
     latest = latest_run(ticket)
     latest = latest and as_seen_by(user, latest)
     run = active_run(ticket, latest)
@@ -51,8 +51,8 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         mark_opened(actor=user, run=draft)
     orders = _orders(user, ticket)
     numbers = [order.number for order in orders]
-    files = list(ticket.attachments.select_related("action")) if census.has_files else []
-    entries = timeline(ticket, census, files, numbers)
+    files = list(ticket.attachments.select_related("action")) if contents.has_files else []
+    entries = timeline(ticket, contents, files, numbers)
     if _takes_the_draft(user, composer, run):
         composer = composer.starting_from(run if run and (draft or run.notice) else None)
     # The sources of a draft that was sent, or undone, still explain the reply.
@@ -63,12 +63,12 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
     return {
         "ticket": ticket,
         "url": ticket_url(ticket.pk),
-        "census": census,
+        "contents": contents,
         "seen": seen,
         "changes": changes.changes_since(seen, ticket),
         "works": works,
         "supervises": supervises,
-        "teaches": supervises and census.has_decisions and lesson_of(ticket) is not None,
+        "teaches": supervises and contents.has_decisions and lesson_of(ticket) is not None,
         "done": ticket.status == Status.COMPLETED,
         "escalated": ticket.status == Status.ESCALATED,
         "reserved": ticket.needs_supervisor and not supervises,
@@ -83,7 +83,7 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         "sources": _sources(cited),
         "explanation": run and explain_run(run),
         "orders": orders,
-        "earlier": _earlier(user, ticket) if census.has_other_tickets else [],
+        "earlier": _earlier(user, ticket) if contents.has_other_tickets else [],
         "categories": badges.options(Category, ticket.category, language),
         "priorities": badges.options(Priority, ticket.priority, language),
         "composer": composer,

@@ -14,7 +14,7 @@ from tickets.access import parts_of
 from tickets.choices import UNTRUSTED, ActionKind, Trust
 from tickets.models import Action, Attachment, Message, Note, Ticket
 from workbench.ticket import explanations
-from workbench.ticket.census import Census
+from workbench.ticket.contents import Contents
 from workbench.ticket.marking import figures_in, marked
 from workbench.ticket.review import describe
 
@@ -52,16 +52,16 @@ class Entry:
 
 
 def timeline(
-    ticket: Ticket, census: Census, files: Sequence[Attachment], order_numbers: Collection[str]
+    ticket: Ticket, contents: Contents, files: Sequence[Attachment], order_numbers: Collection[str]
 ) -> list[Entry]:
-    actions = parts_of(ticket, Action, "approved_by") if census.has_actions else ()
-    notes = parts_of(ticket, Note, "author") if census.has_notes else ()
+    actions = parts_of(ticket, Action, "approved_by") if contents.has_actions else ()
+    notes = parts_of(ticket, Note, "author") if contents.has_notes else ()
     messages = _messages(ticket.pk)
     entries = [
         *(_message(ticket, message, files, order_numbers) for message in messages),
         *(_action(action, files, order_numbers) for action in actions),
         *map(_note, notes),
-        *(_rejections(ticket) if census.has_decisions else ()),
+        *(_rejections(ticket) if contents.has_decisions else ()),
     ]
     # A reply comes after the deed that it waits for, which was approved in the same moment.
     return sorted(entries, key=lambda entry: (entry.at, entry.kind == "reply"))

@@ -25,10 +25,10 @@ from workbench.inbox.selection import Selection
 from workbench.links import ticket_url
 from workbench.pages import SignedIn, go_to
 from workbench.ticket import typed
-from workbench.ticket.census import census_of
 from workbench.ticket.changes import Seen
 from workbench.ticket.commands import Call, Command
 from workbench.ticket.composer import Composer
+from workbench.ticket.contents import stamp_of
 from workbench.ticket.dialogs import DIALOGS
 from workbench.ticket.review import first_proposal
 from workbench.ticket.screen import checked, may_work_on, screen
@@ -100,7 +100,7 @@ def pulse(request: SignedIn, ticket_id: UUID) -> HttpResponse:
         presence.arrive(request.user, ticket, writing=request.POST.get("writing") == "true")
     others = presence.others(request.user, [ticket.pk])
     response = render(request, "ticket/presence.html", {"others": others})
-    if request.POST.get("stamp") != census_of(ticket).stamp:
+    if request.POST.get("stamp") != stamp_of(ticket):
         response["HX-Trigger"] = "ticket-changed"
     return response
 

@@ -1,0 +1,54 @@
+"""One query that says what a ticket has, so that the screen asks only for what exists."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet
+
+from ai_runs.models import Confirmation
+from audit.models import AuditEvent
+from tickets.models import Action, Attachment, Note, Ticket
+
+
+class Contents(NamedTuple):
+    stamp: str
+    team: str
+    assignee: str | None
+    has_other_tickets: bool
+    has_actions: bool
+    has_notes: bool
+    has_files: bool
+    has_decisions: bool
+
+
+def contents_of(ticket: Ticket) -> Contents:
+    [(changes, team, name, email, *has)] = _every_ticket().filter(pk=ticket.pk)
+    return Contents(_stamp(ticket, changes), team, name or email, *has)
+
+
+def stamp_of(ticket: Ticket) -> str:
+    """Differs whenever the screen would, since every change leaves an audit event."""
+    return _stamp(ticket, _changes().filter(ticket_id=ticket.pk).count())
+
+
+def _stamp(ticket: Ticket, changes: int) -> str:
+    return f"{ticket.version}-{ticket.status}-{changes}"
+
+
+def _changes() -> QuerySet[AuditEvent]:
+    return AuditEvent.objects.filter(allowed=True).exclude(name__endswith=".read")
+
+
+@cache
+def _every_ticket() -> QuerySet[Ticket, Any]:
+    """Built once and only ever filtered, because building subqueries costs more than running."""
+    this = OuterRef("pk")
+    count = Func("pk", function="count", output_field=IntegerField())
+    others = Ticket.objects.filter(customer=OuterRef("customer")).exclude(pk=this)
+    parts = (Action, Note, Attachment, Confirmation)
+    return Ticket.objects.values_list(
+        _changes().filter(ticket_id=this).values(count=count),
+        *("team__name", "assignee__name", "assignee__email"),
+        Exists(others),
+        *(Exists(model.objects.filter(ticket=this)) for model in parts),
+    )
