@@ -1,8 +1,10 @@
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Membership, Team, User
 from accounts.roles import Perm, Role
 from audit.trail import denied
+from core.database.prepared import first, prepared_objects
 from core.errors import Forbidden, Invalid
 from core.inputs import clean_line
 from core.money import to_minor
@@ -17,6 +19,7 @@ __all__ = [
     "require_anywhere",
     "system_user",
     "teams_with",
+    "users_with",
 ]
 
 SYSTEM_EMAIL = "system@signoff.invalid"
@@ -50,12 +53,22 @@ def access_team(user: User, perm: str, slug: str = "") -> Team:
     """The named team, or else the oldest in which the user holds `perm`."""
     require_anywhere(user, perm)
     slug = clean_line(slug, field="team", limit=50, required=False)
-    teams = Team.objects.filter(pk__in=teams_with(user, perm)).order_by("pk")
-    team = (teams.filter(slug=slug) if slug else teams).first()
+    teams = _teams(teams_with(user, perm))
+    team = next((each for each in teams if slug in ("", each.slug)), None)
     if team is None:
         refusal = Invalid("UNKNOWN_TEAM", _("team is not one of your teams."), field="team")
         raise denied(refusal, actor=user, perm=perm)
     return team
+
+
+@prepared_objects(Team)
+def _teams(team_ids: list[int]) -> QuerySet[Team]:
+    return Team.objects.filter(pk__among=team_ids).order_by("pk")
+
+
+@prepared_objects(User)
+def users_with(value: object, *, field: str) -> QuerySet[User]:
+    return User.objects.filter(**{field: value})
 
 
 def amount_limit(user: User, team_id: int, currency: str) -> int | None:
@@ -80,5 +93,7 @@ def _limits_of(membership: Membership) -> dict[str, str] | None:
 
 def system_user() -> User:
     """Who commands and incoming mail act as. It cannot sign in and cannot approve anything."""
+    if user := first(users_with(SYSTEM_EMAIL, field="email")):
+        return user
     defaults = {"name": "Signoff", "is_system": True, "is_superuser": True, "password": "!"}
     return User.objects.get_or_create(email=SYSTEM_EMAIL, defaults=defaults)[0]

@@ -1,13 +1,21 @@
 """Django's database sessions, stored under a hash of the cookie and tied to their user."""
 
+from datetime import datetime
 from typing import Any
 
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends import db
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Session
 from accounts.tokens import digest
+from core.database.prepared import prepared
+
+
+@prepared
+def _live(key: str, now: datetime) -> QuerySet[Session, tuple[str]]:
+    return Session.objects.filter(pk=key, expire_date__gt=now).values_list("session_data")
 
 
 class SessionStore(db.SessionStore):
@@ -18,10 +26,7 @@ class SessionStore(db.SessionStore):
         return Session
 
     def load(self) -> dict[str, Any]:
-        live = Session.objects.filter(
-            pk=digest(self.session_key or ""), expire_date__gt=timezone.now()
-        )
-        for data in live.values_list("session_data", flat=True):
+        for (data,) in _live(digest(self.session_key or ""), timezone.now()):
             return self.decode(data)
         self._session_key = None
         return {}

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.auth_backends import AuthenticationBackend
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.utils import is_mfa_enabled
 from cryptography.fernet import Fernet
@@ -14,10 +15,16 @@ from django.shortcuts import redirect
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from accounts.access import users_with
 from accounts.invitations import can_send_mail
 from accounts.models import User
 from core.errors import Forbidden
 from core.middleware import refuse
+
+
+class Backend(AuthenticationBackend):
+    def get_user(self, user_id: int) -> User | None:
+        return next((user for user in users_with(user_id, field="pk") if user.is_active), None)
 
 
 class AccountAdapter(DefaultAccountAdapter):

@@ -2,9 +2,10 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -14,6 +15,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from accounts.access import require_admin
 from accounts.models import ApiToken, User
 from audit.trail import record, service
+from core.database.prepared import prepared_objects
 from core.errors import Invalid
 from core.inputs import clean_line
 
@@ -51,16 +53,21 @@ def revoke_token(*, actor: User, token: ApiToken) -> None:
     record("token.revoked", actor=actor, target=token, user_id=token.user_id)
 
 
+@prepared_objects(User)
+def _holders(token_digest: str, now: datetime) -> QuerySet[User]:
+    return User.objects.filter(
+        is_active=True,
+        tokens__digest=token_digest,
+        tokens__revoked_at=None,
+        tokens__expires_at__gt=now,
+    )
+
+
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        for user in User.objects.filter(
-            is_active=True,
-            tokens__digest=digest(key),
-            tokens__revoked_at=None,
-            tokens__expires_at__gt=timezone.now(),
-        ):
+        for user in _holders(digest(key), timezone.now()):
             return user, None
         raise AuthenticationFailed(_("This token is unknown, expired or revoked."))
 

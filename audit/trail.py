@@ -12,6 +12,7 @@ from django.db import models, transaction
 
 from audit.models import AuditEvent
 from core.context import origin
+from core.database.prepared import insert_together
 from core.errors import Refusal
 from core.states import Stateful
 
@@ -40,11 +41,11 @@ def audited(*, joining: bool = False) -> Iterator[None]:
         with transaction.atomic(), _undoing():
             yield
             if enclosing is None:
-                AuditEvent.objects.bulk_create(events)
+                insert_together(*events)
     except BaseException:
         events = [event for event in events if not event.allowed]
         if enclosing is None:
-            AuditEvent.objects.bulk_create(events)
+            insert_together(*events)
         raise
     finally:
         _unwritten.reset(token)
@@ -160,7 +161,7 @@ def _codes_only(value: Any) -> Any:
 def _keep(event: AuditEvent) -> AuditEvent:
     events = _unwritten.get()
     if events is None:
-        event.save(force_insert=True)
+        insert_together(event)
     else:
         events.append(event)
     return event

@@ -37,8 +37,12 @@ class Stateful(models.Model):
         return {"pk": self.pk, "status": self.status}
 
     def write(self, **fields: Any) -> None:
-        """Update the row, unless somebody else has moved it since it was read."""
-        if not type(self)._default_manager.filter(**self.unchanged()).update(**fields):
+        """Update the row, unless somebody else has moved it since it was read.
+
+        A row that is not stored yet only takes the values, to be inserted with them.
+        """
+        stored = type(self)._default_manager
+        if not (self._state.adding or stored.filter(**self.unchanged()).update(**fields)):
             raise Conflict("CHANGED_MEANWHILE", _("Somebody else changed this a moment ago."))
         for name, value in fields.items():
             setattr(self, name, value)

@@ -4,6 +4,7 @@ from typing import Any
 
 from audit.trail import move
 from checks.facts import Fulfilment
+from core.database.prepared import insert_together
 from shop import ledger
 from shop.models import Order, Refund
 from tickets.choices import ActionKind
@@ -21,7 +22,8 @@ _STATES: dict[str, str] = {
 
 
 def add_actions(*actions: Action) -> None:
-    for action in Action.objects.bulk_create(actions):
+    insert_together(*actions)
+    for action in actions:
         _book(action)
 
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from ai_runs.models import AIRun, Confirmation, Decision, DraftOpening, RunStatus
 from audit.trail import denied, move, service
+from core.database.prepared import insert_together
 from core.errors import Conflict, Invalid
 from core.inputs import clean_choice, clean_text
 from core.tasks import wake
@@ -140,7 +141,7 @@ def _store(
     )
     data = {"confirmation_id": confirmation.pk, "version": version, "edited": confirmation.edited}
     confirmation.audit_event_id = move(run, RUN_AFTER[decision], actor=actor, data=data).pk
-    confirmation.save(force_insert=True)
+    insert_together(confirmation)
     if run.sampled:
         wake("desk.review_auto_send", run.team_id)
     return confirmation

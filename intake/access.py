@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from accounts.access import Perm, require, require_anywhere, teams_with
 from accounts.models import User
 from audit.trail import denied
+from core.database.prepared import first, prepared_objects
 from core.errors import NotFound
 from integrations.models import Mail, Mailbox
 from tickets.access import access_ticket
@@ -23,10 +24,14 @@ def set_aside_mail(user: User) -> QuerySet[Mail]:
     return unfiled.select_related("mailbox").defer("raw")
 
 
+@prepared_objects(Mailbox)
+def _mailboxes(team_ids: list[int], address: str) -> QuerySet[Mailbox]:
+    return Mailbox.objects.filter(team_id__among=team_ids, enabled=True, address=address)
+
+
 def access_mailbox(actor: User, address: str) -> Mailbox:
     """A mailbox that the actor may deliver mail to."""
-    visible = Mailbox.objects.filter(team_id__in=teams_with(actor, Perm.VIEW_TICKETS))
-    mailbox = visible.filter(enabled=True, address=address.lower()).first()
+    mailbox = first(_mailboxes(teams_with(actor, Perm.VIEW_TICKETS), address.lower()))
     if mailbox is None:
         raise denied(NotFound(), actor=actor)
     require(actor, Perm.FILE_TICKETS, mailbox.team_id)

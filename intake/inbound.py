@@ -8,12 +8,14 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, require, system_user
 from accounts.models import User
 from audit.trail import audited, move, record, service
 from core.database import advisory_lock
+from core.database.prepared import first, insert_together, prepared_objects
 from core.errors import Conflict, Invalid, TooLarge
 from core.inputs import clean_email
 from desk import actions, filing
@@ -73,7 +75,7 @@ def receive_mail(*, actor: User, mailbox: Mailbox, raw: bytes) -> Received:
                 return Received(earlier, parsed, duplicate=True)
             for name, value in _file(actor, mailbox, read).items():
                 setattr(mail, name, value)
-            mail.save(force_insert=True)
+            insert_together(mail)
             record("mail.filed", actor=actor, target=mail, automatic=mail.automatic)
         return Received(mail, parsed)
     except Unreadable as error:
@@ -154,10 +156,12 @@ def _is_typed_into_our_reply(parsed: ParsedMail) -> bool:
 def _earlier_delivery(mail: Mail, customer_email: str) -> Mail | None:
     # One sender's mails are filed one at a time, so that a twin or a follow-up finds the first.
     advisory_lock(f"mail from {customer_email}")
-    twins = Mail.objects.filter(mailbox_id=mail.mailbox_id, fingerprint=mail.fingerprint)
-    return (
-        twins.exclude(pk=mail.pk).only("mailbox", "status", "reason", "ticket", "automatic").first()
-    )
+    return first(_twins(mail.mailbox_id, mail.fingerprint, mail.pk))
+
+
+@prepared_objects(Mail, defer=["raw"])
+def _twins(mailbox_id: int, fingerprint: str, mail_id: UUID) -> QuerySet[Mail]:
+    return Mail.objects.filter(mailbox_id=mailbox_id, fingerprint=fingerprint).exclude(pk=mail_id)
 
 
 def _file(actor: User, mailbox: Mailbox, read: Identified) -> dict[str, Any]:

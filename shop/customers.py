@@ -3,12 +3,27 @@
 import hashlib
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from core.database.prepared import prepared, run_prepared
+from core.ids import new_id
 from shop.models import Contact, Coupon, Customer, ErasedContact, Order, OrderLine, Refund, Shipment
+
+# One statement, so that two first mails from one address make one customer.
+_ADD_UNLESS_KNOWN = """
+WITH contact AS (
+    INSERT INTO shop_contact (id, customer_id, kind, value) VALUES ($1, $1, 'email', $2)
+    ON CONFLICT (value, kind) DO UPDATE SET kind = excluded.kind RETURNING customer_id
+), customer AS (
+    INSERT INTO shop_customer (id, name, created_at)
+    SELECT $1, $3, now() FROM contact WHERE customer_id = $1
+)
+SELECT customer_id FROM contact
+"""
 
 
 class Reach(NamedTuple):
@@ -27,11 +42,20 @@ class Reach(NamedTuple):
 
 
 def customer_with(address: str) -> UUID | None:
-    return known_customers([Reach.email(address)]).get(Reach.email(address))
+    return next((customer_id for (customer_id,) in _owners(address)), None)
+
+
+@prepared
+def _owners(address: str) -> QuerySet[Contact, tuple[UUID]]:
+    return Contact.objects.filter(kind=Contact.Kind.EMAIL.value, value=address).values_list(
+        "customer_id"
+    )
 
 
 def customer_for(address: str, name: str = "") -> UUID:
-    return customers_for({Reach.email(address): name})[Reach.email(address)]
+    if known := customer_with(address):
+        return known
+    return cast(UUID, run_prepared(_ADD_UNLESS_KNOWN, [new_id(), address, name])[0][0])
 
 
 def known_customers(reaches: Collection[Reach]) -> dict[Reach, UUID]:

@@ -9,6 +9,7 @@ from guardian.shortcuts import get_objects_for_user
 from accounts.access import Perm, can, teams_with
 from accounts.models import User
 from audit.trail import denied
+from core.database.prepared import first, prepared_objects
 from core.errors import Forbidden, NotFound
 from tickets.models import Action, Attachment, Message, Note, Ticket
 
@@ -40,12 +41,19 @@ def visible_tickets(user: User) -> QuerySet[Ticket]:
     return within(*reach_of(user))
 
 
+@prepared_objects(Ticket)
+def _visible(
+    ticket_id: UUID, team_ids: list[int], shared: list[UUID], *, lock: bool
+) -> QuerySet[Ticket]:
+    ticket = Ticket.objects.filter(Q(team_id__among=team_ids) | Q(pk__among=shared), pk=ticket_id)
+    return ticket.select_for_update(no_key=True) if lock else ticket
+
+
 def access_ticket(
     actor: User, ticket_id: UUID, *, perm: str | None = None, lock: bool = False
 ) -> Ticket:
     """Fetch and authorise. Hidden is the same 404 as missing; visible but not allowed is 403."""
-    visible = visible_tickets(actor).filter(pk=ticket_id)
-    ticket = (visible.select_for_update(no_key=True) if lock else visible).first()
+    ticket = first(_visible(ticket_id, *reach_of(actor), lock=lock))
     if ticket is None:
         raise denied(NotFound(), actor=actor, ticket_id=ticket_id)
     if perm is not None:

@@ -13,6 +13,7 @@ from django.db.models import Q, QuerySet
 import checks
 from checks.hazards import find_hazards
 from checks.secrets import customer_secret
+from core.database.prepared import prepared
 from core.text.folding import fold
 from core.text.terms import search_terms
 from tickets.choices import SUPERVISOR_FLAGS, Priority, RiskFlag, RiskLevel
@@ -46,6 +47,7 @@ def assess(
     )
 
 
+@prepared
 def _rules_of(team_id: int | None) -> QuerySet[RiskRule, tuple[str, str]]:
     applying = RiskRule.objects.filter(Q(team=None) | Q(team_id=team_id), enabled=True)
     return applying.values_list("phrase", "flag")

@@ -42,7 +42,7 @@ except ProgrammingError:
     ) from None
 DATABASES = {
     "default": {
-        "ENGINE": "operations.database",
+        "ENGINE": "core.database",
         "NAME": _address.pop("dbname", ""),
         "USER": _address.pop("user", ""),
         "PASSWORD": _address.pop("password", ""),
@@ -50,6 +50,7 @@ DATABASES = {
         "PORT": _address.pop("port", ""),
         "OPTIONS": {
             **_address,
+            "prepare_threshold": 0,  # Only for `core.database.prepared`: other cursors ignore it.
             # Giving up early restarts the back-off, which would otherwise outlast an outage.
             "pool": {
                 "min_size": 1,

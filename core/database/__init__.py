@@ -6,6 +6,8 @@ from typing import Any
 
 from django.db import connection
 
+from core.database.prepared import run_prepared
+
 
 def execute(sql: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
     """Run one statement, and return its rows if it has any."""
@@ -16,7 +18,7 @@ def execute(sql: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> list[An
 
 def advisory_lock(name: str) -> None:
     """Wait for any other transaction that holds this name, and keep it until ours ends."""
-    execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+    run_prepared("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", [name])
 
 
 @contextmanager
