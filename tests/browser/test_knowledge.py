@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from knowledge.indexing import index_versions
+from tests.support.knowledge import publish
 
 pytestmark = pytest.mark.browser
 SAMPLES = Path(__file__).parents[1] / "files" / "data"
@@ -45,9 +46,9 @@ def test_an_editor_imports_changes_rolls_back_and_disables(visit, axe, editor, t
     text = page.get_by_label("Text", exact=True)
     text.fill(text.input_value().replace("30 days", "14 days"))
     page.get_by_role("button", name="Save as a new version").click()
-    expect(page.get_by_text("Indexing", exact=True)).to_be_visible()
+    expect(page.get_by_text("Indexing", exact=True).first).to_be_visible()
     index_versions()
-    expect(page.get_by_text("Live", exact=True)).to_be_visible()
+    expect(page.get_by_text("Live", exact=True).first).to_be_visible()
     expect(page.get_by_text("Page 3")).to_be_visible()
     axe(page)
 
@@ -66,3 +67,27 @@ def test_an_editor_imports_changes_rolls_back_and_disables(visit, axe, editor, t
     page.get_by_role("dialog").get_by_role("button", name="Disable").click()
     expect(page.get_by_text("Version 3 is no longer used.")).to_be_visible()
     expect(ask(page)).to_contain_text("No reliable source.")
+
+
+def test_the_editor_keeps_its_text_until_it_is_saved_or_discarded(visit, editor):
+    publish("returns", "Returns", "30 days.")
+    page = visit(editor, "/knowledge/documents/returns/edit/")
+    text = page.get_by_label("Text", exact=True)
+    text.fill("A thought.")
+    page.reload()
+    page.get_by_role("link", name="Discard them").click()
+    expect(text).to_have_value("30 days.")
+
+    text.fill("14 days.")
+    page.get_by_label("Internal").check()
+    publish("returns", "Returns", "21 days.")
+    page.reload()
+    expect(text).to_have_value("14 days.")
+    expect(page.get_by_label("Internal")).to_be_checked()
+    page.get_by_role("button", name="Save as a new version").click()
+    expect(page.get_by_text("Someone saved version 2")).to_be_visible()
+    page.get_by_role("button", name="Save as a new version").click()
+    expect(page.get_by_text("Saved as version 3.")).to_be_visible()
+    page.wait_for_load_state()
+    page.goto("/knowledge/documents/returns/edit/")
+    expect(text).to_have_value("21 days.")
