@@ -83,7 +83,7 @@ def publish_version(
     newest = max(line.versions, key=lambda version: version.number, default=None)
     words = _cleaned(title, text)
     base = _base(line, based_on, words["text"], terms)
-    content = _inherited(line, base, terms) | words
+    content: dict[str, Any] = _inherited(line, base, terms) | words
     temporary = _is_temporary(line, base, content, then_stop)
 
     same = newest if candidate and newest and newest.is_candidate else base
@@ -196,7 +196,7 @@ def _inherited(line: Timeline, base: Version | None, terms: Terms) -> dict[str, 
     if source not in line.scheduled and start and start > line.now:
         # A later change does not end when the live version does.
         kept["ends_at"] = None
-    content = kept | terms
+    content: dict[str, Any] = {**kept, **terms}
     return content | {name: _names(content[name], name) for name in ("products", "regions")}
 
 

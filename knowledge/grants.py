@@ -27,8 +27,9 @@ def set_readers(
 def readers_of(document: Document) -> tuple[list[Team], list[User]]:
     if not document.restricted:
         return [], []
-    teams = Team.objects.filter(group__in=get_groups_with_perms(document))
-    return list(teams), list(get_users_with_perms(document, with_group_users=False))
+    groups: Any = get_groups_with_perms(document)
+    people: Any = get_users_with_perms(document, with_group_users=False)
+    return list(Team.objects.filter(group__in=groups)), list(people)
 
 
 def grant_to(

@@ -75,7 +75,7 @@ def cancel_return(version: Version, line: Timeline) -> None:
     ending = line.at(version.start - timedelta(microseconds=1))
     if ending and version in line.scheduled:
         source = ending.based_on_id if ending.origin == Origin.RETURNED else ending.pk
-        Version.objects.filter(pk__in=[ending.pk, source]).update(temporary=False)
+        Version.objects.filter(pk__in=[ending.pk, source or ending.pk]).update(temporary=False)
 
 
 def plan_returns(document: Document, actor: User) -> None:

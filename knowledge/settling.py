@@ -1,6 +1,7 @@
 """The owner's answer to what an import noticed: a repeated document, or a file that has gone."""
 
 from datetime import datetime
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -62,5 +63,5 @@ def _give_way(actor: User, old: Document, new: Document, start: datetime) -> Non
         if later.start >= start:
             disable_document(actor=actor, slug=old.slug, reason=reason, number=later.number)
     if last := locked_timeline(old).at(start):
-        words = {"title": last.title, "text": last.text, "based_on": last.number}
+        words: dict[str, Any] = {"title": last.title, "text": last.text, "based_on": last.number}
         publish_version(actor=actor, slug=old.slug, ends_at=start, then_stop=True, **words)

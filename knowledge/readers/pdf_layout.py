@@ -159,7 +159,9 @@ def _markdown(blocks: list[Box], headings: list[float], page: Page) -> Iterator[
         run = list(group)
         if side_by_side and len(run) > 1:
             grid = _in_columns(run)
-            if not all(cell.strip() for row in grid[1:] for cell in row):
+            level = [b for b in blocks if run[-1][0].bottom < b.centre[1] < run[0][0].top]
+            has_strays = len(level) > sum(map(len, run))
+            if has_strays or not all(cell.strip() for row in grid[1:] for cell in row):
                 page.note("unsure_tables")
             yield markdown_table(grid)
             continue

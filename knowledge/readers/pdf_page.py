@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -57,6 +58,15 @@ class Rule(NamedTuple):
     end: float
 
 
+class Look(NamedTuple):
+    """How a run of text is drawn."""
+
+    size: int
+    angle: float
+    is_invisible: bool
+    is_white: bool
+
+
 class Page:
     """Everything is measured with the page turned so that most of its text reads upright."""
 
@@ -106,14 +116,13 @@ class Page:
     def _read_path(self, path: pdfium.PdfObject, outer: pdfium.PdfMatrix, area: Box) -> None:
         filled, stroked = ctypes.c_int(), ctypes.c_int()
         raw.FPDFPath_GetDrawMode(path, filled, stroked)
-        is_inked = filled.value and not _is_white(raw.FPDFPageObj_GetFillColor, path)
-        if is_inked:
+        if filled.value and not _is_white(raw.FPDFPageObj_GetFillColor, path):
             self._backgrounds.append(area)
         matrix = path.get_matrix().multiply(outer).multiply(self._upright)
         for points in _outlines(path, matrix):
             xs, ys = zip(*points, strict=True)
             is_thin = min(max(xs) - min(xs), max(ys) - min(ys)) <= TOLERANCE
-            if is_thin and (is_inked or stroked.value):
+            if is_thin and (filled.value or stroked.value):
                 points = [(min(xs), min(ys)), (max(xs), max(ys))]
             elif not stroked.value:
                 continue
@@ -145,15 +154,16 @@ class Page:
     def _seen(self, text: pdfium.PdfTextPage, sheet: Box) -> Iterator[tuple[str, Box]]:
         """Each character that shows, with the space before it."""
         gap, last, skipped = "", None, {"hidden_text": "", "struck_text": "", "turned_text": ""}
+        looks: dict[bytes, Look] = {}
         for index in range(text.count_chars()):
             char = chr(raw.FPDFText_GetUnicode(text, index)).translate(WINGDINGS)
             if char.isspace() or char == "\0":
                 gap = " "
                 continue
-            matrix = _matrix(text, index)
-            size = raw.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d)
-            box = self._box(text.get_charbox(index, loose=True), char, round(size))
-            code = self._why_unseen(text, index, box, sheet, _angle(matrix))
+            run = bytes(raw.FPDFText_GetTextObject(text, index))
+            look = looks.get(run) or looks.setdefault(run, _look(text, index))
+            box = self._box(text.get_charbox(index, loose=True), char, look.size)
+            code = self._why_unseen(box, look, sheet)
             if code:
                 skipped[code] += (gap if code == last else " ") + char
                 # It keeps its room, or the words around it would look like two cells.
@@ -162,31 +172,26 @@ class Page:
             gap, last = "", code
         self.notes += skipped.items()
 
-    def _why_unseen(
-        self, text: pdfium.PdfTextPage, index: int, box: Box, sheet: Box, angle: float
-    ) -> str:
-        if 10 < (angle - self._turn) % 90 < 80:
+    def _why_unseen(self, box: Box, look: Look, sheet: Box) -> str:
+        if 10 < (look.angle - self._turn) % 90 < 80:
             return "turned_text"
-        mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, index))
-        invisible = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        if invisible or _is_white(raw.FPDFText_GetFillColor, text, index):
+        if look.is_invisible or look.is_white:
             if not any(_holds(area, box) for area in self._backgrounds):
                 return "hidden_text"
-            if invisible and ("recognised_pages", str(self.number)) not in self.notes:
+            if look.is_invisible and ("recognised_pages", str(self.number)) not in self.notes:
                 self.note("recognised_pages")
         if not _holds(sheet, box):
             return "hidden_text"
-        x, height = box.centre[0], box.top - box.bottom
-        low, high = box.bottom + height * 0.3, box.bottom + height * 0.65
-        struck = any(low < rule.at < high and rule.start < x < rule.end for rule in self.across)
-        # A table's line can pass through text too, but it starts at another line.
-        return "struck_text" if struck and not self._is_border(x, low, high) else ""
+        return "struck_text" if self.across and self._is_struck(box) else ""
 
-    def _is_border(self, x: float, low: float, high: float) -> bool:
-        return any(
+    def _is_struck(self, box: Box) -> bool:
+        x, height = box.centre[0], box.top - box.bottom
+        low, high = (bisect(self.across, (box.bottom + height * part,)) for part in (0.3, 0.65))
+        through = [rule for rule in self.across[low:high] if rule.start < x < rule.end]
+        # A table's line can pass through text too, but it starts at another line.
+        return bool(through) and not any(
             abs(side.at - rule.start) <= TOLERANCE and side.start <= rule.at <= side.end
-            for rule in self.across
-            if low < rule.at < high and rule.start < x < rule.end
+            for rule in through
             for side in self.down
         )
 
@@ -223,6 +228,14 @@ def _raised_together(chars: Iterator[tuple[str, Box]]) -> Iterator[tuple[str, bo
         for _gap, box in rest:
             whole.take(box, whole.text + box.text)
         yield gap, True, whole
+
+
+def _look(text: pdfium.PdfTextPage, index: int) -> Look:
+    matrix = _matrix(text, index)
+    size = raw.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d)
+    mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, index))
+    is_white = _is_white(raw.FPDFText_GetFillColor, text, index)
+    return Look(round(size), _angle(matrix), mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE, is_white)
 
 
 def _matrix(text: pdfium.PdfTextPage, index: int) -> raw.FS_MATRIX:

@@ -1,7 +1,7 @@
 """Tables whose cells are drawn. A merged cell is repeated, so that each row reads alone."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from knowledge.readers.pdf_page import TOLERANCE, Box, Page, Rule
@@ -18,7 +18,7 @@ class Frame(NamedTuple):
 
 def ruled_tables(page: Page) -> Iterator[list[list[Cells]]]:
     """Each table as rows of cells, and each cell as its lines of text."""
-    for across, down in _grids(page):
+    for across, down in [*_grids(page), *_grids_without_columns(page)]:
         # Many tables leave their outer sides open, so the lines' own ends close them.
         left, right = min(rule.start for rule in across), max(rule.end for rule in across)
         bottom, top = min(rule.start for rule in down), max(rule.end for rule in down)
@@ -46,6 +46,33 @@ def _grids(page: Page) -> Iterator[tuple[list[Rule], list[Rule]]]:
         if across:
             groups.append((across, down))
     return ((sorted(across), sorted(down)) for across, down in groups)
+
+
+def _grids_without_columns(page: Page) -> Iterator[tuple[list[Rule], list[Rule]]]:
+    """With lines only between the rows, one that stops short shows a merged cell.
+
+    The gaps that run down through the text then stand in for the columns' lines.
+    """
+    free = [each for each in page.across if not any(_cross(each, side) for side in page.down)]
+    for _end, group in groupby(free, key=lambda rule: round(rule.end)):
+        across = list(group)
+        left, right = min(rule.start for rule in across), across[0].end
+        heights = sorted({rule.at for rule in across})
+        if len(heights) < 3 or all(rule.start - left < TOLERANCE for rule in across):
+            continue
+        # The header often has no line above it.
+        bottom, top = heights[0], heights[-1]
+        header_top = top + min(high - low for low, high in pairwise(heights))
+        if sum(top < line.centre[1] < header_top for line in page.lines) > 1:
+            top = header_top
+        inside = [line for line in page.lines if bottom < line.centre[1] < top]
+        down, reach = [], None
+        for line in sorted(inside, key=lambda line: line.left):
+            if reach is not None and line.left > reach:
+                down.append(Rule((reach + line.left) / 2, bottom, top))
+            reach = max(reach or 0, line.right)
+        if down and all(left <= line.centre[0] <= right for line in inside):
+            yield across, down
 
 
 def _cross(across: Rule, down: Rule) -> bool:

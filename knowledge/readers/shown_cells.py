@@ -68,7 +68,9 @@ def _shown(cell: Any, written: Any, notes: Notes) -> str:
         text = (formula[2] or address) if formula else ""
         if not text and str(written).startswith("=") and cell.data_type != "str":
             notes.append(("uncalculated", place))
-    elif (text := _formatted(cell.value, cell.number_format)) is None:
+    elif (formatted := _formatted(cell.value, cell.number_format)) is not None:
+        text = formatted
+    else:
         notes.append(("number_format", place))
         text = f"{cell.value:.15g}"
     if text and cell.font.strike and not isinstance(cell.value, CellRichText):

@@ -49,7 +49,8 @@ def read_sheets(
 ) -> tuple[dict[str, Sheet], list[Note]]:
     """A hidden column is left out, unless its header is one of `keep_hidden`."""
     if path.suffix.lower() in sheets.TEXT_SUFFIXES:
-        text = reading.decode(data)
+        # Excel's hint becomes an empty line, so that rows keep their numbers.
+        text = re.sub(r"\Asep=.(?=\n)", "", reading.decode(data))
         rows = sheets.split_text(text, _separator(text))
         _refuse_long_rows(rows)
         return {"": Sheet(rows)}, []
@@ -140,7 +141,8 @@ def _blocks(grid: Grid) -> Iterator[str]:
         if table or _filled(row) > 1:
             table.append(row)
         else:
-            yield ("# " if index == 0 and len("".join(row)) <= 80 else "") + "".join(row)
+            line = "".join(row).lstrip("# ")
+            yield f"# {line}" if index == 0 and len(line) <= 80 else line
     if table:
         yield _table(table)
 

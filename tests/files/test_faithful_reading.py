@@ -260,7 +260,11 @@ def test_a_plain_table_reads_alike_from_each_kind_of_file():
     rows = [["Rates"], [], ["Country", "A", "Days"], ["Spain", "9,50", 3], [], ["Peru", "20", 12]]
     table = "| Country | A | Days |\n| --- | --- | --- |\n| Spain | 9,50 | 3 |\n| Peru | 20 | 12 |"
     lines = "\n".join(";".join(map(str, row)) for row in rows)
-    assert read("a.xlsx", xlsx(*rows)) == read("a.csv", lines) == (f"# Rates\n\n{table}", {})
+    assert (
+        read("a.xlsx", xlsx(*rows))
+        == read("a.csv", f"sep=;\n{lines}")
+        == (f"# Rates\n\n{table}", {})
+    )
 
 
 def test_merged_cells_and_a_second_table():
@@ -293,6 +297,7 @@ RULES = [*ACROSS, (50, 318, 300, 0), *((x, 318, 0, 72) for x in (50, 150, 250, 3
 BORDERS = {
     "strokes": " ".join(f"{x} {y} m {x + w} {y + h} l S" for x, y, w, h in RULES),
     "thin boxes": " ".join(f"{x} {y} {w or 0.5} {h or 0.5} re f" for x, y, w, h in RULES),
+    "rows only": " ".join(f"{x} {y} m {x + w} {y} l S" for x, y, w, _h in RULES[1:5]),
     "none": "",
 }
 

@@ -116,6 +116,7 @@ def _timeline(versions: list[Version]) -> dict[str, Any]:
     return {
         "past": ended[-MAX_PAST_VERSIONS:],
         "periods": periods,
+        "summary": line.summary() if len(periods) > 1 else "",
         "unplaced": [each for each in reversed(waiting) if each not in placed],
     }
 
