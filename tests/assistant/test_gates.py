@@ -64,7 +64,9 @@ def test_ok_after_a_question_commits_nothing(desk, model_server, assent):
 def test_doubt_and_failure_show_the_preview_again(desk, model_server):
     desk.revise()
     for answer in ({"intent": "SUBMIT", "certain": False}, "SUBMIT!", "", Failure(529)):
-        assert desk.say("ok", answer)["kind"] == "preview"
+        turn = desk.say("ok", answer)
+        assert turn["kind"] == "preview"
+        assert ("can't be reached" in turn["reply"]) == isinstance(answer, Failure)
     assert desk.approved() == []
     assert SHORT not in str(model_server.calls[-1].input)
 

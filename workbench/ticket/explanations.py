@@ -131,7 +131,7 @@ def explain_action(action: Action) -> object:
         return _("No connector does this. Do it yourself, then record its reference.")
     if in_sandbox(action):
         return _("Nothing real was sent or paid.")
-    if action.status == ActionStatus.UNKNOWN and action.provider_code:
+    if action.awaited or (action.status == ActionStatus.UNKNOWN and action.provider_code):
         return _("%s The reply leaves once it has.") % explain(action.error_code)
     if action.status == ActionStatus.UNKNOWN:
         return _("It may or may not have happened. It is not retried until that is known.")
