@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from tickets.choices import Category
 from tickets.inbox import LONG_WAIT
@@ -76,7 +77,19 @@ def _markup(row: Row, query: str, selectable: bool, language: str) -> str:
         "status": badges.status_badge(row.status, language),
         "priority": badges.priority_badge(row.priority, language),
         "risk": badges.risk_badges(row.risk_level, row.risk_flags, language),
-        "category": row.category and Category(row.category).label,
+        "category": _category(row.category, language),
+        "assigned": _assigned(row.assignee, language),
+        "initial": row.assignee[:1],
         "since": row.since.isoformat(),
     }
     return render_to_string("inbox/row.html", context)
+
+
+@lru_cache(maxsize=64)
+def _category(name: str, language: str) -> str:
+    return name and str(Category(name).label)
+
+
+@lru_cache(maxsize=256)
+def _assigned(name: str, language: str) -> str:
+    return _("Assigned to %s") % name
