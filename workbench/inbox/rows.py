@@ -49,7 +49,9 @@ def render_rows(
     return mark_safe("".join(_markup(row, query, selectable, language) for row in shown))
 
 
-def _row(row: Mapping[str, Any], names: Mapping[int, str], now: datetime, language: str) -> Row:
+def _row(
+    row: Mapping[str, Any], names: Mapping[int, str], now: datetime, language: str | None
+) -> Row:
     waited, unfinished = now - row["since"], row["status"] != Status.COMPLETED
     return Row(
         id=row["id"],

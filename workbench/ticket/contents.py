@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet
+from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet, Subquery
 
 from ai_runs.models import Confirmation
 from audit.models import AuditEvent
@@ -47,7 +47,7 @@ def _every_ticket() -> QuerySet[Ticket, Any]:
     others = Ticket.objects.filter(customer=OuterRef("customer")).exclude(pk=this)
     parts = (Action, Note, Attachment, Confirmation)
     return Ticket.objects.values_list(
-        _changes().filter(ticket_id=this).values(count=count),
+        Subquery(_changes().filter(ticket_id=this).values(count=count)),
         *("team__name", "assignee__name", "assignee__email"),
         Exists(others),
         *(Exists(model.objects.filter(ticket=this)) for model in parts),
