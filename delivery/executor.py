@@ -15,7 +15,9 @@ from core.errors import Conflict
 from core.ids import new_id
 from core.leases import MAX_BACKOFF_SECONDS
 from delivery.connectors.result import ActionResult, Outcome
+from delivery.connectors.shopify.actions import ByShopify
 from delivery.routes import ByMail, Route, route_for, route_taken, stripe_for
+from delivery.stores.lookups import Refreshed, refresh_order
 from desk import actions
 from integrations.models import Connector
 from integrations.problems import Problem, Trouble
@@ -36,10 +38,12 @@ def execute(action_id: UUID | str) -> None:
         return
     with working_for(origin().request_id or new_id().hex, due.run_id):
         route = route_for(due)
-        if route is None:
+        # A task for a person doesn't wait for a store that is down.
+        store = refresh_order(due) if route else Refreshed()
+        if route is None or (store.missing and isinstance(route, ByShopify)):
             actions.leave_to_person(due.pk)
         elif action := actions.claim_action(due.pk, connector=route.name):
-            _report(action, _perform(route, action))
+            _report(action, store.obstacle or _perform(route, action))
             for following in actions.due_actions().filter(depends_on=action):
                 execute(following.pk)
 

@@ -9,16 +9,17 @@ from django.db.models import F, Q
 
 from delivery.by_mail import ByMail
 from delivery.connectors.result import ActionResult, Outcome
+from delivery.connectors.shopify.actions import ByShopify, can_perform
 from delivery.connectors.webhooks import OwnSystem
 from delivery.models import SandboxEntry
-from integrations.models import Connector, Mailbox
+from integrations.models import Connector, Mailbox, StoreLink
 from shop.ledger import compare_with_provider
 from tickets.models import Action
 
 if TYPE_CHECKING:
     from delivery.connectors.stripe import Stripe
 
-_STRIPE_PAYMENTS = ("pi_", "ch_", "py_")
+STRIPE_PAYMENTS = ("pi_", "ch_", "py_")
 
 
 class Route(Protocol):
@@ -41,10 +42,12 @@ def route_for(action: Action) -> Route | None:
         came_to = senders.filter(address=action.ticket.mailbox).first()
         mailbox = came_to or senders.filter(team_id=action.team_id).first()
         return ByMail(mailbox) if mailbox else None
+    if (link := link_for(action)) and action.kind in link.actions:
+        return ByShopify(link) if can_perform(action) else None
     connectors = Connector.objects.filter(
         Q(team_id=action.team_id) | Q(team=None), enabled=True, actions__contains=[action.kind]
     )
-    if not action.payload.get("payment_reference", "").startswith(_STRIPE_PAYMENTS):
+    if not action.payload.get("payment_reference", "").startswith(STRIPE_PAYMENTS):
         connectors = connectors.exclude(kind=Connector.Kind.STRIPE)
     return _through(connectors.order_by(F("team_id").asc(nulls_last=True), "kind").first())
 
@@ -54,9 +57,18 @@ def route_taken(action: Action) -> Route | None:
     kind, _, number = action.connector.partition(":")
     if kind in Connector.Kind.values:
         return _through(Connector.objects.filter(pk=number).first())
+    if kind == StoreLink.PREFIX:
+        return ByShopify(StoreLink.objects.get(pk=number))
     if kind == Sandbox.name:
         return Sandbox()
     return None if kind else route_for(action)
+
+
+def link_for(action: Action) -> StoreLink | None:
+    """The live connection to the store of the action's order."""
+    if action.kind == Action.Kind.REPLY or not action.order_id:
+        return None
+    return StoreLink.objects.filter(enabled=True, store__orders=action.order_id).first()
 
 
 def _through(connector: Connector | None) -> Route | None:

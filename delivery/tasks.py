@@ -50,6 +50,34 @@ def watch_refunds() -> None:
     executor.watch_refunds()
 
 
+@task(queue="delivery", every=2)
+def try_store_links() -> None:
+    from delivery.stores import syncing
+
+    syncing.try_saved_links()
+
+
+@task(queue="delivery", every=2)
+def sync_stores() -> None:
+    from delivery.stores import syncing
+
+    syncing.sync_due_stores()
+
+
+@task(queue="delivery", every=1)
+def look_up_customers() -> None:
+    from delivery.stores import lookups
+
+    lookups.look_up_customers()
+
+
+@task(queue="delivery", every=3600)
+def forget_old_lookups() -> None:
+    from delivery.stores import lookups
+
+    lookups.forget_old_lookups()
+
+
 @task(queue="delivery")
 def push_events(subscription_id: int) -> None:
     from delivery import subscriptions

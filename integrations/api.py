@@ -32,7 +32,7 @@ class SetupSerializer(serializers.ModelSerializer[Any]):
         return [name for name in row.secrets if getattr(row, name)]
 
 
-def _fields(model: Any, *health: str) -> list[str]:
+def setup_fields(model: Any, *health: str) -> list[str]:
     return ["id", *configuration.editable_fields(model), "secrets_set", *health]
 
 
@@ -41,23 +41,23 @@ class MailboxSerializer(SetupSerializer):
 
     class Meta:
         model = Mailbox
-        fields = _fields(Mailbox, "polled_at", "tested_at", "imap_problem", "smtp_problem")
+        fields = setup_fields(Mailbox, "polled_at", "tested_at", "imap_problem", "smtp_problem")
 
 
 class ConnectorSerializer(SetupSerializer):
     class Meta:
         model = Connector
-        fields = _fields(Connector, "problem")
+        fields = setup_fields(Connector, "problem")
         extra_kwargs = {"actions": {"required": False}}
 
 
 class SubscriptionSerializer(SetupSerializer):
     class Meta:
         model = Subscription
-        fields = _fields(Subscription, "failures", "problem")
+        fields = setup_fields(Subscription, "failures", "problem")
 
 
-class _Setup(KnownFieldsOnly, generics.GenericAPIView[Any]):
+class SetupView(KnownFieldsOnly, generics.GenericAPIView[Any]):
     save: ClassVar[Callable[..., Any]]
 
     def check_permissions(self, request: Request) -> None:
@@ -72,25 +72,25 @@ class _Setup(KnownFieldsOnly, generics.GenericAPIView[Any]):
     perform_update = perform_create
 
 
-class _Mailboxes(_Setup):
+class _Mailboxes(SetupView):
     queryset = Mailbox.objects.select_related("team")
     serializer_class = MailboxSerializer
     save = configuration.save_mailbox
 
 
-class _Connectors(_Setup):
+class _Connectors(SetupView):
     queryset = Connector.objects.select_related("team")
     serializer_class = ConnectorSerializer
     save = configuration.save_connector
 
 
-class _Subscriptions(_Setup):
+class _Subscriptions(SetupView):
     queryset = Subscription.objects.select_related("team")
     serializer_class = SubscriptionSerializer
     save = configuration.save_subscription
 
 
-class _One(generics.RetrieveUpdateAPIView[Any]):
+class SetupDetail(generics.RetrieveUpdateAPIView[Any]):
     http_method_names = ["get", "patch", "head", "options"]
 
 
@@ -98,7 +98,7 @@ class MailboxList(_Mailboxes, generics.ListCreateAPIView[Any]):
     """The addresses that customers write to, with their servers and health."""
 
 
-class MailboxDetail(_Mailboxes, _One):
+class MailboxDetail(_Mailboxes, SetupDetail):
     """A secret that is left out is kept. An empty one is removed."""
 
 
@@ -106,7 +106,7 @@ class ConnectorList(_Connectors, generics.ListCreateAPIView[Any]):
     """Where approved refunds and other actions are sent."""
 
 
-class ConnectorDetail(_Connectors, _One):
+class ConnectorDetail(_Connectors, SetupDetail):
     """A changed URL needs the secret again."""
 
 
@@ -114,5 +114,5 @@ class SubscriptionList(_Subscriptions, generics.ListCreateAPIView[Any]):
     """Who is told of ticket and action events, by signed webhook."""
 
 
-class SubscriptionDetail(_Subscriptions, _One):
+class SubscriptionDetail(_Subscriptions, SetupDetail):
     """Saving a failing subscription makes it try again at once."""

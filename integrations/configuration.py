@@ -24,14 +24,14 @@ from tickets.choices import APPROVABLE_KINDS
 STRIPE_URL = "https://api.stripe.com"
 CONNECTOR_ACTIONS = [kind for kind in APPROVABLE_KINDS if kind != "reply"]
 _EVENT = re.compile(r"(ticket|action|alert)\.(\*|[a-z_]+)")
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 Row = TypeVar("Row", bound=HoldsSecrets)
 
 
 @service
 def save_mailbox(*, actor: User, pk: int | None = None, values: Mapping[str, Any]) -> Mailbox:
-    mailbox, before = _edit(actor, Mailbox, pk, values)
+    mailbox, before = edit_row(actor, Mailbox, pk, values)
     mailbox.address = clean_email(mailbox.address, field="address")
     for side in ("imap", "smtp"):
         _check_server(side, getattr(mailbox, f"{side}_host"), getattr(mailbox, f"{side}_port"))
@@ -39,7 +39,7 @@ def save_mailbox(*, actor: User, pk: int | None = None, values: Mapping[str, Any
         detail = _("Give the host's name alone, such as mail.example.com.")
         raise Invalid("INVALID_HOST", detail, field="authserv_id")
     if mailbox.uses_oauth:
-        _check_url(mailbox.oauth_token_url, field="oauth_token_url")
+        check_url(mailbox.oauth_token_url, field="oauth_token_url")
         clean_line(mailbox.oauth_client_id, field="oauth_client_id", limit=254)
     if mailbox.smtp_security == Security.NONE and mailbox.smtp_username:
         detail = _("Signing in needs TLS or STARTTLS.")
@@ -48,16 +48,16 @@ def save_mailbox(*, actor: User, pk: int | None = None, values: Mapping[str, Any
         mailbox.uid_validity, mailbox.polled_at = 0, None
     mailbox.next_poll_at = timezone.now()
     mailbox.tested_at, mailbox.imap_problem, mailbox.smtp_problem = None, "", ""
-    _seal_secrets(mailbox, before, values)
+    seal_secrets(mailbox, before, values)
     if mailbox.imap_host and not (mailbox.password or mailbox.uses_oauth):
         detail = _("Fetching mail needs a password or OAuth.")
         raise Invalid("PASSWORD_REQUIRED", detail, field="password")
-    return _store(actor, mailbox, values)
+    return store_row(actor, mailbox, values)
 
 
 @service
 def save_connector(*, actor: User, pk: int | None = None, values: Mapping[str, Any]) -> Connector:
-    connector, before = _edit(actor, Connector, pk, values)
+    connector, before = edit_row(actor, Connector, pk, values)
     if before and before.kind != connector.kind:
         raise Invalid("KIND_IS_FIXED", _("Add a new connector instead."), field="kind")
     if connector.kind == Connector.Kind.STRIPE:
@@ -67,8 +67,8 @@ def save_connector(*, actor: User, pk: int | None = None, values: Mapping[str, A
             detail = _("A Stripe key starts with rk_ or sk_.")
             raise Invalid("INVALID_SECRET", detail, field="secret")
     else:
-        _check_signing_secret(values)
-    _check_url(connector.url, field="url")
+        check_signing_secret(values)
+    check_url(connector.url, field="url")
     for action in connector.actions or [""]:
         clean_choice(action, CONNECTOR_ACTIONS, field="actions")
     rivals = Connector.objects.filter(
@@ -78,18 +78,18 @@ def save_connector(*, actor: User, pk: int | None = None, values: Mapping[str, A
         detail = _("Another connector of this kind already does that for this team.")
         raise Conflict("CONNECTOR_EXISTS", detail, field="actions")
     connector.problem = ""
-    _seal_secrets(connector, before, values)
+    seal_secrets(connector, before, values)
     clean_text(connector.secret, field="secret", limit=20_000)
-    return _store(actor, connector, values)
+    return store_row(actor, connector, values)
 
 
 @service
 def save_subscription(
     *, actor: User, pk: int | None = None, values: Mapping[str, Any]
 ) -> Subscription:
-    subscription, before = _edit(actor, Subscription, pk, values)
-    _check_url(subscription.url, field="url")
-    _check_signing_secret(values)
+    subscription, before = edit_row(actor, Subscription, pk, values)
+    check_url(subscription.url, field="url")
+    check_signing_secret(values)
     if not all(map(_EVENT.fullmatch, subscription.events)):
         detail = _("Events are named like ticket.completed or action.*.")
         raise Invalid("UNKNOWN_EVENT", detail, field="events")
@@ -97,16 +97,16 @@ def save_subscription(
         subscription.seal_number = last_seal_number() + 1
     if subscription.failures:
         subscription.failures, subscription.due_at = 0, timezone.now()
-    _seal_secrets(subscription, before, values)
+    seal_secrets(subscription, before, values)
     clean_text(subscription.secret, field="secret", limit=20_000)
-    return _store(actor, subscription, values)
+    return store_row(actor, subscription, values)
 
 
 def editable_fields(model: type[HoldsSecrets]) -> list[str]:
     return [field.name for field in model._meta.fields if field.editable and not field.primary_key]
 
 
-def _edit(
+def edit_row(
     actor: User, model: type[Row], pk: int | None, values: Mapping[str, Any]
 ) -> tuple[Row, Row | None]:
     """The row with its new values, and as it was."""
@@ -124,7 +124,7 @@ def _edit(
     return row, before
 
 
-def _seal_secrets(row: Row, before: Row | None, values: Mapping[str, Any]) -> None:
+def seal_secrets(row: Row, before: Row | None, values: Mapping[str, Any]) -> None:
     """A secret that is left out is kept; an empty one is removed."""
     for name in row.secrets:
         if name in values:
@@ -135,7 +135,7 @@ def _seal_secrets(row: Row, before: Row | None, values: Mapping[str, Any]) -> No
             raise Invalid("SECRET_REQUIRED", detail, field=name)
 
 
-def _store(actor: User, row: Row, values: Mapping[str, Any]) -> Row:
+def store_row(actor: User, row: Row, values: Mapping[str, Any]) -> Row:
     try:
         row.full_clean()
     except ValidationError as error:
@@ -162,12 +162,10 @@ def _check_server(side: str, host: str, port: int) -> None:
         raise Invalid("INVALID_PORT", _("A port is from 1 to 65535."), field=f"{side}_port")
 
 
-def _check_url(url: str, *, field: str) -> None:
+def check_url(url: str, *, field: str) -> None:
     try:
         parts = urlsplit(url)
-        is_safe = parts.scheme == "https" or (
-            parts.scheme == "http" and parts.hostname in _LOOPBACK
-        )
+        is_safe = parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK)
         is_valid = parts.hostname and parts.port != 0 and not re.search(r"[@\\ ]", parts.netloc)
     except ValueError:
         is_safe = is_valid = False
@@ -176,7 +174,7 @@ def _check_url(url: str, *, field: str) -> None:
         raise Invalid("INVALID_URL", detail, field=field)
 
 
-def _check_signing_secret(values: Mapping[str, Any]) -> None:
+def check_signing_secret(values: Mapping[str, Any]) -> None:
     if not values.get("secret"):
         return
     try:

@@ -66,7 +66,7 @@ class Problem(models.TextChoices):
     )
     ORDER_MOVED_ON = (
         "ORDER_MOVED_ON",
-        _("Nothing was changed: the store shows the order as shipped or cancelled."),
+        _("Nothing was changed: the store shows the order as being packed, shipped or cancelled."),
     )
     INTERRUPTED = "INTERRUPTED", _("The executor stopped before it could record the result.")
     FILE_UNREADABLE = "FILE_UNREADABLE", _("A file of this reply could not be read from storage.")

@@ -5,11 +5,12 @@ totals from the shop. Where the two can't be matched, the refund that is still a
 smaller one, and so is the amount that a reply may claim.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils import timezone
 
 from audit.trail import record, service
@@ -99,12 +100,19 @@ def follow_action(entry: Refund) -> None:
 
 
 @service
-def compare_with_provider(order_id: int, listed: Sequence[ListedRefund]) -> bool:
-    """Enter the provider's refunds that we lack. True if that changes what is left to refund."""
+def compare_with_provider(
+    order_id: int, listed: Sequence[ListedRefund], *, by_hand: Collection[UUID] = ()
+) -> bool:
+    """Enter the provider's refunds that we lack. True if that changes what is left to refund.
+
+    `by_hand` are the actions that a person may have paid at the provider and not yet recorded.
+    """
     order = Order.objects.select_for_update(no_key=True).get(pk=order_id)
     before = balance(order, list(order.refunds.all())).spent
     found = order.refunds.filter(source=Source.PROVIDER).exclude(state__in=ENDED)
-    alive = [each.reference for each in listed]
+    ours = _standing_actions(listed)
+    # One that was found while its action had failed is that action's again after a retry.
+    alive = [each.reference for each in listed if each.action_id not in ours]
     found.exclude(reference__in=alive).update(state=State.VOID)
     found.filter(reference__in=[each.reference for each in listed if each.paid]).update(
         state=State.PAID
@@ -117,7 +125,7 @@ def compare_with_provider(order_id: int, listed: Sequence[ListedRefund]) -> bool
             amount=each.amount,
             reference=each.reference,
         )
-        for each in _unknown(order, listed)
+        for each in _unknown(order, listed, ours, by_hand)
     )
     for entry in new:
         record("refund.found", actor=None, target=entry, order_id=order.pk, amount=entry.amount)
@@ -126,12 +134,19 @@ def compare_with_provider(order_id: int, listed: Sequence[ListedRefund]) -> bool
     return bool(lost) or balance(order, list(order.refunds.all())).spent > before
 
 
-def _unknown(order: Order, listed: Sequence[ListedRefund]) -> list[ListedRefund]:
-    standing = Refund.objects.exclude(state__in=ENDED)
-    # Of any order, since several may share one payment.
+def _standing_actions(listed: Sequence[ListedRefund]) -> set[UUID | None]:
+    """Of any order, since several may share one payment. A replaced order no longer counts."""
+    standing = Refund.objects.exclude(state__in=ENDED).filter(order__replaced=False)
     marked = standing.filter(action_id__in=[each.action_id for each in listed if each.action_id])
-    ours = set(marked.values_list("action_id", flat=True))
-    entries = list(standing.filter(order=order, is_credit=False, state=State.PAID))
+    return set(marked.values_list("action_id", flat=True))
+
+
+def _unknown(
+    order: Order, listed: Sequence[ListedRefund], ours: set[UUID | None], tasks: Collection[UUID]
+) -> list[ListedRefund]:
+    standing = Refund.objects.exclude(state__in=ENDED)
+    paid = Q(state=State.PAID) | Q(action_id__in=tasks)
+    entries = list(standing.filter(paid, order=order, is_credit=False))
     known = set(standing.filter(order=order).values_list("reference", flat=True))
     alive = {each.reference for each in listed}
     # A person who refunds at the provider by hand seldom types the provider's id.

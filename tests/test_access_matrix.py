@@ -19,8 +19,9 @@ from audit.models import AuditEvent
 from evals.learning import learn_case
 from evals.models import EvalRun
 from intake.inbound import receive_mail
-from integrations.models import Connector, Mailbox, Subscription
+from integrations.models import Connector, Mailbox, StoreLink, Subscription
 from knowledge.gaps import record_gap
+from shop.orders import store_named
 from tests.support.desk import QUESTION, TicketClient, publish_returns
 from tickets.models import Attachment, RiskRule, Ticket
 from workbench.models import SavedReply
@@ -67,6 +68,7 @@ def ids(api, team, agent, supervisor, work):
     attachment.file.save("empty", ContentFile(b""))
     Connector.objects.create(pk=mailbox.pk, kind="webhook", actions=[], enabled=False)
     Subscription.objects.create(pk=mailbox.pk, enabled=False)
+    StoreLink.objects.create(pk=mailbox.pk, kind="shopify", store=store_named("default"))
     gate = {"kind": "gate", "status": "FINISHED", "team_ids": [team.pk]}
     return {
         "ticket_id": ticket.pk,

@@ -59,6 +59,7 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
         _("Setup"),
         [
             Entry("checklist", _("Get started"), "list", (ADMIN,)),
+            Entry("stores", _("Stores"), "package", (ADMIN,)),
             Entry("mail", _("Mail"), "mail", (Perm.SUPERVISE,)),
             Entry(
                 "sandbox", _("Sandbox"), "flask", (Perm.VIEW_TICKETS,) if settings.SANDBOX else ()

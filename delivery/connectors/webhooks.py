@@ -52,6 +52,7 @@ class Answer:
 class Endpoint:
     url: str
     secret: str = field(repr=False)
+    max_answer_bytes: int = _MAX_ANSWER_BYTES
 
     def post(self, key: str, kind: str, data: dict[str, Any], at: Any = None) -> Answer:
         now = timezone.now()
@@ -73,7 +74,7 @@ class Endpoint:
                 allow_redirects=False,
                 stream=True,
             ) as response:
-                content = response.raw.read(_MAX_ANSWER_BYTES, decode_content=True)
+                content = response.raw.read(self.max_answer_bytes, decode_content=True)
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             if problem := never_sent(error):
                 raise Trouble(problem) from None

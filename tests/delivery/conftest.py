@@ -5,6 +5,7 @@ from tests.delivery import desk
 from tests.delivery.letters import SUPPORT
 from tests.delivery.servers import smtp_server
 from tests.fakes import shop_systems
+from tests.fakes.shopify import Shopify
 
 
 @pytest.fixture(scope="session")
@@ -48,6 +49,14 @@ def stripe(db):
             kind="stripe", url=fake.url, secret=shop_systems.STRIPE_KEY
         )
         fake.pay("pi_A100", 8000)
+        yield fake
+
+
+@pytest.fixture
+def shopify(db):
+    """A store that is connected, with every action turned on."""
+    with shop_systems.serving(Shopify()) as fake:
+        fake.link = desk.save_store_link(kind="shopify", url=fake.url, **fake.credentials)
         yield fake
 
 

@@ -6,11 +6,13 @@ from django.utils import timezone
 
 from accounts.access import system_user
 from delivery import executor
+from delivery.stores import syncing
 from desk.actions import due_actions
 from desk.approval import Plan
 from desk.replies import approve_reply
 from intake.inbound import receive_mail
-from integrations import configuration
+from integrations import configuration, stores
+from integrations.models import StoreLink
 from shop.orders import save_orders
 from tests.delivery.letters import SUPPORT, letter
 from tests.delivery.servers import PASSWORD
@@ -25,6 +27,16 @@ def save_mailbox(pk=None, **values):
 
 def save_connector(pk=None, **values):
     return configuration.save_connector(actor=system_user(), pk=pk, values=values)
+
+
+def save_store_link(pk=None, **values):
+    return stores.save_store_link(actor=system_user(), pk=pk, values=values)
+
+
+def sync():
+    """One turn of each store's sync, as if its pause were over."""
+    StoreLink.objects.update(due_at=timezone.now(), failed_at=None)
+    syncing.sync_due_stores()
 
 
 def sending_mailbox(team, postbox):

@@ -169,6 +169,8 @@ class OwnSystem(Service):
         super().__init__()
         self.received = {}
         self.answers_lookups = True
+        self.orders = []
+        self.questions = []
 
     def answer(self, method, path, headers, body):
         try:
@@ -181,12 +183,23 @@ class OwnSystem(Service):
                 {"status": "succeeded", "reference": "RMA-1"} if known else {"status": "not_found"}
             )
             return 200, state if self.answers_lookups else {}, {}, None
+        if message["type"].startswith("orders."):
+            self.questions.append(message)
+            return 200, self._orders(**message["data"]) if self.answers_lookups else {}, {}, None
         fault = self.next_fault()
         if isinstance(fault, int):
             return fault, {}, {"retry-after": "90"}, None
         if fault != "lost":
             self.received.setdefault(headers["webhook-id"], message)
         return 200, {"reference": "RMA-1"}, {}, fault
+
+    def _orders(self, emails=(), numbers=(), since=None, cursor=None):
+        if since:
+            start = int(cursor or 0)
+            more = start + 2 < len(self.orders)
+            return {"orders": self.orders[start : start + 2], "cursor": more and str(start + 2)}
+        asked = [o for o in self.orders if o["customer_email"] in emails or o["number"] in numbers]
+        return {"orders": asked}
 
 
 class TokenEndpoint(Service):

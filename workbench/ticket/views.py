@@ -24,6 +24,7 @@ from workbench import presence
 from workbench.inbox.selection import Selection
 from workbench.links import ticket_url
 from workbench.pages import SignedIn, go_to
+from workbench.stores.freshness import freshness
 from workbench.ticket import typed
 from workbench.ticket.changes import Seen
 from workbench.ticket.commands import Call, Command
@@ -99,7 +100,8 @@ def pulse(request: SignedIn, ticket_id: UUID) -> HttpResponse:
     if may_work_on(request.user, ticket):
         presence.arrive(request.user, ticket, writing=request.POST.get("writing") == "true")
     others = presence.others(request.user, [ticket.pk])
-    response = render(request, "ticket/presence.html", {"others": others})
+    context = {"others": others, "stores": freshness(ticket)}
+    response = render(request, "ticket/presence.html", context)
     if request.POST.get("stamp") != stamp_of(ticket):
         response["HX-Trigger"] = "ticket-changed"
     return response

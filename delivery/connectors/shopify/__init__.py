@@ -1,0 +1,1 @@
+"""Shopify's Admin GraphQL API: reading orders, and refunding, cancelling and redirecting them."""
