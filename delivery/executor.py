@@ -39,13 +39,23 @@ def execute(action_id: UUID | str) -> None:
     with working_for(origin().request_id or new_id().hex, due.run_id):
         route = route_for(due)
         # A task for a person doesn't wait for a store that is down.
-        store = refresh_order(due) if route else Refreshed()
+        store = _refresh(due) if route else Refreshed()
         if route is None or (store.missing and isinstance(route, ByShopify)):
             actions.leave_to_person(due.pk)
         elif action := actions.claim_action(due.pk, connector=route.name):
             _report(action, store.obstacle or _perform(route, action))
             for following in actions.due_actions().filter(depends_on=action):
                 execute(following.pk)
+
+
+def _refresh(action: Action) -> Refreshed:
+    try:
+        return refresh_order(action)
+    except Trouble as trouble:
+        return Refreshed(obstacle=ActionResult(Outcome.LATER, trouble.problem))
+    except Exception:
+        logger.exception("The order of action %s could not be refreshed", action.pk)
+        return Refreshed(obstacle=ActionResult(Outcome.LATER, Problem.INTERNAL_ERROR))
 
 
 def _perform(route: Route, action: Action) -> ActionResult:

@@ -159,10 +159,10 @@ def _learnt_from(ticket: Ticket, text: str, flags: Sequence[str], new: Incoming)
     if new.sent_at and new.sent_at < timezone.now() - LATE:
         restores = AuditEvent.objects.filter(name="backup.restored", at__gt=new.sent_at)
         fields["restored_at"] = restores.values_list("at", flat=True).last() or ticket.restored_at
-    return fields if ticket.order_id else fields | _order_named_in(ticket, text)
+    return fields if ticket.order_id else fields | order_named_in(ticket, text)
 
 
-def _order_named_in(ticket: Ticket, text: str) -> dict[str, Any]:
+def order_named_in(ticket: Ticket, text: str) -> dict[str, Any]:
     orders = orders_of(ticket.customer_id).values_list("pk", "number", "product", "region")
     folded = fold(text) if orders else ""
     named = [

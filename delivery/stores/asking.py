@@ -1,5 +1,6 @@
 """Asking a store, and noting on its link whether it answered."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -13,12 +14,19 @@ from delivery.connectors.shopify.orders import ShopifyOrders
 from integrations.models import StoreLink
 from integrations.problems import Problem, Trouble
 
+logger = logging.getLogger(__name__)
+
 # A store that hangs would otherwise hold a thread for every ticket and action.
 PAUSE_AFTER_FAILURE = timedelta(seconds=10)
 
 
-def source_of(link: StoreLink) -> OrderSource:
-    return ShopifyOrders(link) if link.kind == StoreLink.Kind.SHOPIFY else OwnOrders(link)
+@contextmanager
+def source_of(link: StoreLink) -> Iterator[OrderSource]:
+    try:
+        yield ShopifyOrders(link) if link.kind == StoreLink.Kind.SHOPIFY else OwnOrders(link)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        logger.exception("The answer of %s was not as expected", link)
+        raise Trouble(Problem.UNREADABLE_ANSWER) from None
 
 
 def unedited(link: StoreLink) -> QuerySet[StoreLink]:
@@ -35,7 +43,8 @@ def asking(link: StoreLink) -> Iterator[OrderSource]:
     if is_paused(link):
         raise Trouble(Problem(link.problem))
     try:
-        yield source_of(link)
+        with source_of(link) as source:
+            yield source
     except Trouble as trouble:
         link.problem, link.failed_at = trouble.problem, timezone.now()
         unedited(link).update(problem=link.problem, failed_at=link.failed_at)

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from accounts.access import system_user
 from audit.trail import service
 from checks.facts import Deed, OrderFacts
 from core.errors import Conflict, Invalid
+from core.money import to_major
 from delivery.connectors.order_source import StoreOrder
 from delivery.routes import STRIPE_PAYMENTS
 from delivery.stores.following import follow_orders
@@ -37,6 +39,7 @@ def copy_orders(link: StoreLink, orders: Sequence[StoreOrder]) -> dict[str, str]
     unreadable |= {number: "DUPLICATE_ROW" for number, count in counts.items() if count > 1}
     readable = {each.number: each for each in orders if each.number not in unreadable}
     join_twins(link.store, list(readable.values()))
+    readable = _with_one_list(link, readable)
     before = _described(link, readable)
     unreadable |= _save(link, list(readable.values()))
     stored = _stored(link, readable.keys() - unreadable.keys())
@@ -79,14 +82,11 @@ def _row(link: StoreLink, order: StoreOrder) -> dict[str, Any]:
 def _take_refunds(order: Order, given: StoreOrder, before: OrderFacts | None) -> None:
     if given.refunds or order.refunds.all() or (before and order_facts(order)[0] != before):
         _compare(order, given, before)
-    if given.failed_refunds:
-        done = order.actions.filter(status=Action.Status.SUCCEEDED, kind=Action.Kind.REFUND)
-        standing = [each.reference for each in given.refunds or []]
-        for refund in done.filter(reference__in=given.failed_refunds).exclude(
-            reference__in=standing
-        ):
-            with suppress(Conflict):
-                actions.fail(refund, code=Problem.REFUND_FAILED)
+    failed = set(given.failed_refunds) - {each.reference for each in given.refunds or []}
+    done = order.actions.filter(status=Action.Status.SUCCEEDED, kind=Action.Kind.REFUND)
+    for refund in done.filter(reference__in=failed):
+        with suppress(Conflict):
+            actions.fail(refund, code=Problem.REFUND_FAILED)
 
 
 @service
@@ -101,10 +101,8 @@ def _compare(order: Order, given: StoreOrder, before: OrderFacts | None) -> None
         if action.pays_from_order
     ]
     tasks = [each.pk for each in paying if each.connector == Action.PERSON]
-    if given.refunds is not None and not _is_listed_by_stripe(order):
-        news = compare_with_provider(order.pk, given.refunds, by_hand=tasks)
-    else:
-        news = False
+    listed = given.refunds
+    news = listed is not None and compare_with_provider(order.pk, listed, by_hand=tasks)
     # The store's bare total may have risen too, which the saving of the row has entered.
     totals = given.row.keys() & {"refunded_total", "refunded_elsewhere"}
     if news or (totals and before and order_facts(order)[0].spent > before.spent):
@@ -114,10 +112,24 @@ def _compare(order: Order, given: StoreOrder, before: OrderFacts | None) -> None
                 actions.abandon(action, Problem.UNKNOWN_REFUND)
 
 
-def _is_listed_by_stripe(order: Order) -> bool:
-    """The ledger follows one list an order. Of two, each would undo what the other found."""
+def _with_one_list(link: StoreLink, orders: dict[str, StoreOrder]) -> dict[str, StoreOrder]:
+    """The ledger follows one list an order: of two, each would undo what the other found.
+
+    So where Stripe pays the refunds, the store's list counts as a total.
+    """
     stripe = Connector.objects.filter(kind=Connector.Kind.STRIPE, enabled=True)
-    return order.payment_reference.startswith(STRIPE_PAYMENTS) and stripe.exists()
+    if Action.Kind.REFUND in link.actions or not stripe.exists():
+        return orders
+    known = link.store.orders.filter(number__in=list(orders), replaced=False)
+    payments = dict(known.values_list("number", "payment_reference"))
+    totalled = {}
+    for number, order in orders.items():
+        payment = order.row.get("payment_reference", payments.get(number, ""))
+        if order.refunds is not None and payment.startswith(STRIPE_PAYMENTS):
+            paid = sum(each.amount for each in order.refunds if each.paid)
+            total = {"refunded_total": to_major(paid, order.row["currency"].upper())}
+            totalled[number] = replace(order, row=total | order.row, refunds=None)
+    return orders | totalled
 
 
 def _show_unreadable(link: StoreLink, seen: Collection[str], found: dict[str, str]) -> None:

@@ -9,7 +9,7 @@ from django.db.models import Q
 from ai_runs.models import AIRun, RunStatus
 from audit.trail import record, service
 from desk import lifecycle, runs
-from desk.filing import _order_named_in as order_named_in
+from desk.filing import order_named_in
 from shop.models import Order
 from tickets.access import lock_ticket
 from tickets.models import Action, Message, Ticket

@@ -91,11 +91,8 @@ def refresh_order(action: Action) -> Refreshed:
     link = link_for(action)
     if link is None or action.order is None:
         return Refreshed()
-    try:
-        with asking(link) as source:
-            found = source.numbered(action.order.number)
-    except Trouble as trouble:
-        return Refreshed(obstacle=ActionResult(Outcome.LATER, trouble.problem))
+    with asking(link) as source:
+        found = source.numbered(action.order.number)
     if unreadable := copy_orders(link, found):
         code = next(iter(unreadable.values())).lower()
         refusal = ActionResult(Outcome.REFUSED, Problem.UNREADABLE_ANSWER, provider_code=code)

@@ -24,7 +24,8 @@ def try_saved_links() -> None:
     for link in StoreLink.objects.filter(enabled=True, tested_at=None):
         missing, problem = [], ""
         try:
-            missing = source_of(link).test()
+            with source_of(link) as source:
+                missing = source.test()
         except Trouble as trouble:
             problem = trouble.problem
         unedited(link).update(

@@ -302,3 +302,21 @@ def test_the_own_systems_list_does_not_undo_what_stripe_showed(erp, stripe, agen
     run_executor()
     sync()
     assert (state(refund), facts("A100").refundable) == ("FAILED UNKNOWN_REFUND", 7500)
+
+    erp.orders[0]["refunds"] = [{"reference": f"R{n}", "amount": "5.00"} for n in (1, 2)]
+    sync()
+    assert facts("A100").refundable == 7000
+
+
+def test_an_answer_that_makes_no_sense_shows_as_a_problem(shopify):
+    shopify.sell(processedAt="lately")
+    sync()
+    assert StoreLink.objects.get().problem == "UNREADABLE_ANSWER"
+
+
+def test_a_fault_while_refreshing_does_not_strand_the_action(erp, agent, mailbox, monkeypatch):
+    sync()
+    refund, _reply = approve_refund(agent, deliver(mailbox).ticket)
+    monkeypatch.setattr(lookups, "copy_orders", None)
+    run_executor()
+    assert (state(refund), refund.attempt, erp.received) == ("PENDING INTERNAL_ERROR", 1, {})

@@ -12,7 +12,7 @@ _SECRET = forms.PasswordInput({"autocomplete": "new-password"})
 
 
 class StoreForm(forms.Form):
-    name = forms.CharField(label=_("Name"), help_text=_("What agents see on a ticket."))
+    name = forms.CharField(label=_("Store name"), help_text=_("What agents see on a ticket."))
     store = forms.ChoiceField(
         label=_("Orders loaded from this store’s exports"),
         required=False,

@@ -164,7 +164,7 @@ class _Attempt:
 
 
 def _shares(amount: Decimal, transactions: list[Json]) -> list[Json]:
-    """The amount, spread over the order's payments, gift cards last. None if they lack it."""
+    """The amount, spread over the order's payments, gift cards last. Empty if they lack it."""
     paid = [
         t for t in transactions if t["kind"] in ("SALE", "CAPTURE") and t["status"] == "SUCCESS"
     ]
