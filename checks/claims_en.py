@@ -24,7 +24,7 @@ _NAMED_AFTER = [
 _STEMS = {*_ALONE, *_THINGS_OF, *(stem for _, stems, _ in _NAMED_AFTER for stem in stems)}
 VERBS = {stem + ending: stem for stem in _STEMS for ending in ("ed", "ing")} | words.IRREGULAR
 # The bare verb, as in "I was able to refund": cancell is cancel, issu is issue.
-_INFINITIVES = {
+INFINITIVES = {
     form: stem
     for stem in sorted(_STEMS)
     for form in (stem, stem + "e", re.sub(r"(.)\1$", r"\1", stem))
@@ -50,7 +50,7 @@ _WORD = pattern(r"[a-z]+(?:-[a-z]+)?")
 _REACH = 160
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
     """A predicate in its sentence, with the bounds of its clause."""
 
     text: str
@@ -71,25 +71,25 @@ def claims_in(sentence: Span, earlier: str) -> Iterator[Found]:
     text = grammar.ASIDE.sub(lambda aside: " for ".ljust(len(aside[0]), "_"), sentence.text)
     for word in _WORD.finditer(text):
         stem = VERBS.get(word[0], word[0] if word[0].endswith("ed") else "")
-        if stem and (place := _place(text, earlier, *word.span())):
+        if stem and (place := place_of(text, earlier, *word.span())):
             yield from _from_verb(place, stem)
     for managed in grammar.WE_MANAGED.finditer(text):
-        place = _place(text, earlier, *managed.span("verb"))
-        stem = _INFINITIVES.get(managed["verb"], "")
-        if place and stem not in ("", "confirm", "gett") and _is_stated(place, managed.start()):
-            yield from _from_object(place, stem, managed.start())
+        place = place_of(text, earlier, *managed.span("verb"))
+        stem = INFINITIVES.get(managed["verb"], "")
+        if place and stem not in ("", "confirm", "gett") and is_stated(place, managed.start()):
+            yield from from_object(place, stem, managed.start())
     for state in grammar.STATE.finditer(text) if grammar.ANY_STATE.search(text) else ():
-        place = _place(text, earlier, *state.span())
-        if place and _is_stated(place, place.start) and not _is_policy(place, state[0]):
+        place = place_of(text, earlier, *state.span())
+        if place and is_stated(place, place.start) and not is_policy(place, state[0]):
             yield from _from_subject(place, place.start, _MOVABLE)
     for kinds, phrase in _PHRASES:
         for match in phrase.finditer(text):
-            place = _place(text, earlier, *match.span())
-            if place and _is_stated(place, place.start) and not grammar.CONDITION.search(text):
+            place = place_of(text, earlier, *match.span())
+            if place and is_stated(place, place.start) and not grammar.CONDITION.search(text):
                 yield kinds, place.start, place.closes
 
 
-def _place(text: str, earlier: str, start: int, end: int) -> _Place | None:
+def place_of(text: str, earlier: str, start: int, end: int) -> Place | None:
     """None inside a question."""
     reach = max(0, start - _REACH)
     opens = max(
@@ -105,10 +105,10 @@ def _place(text: str, earlier: str, start: int, end: int) -> _Place | None:
     is_asked = text.endswith("?", 0, closes) or text.startswith((", right?", ", correct?"), closes)
     if is_asked and not grammar.RHETORICAL.search(text, opens, start):
         return None
-    return _Place(text, earlier, opens, start, end, closes)
+    return Place(text, earlier, opens, start, end, closes)
 
 
-def _from_verb(place: _Place, stem: str) -> Iterator[Found]:
+def _from_verb(place: Place, stem: str) -> Iterator[Found]:
     text, start = place.text, place.start
     if grammar.NOT_CARRIED_OUT.match(place.after) or grammar.HANDED_ON.match(
         text, start, place.closes
@@ -118,22 +118,22 @@ def _from_verb(place: _Place, stem: str) -> Iterator[Found]:
     ongoing = text.endswith("ing", 0, place.end)
     active = (grammar.WE_ARE if ongoing else grammar.WE_DID).search(text, near, start)
     if not active and not ongoing and (passive := grammar.IT_WAS.search(text, near, start)):
-        place = _place(text, place.earlier, passive.start(), place.end) or place
-        is_policy = passive["present"] and _is_policy(place, passive[0])
-        if _is_stated(place, place.start) and not is_policy:
-            yield from _from_passive(place, stem, passive.start())
+        place = place_of(text, place.earlier, passive.start(), place.end) or place
+        is_a_rule = passive["present"] and is_policy(place, passive[0])
+        if is_stated(place, place.start) and not is_a_rule:
+            yield from from_passive(place, stem, passive.start())
     elif subject := active or grammar.WE_AND.search(text, max(0, start - _REACH), start):
-        lead = _place(text, place.earlier, subject.start(), subject.start()) or place
-        if _is_stated(lead, subject.start()):
-            yield from _from_object(place, stem, active.start() if active else start)
+        lead = place_of(text, place.earlier, subject.start(), subject.start()) or place
+        if is_stated(lead, subject.start()):
+            yield from from_object(place, stem, active.start() if active else start)
     elif not ongoing and (caused := grammar.WE_HAD_IT.search(text, near, start)):
-        if _is_stated(place, caused.start()):
-            yield from _from_passive(place, stem, start - 1)
+        if is_stated(place, caused.start()):
+            yield from from_passive(place, stem, start - 1)
     else:
         yield from _from_headline(place, stem, ongoing=ongoing)
 
 
-def _from_headline(place: _Place, stem: str, *, ongoing: bool) -> Iterator[Found]:
+def _from_headline(place: Place, stem: str, *, ongoing: bool) -> Iterator[Found]:
     text, start, after = place.text, place.start, place.after
     headline = grammar.HEADLINE.fullmatch(text[place.opens : start])
     if not headline or grammar.CONDITION.search(text, 0, start):
@@ -141,16 +141,16 @@ def _from_headline(place: _Place, stem: str, *, ongoing: bool) -> Iterator[Found
     topic = headline["topic"]
     if ongoing:  # Refunding you now.
         if not topic and grammar.NOW.search(after) and not grammar.OWN_VERB.search(after):
-            yield from _from_object(place, stem, start)
+            yield from from_object(place, stem, start)
     elif not topic and grammar.AN_OBJECT.match(after):  # Changed the size.
-        yield from _from_object(place, stem, start)
+        yield from from_object(place, stem, start)
     elif grammar.HEADLINE_ENDS.match(after) and not (
         grammar.OWN_VERB.match(after) or grammar.NOT_A_HEADLINE.search(topic)
     ):  # Refund sent.
-        yield from _from_passive(place, stem, max(place.opens, start - 1))
+        yield from from_passive(place, stem, max(place.opens, start - 1))
 
 
-def _is_stated(place: _Place, position: int) -> bool:
+def is_stated(place: Place, position: int) -> bool:
     lead = place.text[place.opens : position]
     echoes_the_customer = grammar.SYMPATHY.search(lead) and not re.search(
         "refund|been", place.text[place.opens : place.end]
@@ -158,7 +158,7 @@ def _is_stated(place: _Place, position: int) -> bool:
     return not (grammar.UNSTATED.search(lead) or echoes_the_customer)
 
 
-def _is_policy(place: _Place, verbs: str) -> bool:
+def is_policy(place: Place, verbs: str) -> bool:
     """The plain present tense states a rule unless it is about one particular thing."""
     if grammar.NOW.search(verbs) or not verbs.lstrip().startswith(
         ("is", "are", "'", "show", "appear")
@@ -182,7 +182,7 @@ def _is_policy(place: _Place, verbs: str) -> bool:
     )
 
 
-def _from_object(place: _Place, stem: str, start: int) -> Iterator[Found]:
+def from_object(place: Place, stem: str, start: int) -> Iterator[Found]:
     things = _things_done(stem)
     found = sorted(_things(things, place.text, place.end, place.closes), key=lambda thing: thing[1])
     last = None
@@ -212,7 +212,7 @@ def _things_done(stem: str) -> list[tuple[str, re.Pattern[str]]]:
     return _THINGS_OF.get(stem, []) + (_PLAIN_THINGS if is_doing else [])
 
 
-def _from_passive(place: _Place, stem: str, verbs_start: int) -> Iterator[Found]:
+def from_passive(place: Place, stem: str, verbs_start: int) -> Iterator[Found]:
     subject = place.text[place.opens : verbs_start]
     if grammar.NOTHING.search(subject) or grammar.MODAL.search(subject):
         return
@@ -222,13 +222,13 @@ def _from_passive(place: _Place, stem: str, verbs_start: int) -> Iterator[Found]
     if kinds := _named_by_verb(place, stem):
         yield kinds, place.opens, place.closes
     elif subject.split()[-1:] == ["you"]:  # You've been given a voucher.
-        yield from _from_object(place, stem, place.opens)
+        yield from from_object(place, stem, place.opens)
     else:
         yield from _from_subject(place, verbs_start, things)
 
 
 def _from_subject(
-    place: _Place, end: int, things: list[tuple[str, re.Pattern[str]]]
+    place: Place, end: int, things: list[tuple[str, re.Pattern[str]]]
 ) -> Iterator[Found]:
     text, opens = place.text, place.opens
     if later := grammar.NEW_SUBJECT.search(text, opens, end):
@@ -258,14 +258,14 @@ def _things(
                 yield kinds, *match.span()
 
 
-def _named_by_verb(place: _Place, stem: str) -> str:
+def _named_by_verb(place: Place, stem: str) -> str:
     named = (
         kinds for kinds, stems, rest in _NAMED_AFTER if stem in stems and rest.match(place.after)
     )
     return _ALONE.get(stem) or next(named, "")
 
 
-def _antecedent(place: _Place, things: list[tuple[str, re.Pattern[str]]]) -> str:
+def _antecedent(place: Place, things: list[tuple[str, re.Pattern[str]]]) -> str:
     before = (place.earlier + place.text[: place.start])[-100:]
     found = max(_things(things, before, 0, len(before)), key=lambda thing: thing[2], default=None)
     return found[0] if found else ""

@@ -51,6 +51,12 @@ def claims_in(sentence: Span, nearby: str) -> Iterator[Found]:
                 yield kinds, start, end
 
 
+def deeds_in(clause: str) -> list[Found]:
+    """The deeds that a clause speaks of, in whatever mood."""
+    found = list(_deeds(clause)) or _implied_deeds(clause, "")
+    return [deed for deed in found if not _NOT_THE_DEED.match(clause, deed[2])]
+
+
 def _is_asked(clause: _Clause) -> bool:
     return bool(grammar.QUESTION.search(clause.text) or grammar.TAG.match(clause.following))
 

@@ -30,7 +30,7 @@ def unsupported_figures(
 ) -> list[Finding]:
     """Figures that no trusted text holds. Those that the customer stated don't block."""
     reading = Reading(text)
-    figures = _figures(reading)
+    figures = figures_in(reading)
     known = _known(trusted) if figures else set()
     missing = [figure for figure in figures if not _is_among(figure, known)]
     asserted = _known(customer) if missing else set()
@@ -57,7 +57,7 @@ def _known(sources: Sequence[str]) -> set[tuple[str, Hashable]]:
     known: set[tuple[str, Hashable]] = set()
     for source in sources:
         reading = Reading(source)
-        figures = _figures(reading)
+        figures = figures_in(reading)
         for figure in figures:
             known.update((figure.kind, value) for value in (*figure.readings, *figure.implies))
         # A table may give prices and phone numbers with nothing to say what they are.
@@ -68,7 +68,7 @@ def _known(sources: Sequence[str]) -> set[tuple[str, Hashable]]:
     return known
 
 
-def _figures(reading: Reading) -> list[Figure]:
+def figures_in(reading: Reading) -> list[Figure]:
     figures = list(_links(reading))
     text = _without(reading.text, figures)
     for finder in (_dates, _amounts, _percentages, _durations, _phones):

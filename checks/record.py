@@ -31,7 +31,7 @@ _NOT_THE_SUM = pattern(
 )
 # "$20 for the $50 lamp" names a price, but "a refund for the $5 fee" names the sum.
 _A_PRICE = pattern(r"\d ?\w* for (?:the|your) $")
-_IN_FULL = pattern(r"\bfull(?:y| refund| amount)|\bin full\b|全额|全款")
+IN_FULL = pattern(r"\bfull(?:y| refund| amount)|\bin full\b|全额|全款")
 
 
 def unsupported_claims(
@@ -51,21 +51,23 @@ def unsupported_claims(
     if not claims:
         return []
     folded = fold(text)
-    mentions = _order_mentions(folded, [*order_numbers, *(deed.order_number for deed in deeds)])
-    prices = {_key(number): total for number, total in (totals or {}).items()}
+    mentions = order_mentions(folded, [*order_numbers, *(deed.order_number for deed in deeds)])
+    prices = {order_key(number): total for number, total in (totals or {}).items()}
     findings = []
     for claim, following in zip(claims, [*claims[1:], None], strict=True):
         limit = following.start if following and following.start > claim.start else len(text)
         own_end = min(claim.end, limit)
-        orders = _orders_of(claim, own_end, limit, folded, mentions) or {_key(ticket_order)} - {""}
+        orders = _orders_of(claim, own_end, limit, folded, mentions) or {
+            order_key(ticket_order)
+        } - {""}
         of_kind = [deed for deed in deeds if deed.kind in claim.kinds]
-        matching = [d for d in of_kind if not orders or _key(d.order_number) in {*orders, ""}]
+        matching = [d for d in of_kind if not orders or order_key(d.order_number) in {*orders, ""}]
         amounts = _amounts_of(claim, own_end, limit, text)
         if not of_kind:
             mismatch = "kind"
         elif not _covers(matching, orders, ticket_order):
             mismatch = "order"
-        elif not _amounts_agree(amounts, matching) or _falls_short(claim, matching, prices):
+        elif not amounts_agree(amounts, matching) or _falls_short(claim, matching, prices):
             mismatch = "amount"
         else:
             continue
@@ -76,14 +78,14 @@ def unsupported_claims(
     return findings
 
 
-def _key(order_number: str) -> str:
+def order_key(order_number: str) -> str:
     return fold(order_number).strip("# ")
 
 
-def _order_mentions(folded: str, numbers: Iterable[str]) -> list[tuple[int, str]]:
+def order_mentions(folded: str, numbers: Iterable[str]) -> list[tuple[int, str]]:
     """Where orders are named, whether they are this customer's or not."""
     mentions = {match.start(1): match[1] for match in _LABELLED_ORDER.finditer(folded)}
-    known = sorted({_key(number) for number in numbers} - {""}, key=len, reverse=True)
+    known = sorted({order_key(number) for number in numbers} - {""}, key=len, reverse=True)
     if known:
         names = pattern(rf"(?<![\w$€£¥.-])(?:{'|'.join(map(re.escape, known))})(?![\w-]|\.\d)")
         mentions |= {match.start(): match[0] for match in names.finditer(folded)}
@@ -123,7 +125,7 @@ def _covers(deeds: list[Deed], orders: Collection[str], ticket_order: str) -> bo
     """A deed recorded with no order stands for the ticket's, or for an account as a whole."""
     if any(deed.kind == "change_account" for deed in deeds):
         return True
-    done = {_key(deed.order_number or ticket_order) for deed in deeds}
+    done = {order_key(deed.order_number or ticket_order) for deed in deeds}
     return bool(deeds) and all(order in done for order in orders)
 
 
@@ -137,19 +139,22 @@ def _amounts_of(claim: Claim, own_end: int, limit: int, text: str) -> list[Amoun
     if _ABOUT_THE_PAYMENT.search(fold(next_sentence)):
         stretches.append(next_sentence)
     for stretch in stretches:
-        seen = Reading(stretch).text
-        amounts = [
-            amount
-            for amount in find_amounts(seen)
-            if not _NOT_THE_SUM.search(seen, max(0, amount.start - 20), amount.start)
-            and not _A_PRICE.search(seen, max(0, amount.start - 20), amount.start)
-        ]
-        if amounts:
+        if amounts := sums_paid(Reading(stretch).text):
             return amounts
     return []
 
 
-def _amounts_agree(amounts: list[Amount], deeds: list[Deed]) -> bool:
+def sums_paid(folded: str) -> list[Amount]:
+    """The amounts that may be what is paid out, and not a price or a fee."""
+    return [
+        amount
+        for amount in find_amounts(folded)
+        if not _NOT_THE_SUM.search(folded, max(0, amount.start - 20), amount.start)
+        and not _A_PRICE.search(folded, max(0, amount.start - 20), amount.start)
+    ]
+
+
+def amounts_agree(amounts: list[Amount], deeds: Sequence[Deed]) -> bool:
     """Each sum is one payment or their total, or the sums are the parts of one."""
     if not amounts:
         return True
@@ -165,11 +170,11 @@ def _amounts_agree(amounts: list[Amount], deeds: list[Deed]) -> bool:
 
 
 def _falls_short(claim: Claim, deeds: list[Deed], prices: Mapping[str, int]) -> bool:
-    if claim.kind != "refund" or not _IN_FULL.search(fold(claim.text)):
+    if claim.kind != "refund" or not IN_FULL.search(fold(claim.text)):
         return False
     refunded: dict[str, int] = {}
     for deed in deeds:
         if deed.amount is not None:
-            order = _key(deed.order_number)
+            order = order_key(deed.order_number)
             refunded[order] = refunded.get(order, 0) + deed.amount
     return any(amount < prices.get(order, 0) for order, amount in refunded.items())

@@ -1,6 +1,8 @@
 """Dates and durations in folded text, in forms that can be compared across languages."""
 
-from collections.abc import Iterator
+import calendar
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from decimal import Decimal
 
 from checks.numbers import NUMBER, value_of
@@ -93,3 +95,79 @@ def find_durations(folded: str) -> Iterator[tuple[int, int, Length]]:
         extra = Decimal("0.5") if match["and_a_half"] or match["then_half"] else 0
         for count in counts or [Decimal("0.5" if match["half"] else 1)]:
             yield *match.span(), ((count + extra) * size, unit)
+
+
+MINUTES_A_DAY = 1440
+_MAX_PERIOD_DAYS = 36_500
+_DAYS_AWAY = {
+    "day before yesterday|前天": -2,
+    "yesterday|last night|昨[天日晚]": -1,
+    "day after tomorrow|后天": 2,
+    "tomorrow|明[天日早]": 1,
+    "today|tonight|this (?:morning|afternoon|evening)|今[天日早晚]": 0,
+}
+_NAMED_DAYS = [(pattern(names), days) for names, days in _DAYS_AWAY.items()]
+_WEEKDAYS = ["mon一", "tues二", "wednes三", "thurs四", "fri五", "satur六", "sun日"]
+_WEEKDAY = pattern(
+    "|".join(rf"(\b{name[:-1]}day|(?:周|星期|礼拜){name[-1]})" for name in _WEEKDAYS)
+)
+AGO = pattern(r" ago\b|[之以]?前")
+_VAGUELY = pattern(r"(?:than|over|almost|nearly|under|least) $")
+
+
+def days_away(folded: str) -> int | None:
+    """-1 for a text that says "yesterday", 1 for "tomorrow"."""
+    return next((days for names, days in _NAMED_DAYS if names.search(folded)), None)
+
+
+def weekday_in(folded: str) -> int | None:
+    match = _WEEKDAY.search(folded)
+    return match.lastindex - 1 if match and match.lastindex else None
+
+
+def is_on_day(folded: str, days: Sequence[date], today: date) -> bool | None:
+    """Whether the day that a text names is one of these. None if it names no day."""
+    for _, _, readings in find_dates(folded):
+        return any(is_day(reading, day) for reading in readings for day in days)
+    if (away := days_away(folded)) is not None:
+        return today + timedelta(away) in days
+    for start, end, length in find_durations(folded):
+        if AGO.match(folded, end) and not _VAGUELY.search(folded, 0, start):
+            return any(is_about(length, folded[start:end], day, today) for day in days)
+    weekday = weekday_in(folded)
+    return None if weekday is None else weekday in {day.weekday() for day in days}
+
+
+def is_day(reading: Day, day: date) -> bool:
+    return all(
+        said in (None, real)
+        for said, real in zip(reading, (day.year, day.month, day.day), strict=True)
+    )
+
+
+def is_about(length: Length, written: str, start: date, end: date) -> bool:
+    """Whether the time between two days is that long, to the unit in which it was written."""
+    slack = next((days for unit, days in _SLACK_DAYS if unit.search(written)), 1)
+    return abs((day_after(start, length) - end).days) <= slack
+
+
+_SLACK_DAYS = [
+    (pattern("y(?:ea)?r|年"), 183),
+    (pattern("month|月"), 31),
+    (pattern("week|周|星期"), 6),
+]
+
+
+def day_after(start: date, length: Length) -> date:
+    """The last day of a period. Working days are Monday to Friday."""
+    count, unit = length
+    if unit == "months":
+        months = start.year * 12 + start.month - 1 + int(min(count, _MAX_PERIOD_DAYS // 31))
+        year, month = min(months // 12, date.max.year), months % 12 + 1
+        return date(year, month, min(start.day, calendar.monthrange(year, month)[1]))
+    if unit == "working days":
+        weekday = min(start.weekday(), 4)
+        days = int(count) + (weekday + int(count)) // 5 * 2 - (start.weekday() - weekday)
+    else:
+        days = int(count // MINUTES_A_DAY)
+    return start + timedelta(min(days, _MAX_PERIOD_DAYS, (date.max - start).days))

@@ -84,7 +84,10 @@ DEEDS = [
     (
         "reship",
         "resend replac",
-        either("order, parcel, package, items?, shipment, products?, unit, goods, parts?"),
+        either("""
+            order(?! (?:confirmation|summary|receipt|invoice|number)), parcel, package, items?,
+            shipment, products?, unit, goods, parts?
+        """),
     ),
     (
         "compensate",

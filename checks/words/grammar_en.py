@@ -2,7 +2,7 @@
 
 from checks.reading import either, pattern
 
-_US = either(r"""
+US = either(r"""
     i, we, they, finance, billing, accounts, accounting,
     (?:our|the|my|a) (?:\w+ ){0,2}(?:team|warehouse|department|colleague|supervisor|manager
         |system|seller|staff|side)
@@ -13,7 +13,7 @@ _FILLER = either(r"""
     (?!(?:usual|normal|typical|general|on|hard|rare|like|most)ly)\w{3,14}ly,
     (?:gone|went|going) ahead (?:and|with), taken the liberty of, in the process of
 """)
-_FILL = rf"(?:,? {_FILLER},?){{0,4}}"
+FILL = rf"(?:,? {_FILLER},?){{0,4}}"
 
 CLAUSE_BREAK = pattern(
     r"[,:(—](?!\d)|(?:^| )-+ |[^ -~€£¥₹]|\b(?:but|however|although|though|because|while|whereas"
@@ -28,13 +28,11 @@ ASIDE = pattern(
 # Forms that mean done or under way.
 
 # We have already...
-WE_DID = pattern(
-    rf"\b{_US}{_FILL}(?:'ve|'s| have| has| had)?{_FILL} $|^ ?(?:have|ive|weve){_FILL} $"
-)
+WE_DID = pattern(rf"\b{US}{FILL}(?:'ve|'s| have| has| had)?{FILL} $|^ ?(?:have|ive|weve){FILL} $")
 # I'm now...
 WE_ARE = pattern(
-    rf"\b(?:{_US}{_FILL}(?:'m|'re|'s| am| are| is)|im){_FILL} $"
-    rf"|\b{_US}(?:'ve| have)?{_FILL} (?:started|begun|finished|taken the liberty of) $"
+    rf"\b(?:{US}{FILL}(?:'m|'re|'s| am| are| is)|im){FILL} $"
+    rf"|\b{US}(?:'ve| have)?{FILL} (?:started|begun|finished|taken the liberty of) $"
 )
 _ANOTHER_MOOD = either(r"""
     will, would, can, could, should, be, not, never, you (?:have|had|\w+ed), that, if, once, was,
@@ -42,23 +40,23 @@ _ANOTHER_MOOD = either(r"""
 """)
 # I have checked the order and...
 WE_AND = pattern(
-    rf"\b{_US}(?:'ve|'m|'re| have| has| am| are|{_FILL} (?:\w+ed|went|spoke|took|got))\b"
-    rf"(?:(?!\b{_ANOTHER_MOOD}\b|n't|'ll).)*(?:,| and| then){_FILL}(?: have| am)?{_FILL} $"
+    rf"\b{US}(?:'ve|'m|'re| have| has| am| are|{FILL} (?:\w+ed|went|spoke|took|got))\b"
+    rf"(?:(?!\b{_ANOTHER_MOOD}\b|n't|'ll).)*(?:,| and| then){FILL}(?: have| am)?{FILL} $"
 )
-_ABLE = rf"(?:(?:was|were|been){_FILL} able to|managed to|did)"
-_MANAGED = rf"\b{_US}(?:'ve| have)?{_FILL} {_ABLE}{_FILL} "
+_ABLE = rf"(?:(?:was|were|been){FILL} able to|managed to|did)"
+_MANAGED = rf"\b{US}(?:'ve| have)?{FILL} {_ABLE}{FILL} "
 # I was able to...
 WE_MANAGED = pattern(rf"{_MANAGED}(?P<verb>[a-z-]+)")
 # We've had your order...
 WE_HAD_IT = pattern(
-    rf"(?:\b{_US}(?:'ve| have)?{_FILL} (?:had|got|gotten) |{_MANAGED}(?:get|have) |\bconsider )"
+    rf"(?:\b{US}(?:'ve| have)?{FILL} (?:had|got|gotten) |{_MANAGED}(?:get|have) |\bconsider )"
     r"(?:\S+ ){1,4}$"
 )
 # It has been..., it is being..., it is...
 IT_WAS = pattern(
-    rf"{_FILL}(?:(?:'s|'ve| has| have| had){_FILL} been| was| were| got"
-    rf"|(?:'s|'re| is| are){_FILL} being|(?P<present>'s|'re| is| are| stands|(?<= now) shows"
-    rf"| (?:shows?|showing|appears?|marked|listed) as))(?:{_FILL} \w+ed(?:,| and))?{_FILL} \"?$"
+    rf"{FILL}(?:(?:'s|'ve| has| have| had){FILL} been| was| were| got"
+    rf"|(?:'s|'re| is| are){FILL} being|(?P<present>'s|'re| is| are| stands|(?<= now) shows"
+    rf"| (?:shows?|showing|appears?|marked|listed) as))(?:{FILL} \w+ed(?:,| and))?{FILL} \"?$"
 )
 # "Refund sent!" and "Changed the size" have no other verb.
 HEADLINE = pattern(
@@ -91,9 +89,9 @@ _HAS_MOVED = either("""
 """)
 # It is on its way; it went through.
 STATE = pattern(
-    rf"(?:(?:'s|'re| is| are){_FILL} {_UNDER_WAY}"
+    rf"(?:(?:'s|'re| is| are){FILL} {_UNDER_WAY}"
     r"|(?:'s| has| have|(?<! be)(?<!been)(?<!being)(?<! is)(?<! are)(?<!get)(?<!once))"
-    rf"{_FILL} {_HAS_MOVED}|(?<!is)(?<!be)(?<!'s) "
+    rf"{FILL} {_HAS_MOVED}|(?<!is)(?<!be)(?<!'s) "
     r"(?:on (?:its|the) way|(?:coming|heading) your way|complete|successful|in progress|en route)"
     r"(?= ?$|[.!,]| to you))\b"
 )

@@ -7,7 +7,7 @@ _YOU = "[您你妳亲]"
 _FOR_YOU = rf"[给帮为替跟同俾]{_YOU}"
 _PARTICLE = "[了啦咯啰喽囉咗喇嘞]"
 _TAIL = rf"(?:[的呢哦哈哟呀啊噢喔亲]|[^\w{HAN}])"
-_PAST = either(r"""
+PAST = either(r"""
     昨[天晚日], 前[天晚], 前[两几]天, 今早, 今天(?:早上|上午), 日前, 早[就已前],
     上(?:周|个?(?:星期|礼拜|月)), (?<![请会将在])(?:周.|\d[号日]|上午|早上)就
 """)
@@ -27,11 +27,11 @@ CLAUSE_BREAK = pattern(
 
 # Forms that mean done or under way.
 
-ALREADY = pattern(rf"{_ALREADY}|{_PAST}")
+ALREADY = pattern(rf"{_ALREADY}|{PAST}")
 # 今早发的货 and 是已取消的订单 are about one case, not a class.
-DATED = pattern(rf"(?<![您你])(?:{_PAST}|刚|是已)[^的]{{1,8}}$")
+DATED = pattern(rf"(?<![您你])(?:{PAST}|刚|是已)[^的]{{1,8}}$")
 _BEFORE_THE_VERB = either(rf"""
-    {_ALREADY}, {_PAST}(?=.{{0,14}}(?:{_PARTICLE}|[^您你]的)), (?<![现实存])在(?={_FOR_YOU}),
+    {_ALREADY}, {PAST}(?=.{{0,14}}(?:{_PARTICLE}|[^您你]的)), (?<![现实存])在(?={_FOR_YOU}),
     是(?=(?:\d+月)?\d+[日号].{{0,8}}的), (?:目前|现在?)?处[于在](?=.{{0,8}}(?:阶段|状态|环节))
 """)
 _AFTER_THE_VERB = either(rf"""
