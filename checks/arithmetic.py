@@ -15,7 +15,8 @@ from checks.windows import periods_in
 from core.money import to_major
 
 _ELAPSED = pattern(
-    r"\b(?:ago|since|old|been|left|remaining|past|passed|still have)\b|前|已|距|至今|还[有剩]|才|过去"
+    r"\b(?:ago|since|old|been|left|remaining|past|passed|still have)\b"
+    r"|前|已|距|至今|还[有剩]|才|过去"
 )
 _A_FEE = pattern(r"deduct|\bfees?\b|\bless\b|minus|\boff\b|扣|承担|减|手续费")
 _MAX_OPERANDS = 30

@@ -121,7 +121,7 @@ def _problem(promise: Promise, evidence: Evidence) -> dict[str, object] | None:
 
 
 def _repeats_the_policy(promise: Promise, clause: str, evidence: Evidence) -> bool:
-    """ "The refund will reach you in 5 days" answers how long refunds take, if a passage says so."""
+    """If a passage says so, "the refund will arrive in 5 days" only tells how long one takes."""
     said = {length for *_, length in find_durations(clause)}
     is_general = not evidence.facts.orders or (
         promise.foretells

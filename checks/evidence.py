@@ -19,6 +19,7 @@ class Evidence:
     """`actions` are proposed or approved with the reply. `customer` is what the customer wrote."""
 
     today: date
+    asked_on: date | None = None  # A period may have run out while the customer waited.
     facts: Facts = field(default_factory=Facts)
     passages: Sequence[str] = ()
     actions: Sequence[Deed] = ()

@@ -7,6 +7,7 @@ stands among the reply's words, and the 30 days stand among others.
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from django.utils.translation import gettext_noop
@@ -22,7 +23,8 @@ _KINDS = {"amount", "duration", "percentage"}
 _BREAK = pattern(r",(?!\d{3})|\b(?:but|while|whereas|otherwise|so)\b")
 _WEAK_BREAK = pattern(r"\b(?:and|or|plus)\b|[、(]|而|或")
 _A_THRESHOLD = pattern(
-    r"(?:\b(?:over|above|under|below|least|than|spend|minimum(?: \w+){0,2})|满|超过|[低高]于|不足|达到) ?$"
+    r"(?:\b(?:over|above|under|below|least|than|spend|minimum(?: \w+){0,2})"
+    r"|满|超过|[低高]于|不足|达到) ?$"
 )
 _THRESHOLD_AFTER = pattern(r" or (?:more|over|above)|以[上下]")
 _A_CONDITION = pattern(r"\b(?:if|unless)\b|如果|若")
@@ -144,9 +146,9 @@ def _context(text: str, own: tuple[int, int], alike: list[tuple[int, int]]) -> d
 def _parts(text: str, figures: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     """Clauses, cut again at an "and" that stands between two figures."""
     cuts = {cut.start() for cut in _BREAK.finditer(text)}
-    for (_, end), (start, _) in zip(figures, figures[1:], strict=False):
+    for (_, end), (start, _) in pairwise(figures):
         if not any(end <= cut < start for cut in cuts):
             weak = _WEAK_BREAK.search(text, end, start)
             cuts |= {weak.start()} if weak else set()
     edges = [0, *sorted(cuts), len(text)]
-    return zip(edges, edges[1:], strict=False)
+    return pairwise(edges)

@@ -44,7 +44,7 @@ def check_meaning(text: str, evidence: Evidence) -> list[Finding]:
 
 
 def needs_the_record(text: str) -> bool:
-    """False if `check_meaning` would find the same with no orders, which saves their queries."""
+    """False if the text states no state, window or promise, which saves reading the orders."""
     reading = Reading(text)
     return (
         speaks_of_a_state(reading)

@@ -63,7 +63,8 @@ def wrong_windows(reading: Reading, evidence: Evidence) -> list[Finding]:
             for period in periods
             for end in _last_days(order, period, cited, evidence.today)
         ]
-        agree = {end and (evidence.today <= end) == in_time for *_, end in ends}
+        days = (evidence.asked_on or evidence.today, evidence.today)
+        agree = {end and (day <= end) == in_time for *_, end in ends for day in days}
         if agree == {False} and not (is_implied and says_too_late):
             order, period, end = ends[0]
             reason = _COUNTED(order=order.number, period=period.written, day=str(end))
@@ -71,13 +72,15 @@ def wrong_windows(reading: Reading, evidence: Evidence) -> list[Finding]:
                 reading, sentence, place, "WRONG_WINDOW", blocking=not is_implied, reason=reason
             )
             findings[found.start] = found
-        # Whether an order can still be changed usually depends on its state, not on a period.
-        elif agree != {True} and not is_implied and (periods or topic not in ("", "change")):
-            if orders or not _follows_from(asked, periods, in_time, evidence.today):
-                found = clause_finding(
-                    reading, sentence, place, "UNCONFIRMED_WINDOW", blocking=False
-                )
-                findings.setdefault(found.start, found)
+        elif not (
+            agree == {True}
+            or is_implied
+            # Whether an order can still be changed usually depends on its state, not on a period.
+            or (not periods and topic in ("", "change"))
+            or (not orders and _follows_from(asked, periods, in_time, evidence.today))
+        ):
+            found = clause_finding(reading, sentence, place, "UNCONFIRMED_WINDOW", blocking=False)
+            findings.setdefault(found.start, found)
     return list(findings.values())
 
 

@@ -15,9 +15,9 @@ from audit.trail import record, service
 from core import leases
 from core.errors import Conflict, Invalid
 from desk import lifecycle
-from desk.approval import false_claims
 from desk.authority import approval_error
 from desk.bookkeeping import move_action
+from desk.reply_checks import no_longer_true
 from desk.runs import redraft
 from knowledge.availability import hold_versions
 from shop.facts import order_facts, orders_of
@@ -93,8 +93,8 @@ def still_holds(action: Action) -> bool:
     elif action.source_ids and not hold_versions(action.source_ids, team_id=action.team_id):
         abandon(action, "SOURCE_WITHDRAWN")
         redraft(action.ticket)
-    elif _claims_too_much(action):
-        abandon(action, "FALSE_COMPLETION")
+    elif action.kind == ActionKind.REPLY and (untrue := no_longer_true(action)):
+        abandon(action, untrue[0].code)
     return action.status == ActionStatus.PENDING
 
 
@@ -123,13 +123,6 @@ def _order_changed(action: Action) -> bool:
     except Invalid:
         return True
     return bool(ruled_out(action.kind, known))
-
-
-def _claims_too_much(action: Action) -> bool:
-    """What the text rested on may have failed since it was approved."""
-    if action.kind != ActionKind.REPLY or "FALSE_COMPLETION" in action.payload["overridden"]:
-        return False
-    return bool(false_claims(action.ticket, action.payload["body"], about=action.about))
 
 
 def abandon(action: Action, code: str, *, escalate: bool = True) -> None:

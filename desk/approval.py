@@ -14,11 +14,8 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from audit.trail import denied, record
-from checks.claims import find_claims
-from checks.facts import Deed, Facts
+from checks.facts import Facts
 from checks.findings import Finding
-from checks.record import unsupported_claims
-from checks.secrets import find_secret_requests
 from core.errors import Conflict, Invalid
 from core.inputs import clean_choice, clean_text
 from desk import lifecycle
@@ -26,7 +23,7 @@ from desk.attachments import check_reply_size
 from desk.authority import approval_error
 from desk.bookkeeping import add_actions
 from desk.plans import Plan as Plan
-from desk.repeats import done_before
+from desk.reply_checks import check_reply as check_reply
 from desk.working import keep_note
 from shop.facts import orders_of
 from shop.models import Order
@@ -61,7 +58,8 @@ def approve(
     category = plan.category and clean_choice(plan.category, Category.values, field="category")
     orders = lock_orders(ticket, *(step.get("proposal") for step in plan.steps))
     proposals = read_proposals(plan.steps, facts_of(ticket, plan.steps)) if plan.steps else []
-    findings = check_reply(ticket, body, proposals)
+    attached = bool(plan.attachment_ids)
+    findings = check_reply(ticket, body, proposals, run_id=run_id, attached=attached)
     overridden = pass_findings(actor, ticket, findings, plan.override_reason)
 
     deeds = deed_actions(ticket, proposals, orders)
@@ -110,38 +108,6 @@ def approve(
 def needs_a_person(ticket: Ticket) -> bool:
     doubtful = ticket.unverified or ticket.restored_at is not None
     return ticket.needs_supervisor or doubtful or bool(lifecycle.held_on(ticket))
-
-
-def check_reply(
-    ticket: Ticket, body: str, proposals: Sequence[Proposal] | Proposal | None = ()
-) -> list[Finding]:
-    """What stops this text from being approved together with these proposals."""
-    proposals = [proposals] if isinstance(proposals, Proposal) else proposals or ()
-    about = next((each.order for each in proposals if each.order), "")
-    findings = check_text(ticket, body, about, [each.deed for each in proposals])
-    return [*findings, Finding("REPEATED_ACTION")] if done_before(ticket, proposals) else findings
-
-
-def check_text(
-    ticket: Ticket, body: str, about: str = "", promised: Sequence[Deed] = ()
-) -> list[Finding]:
-    return [*false_claims(ticket, body, about, promised), *find_secret_requests(body)]
-
-
-def false_claims(
-    ticket: Ticket, body: str, about: str = "", promised: Sequence[Deed] = ()
-) -> list[Finding]:
-    """A claim that names no order is taken to be about order `about`, else the ticket's."""
-    if not find_claims(body):
-        return []
-    facts = facts_for(ticket, body, about)
-    return unsupported_claims(
-        body,
-        deeds=[*facts.deeds, *promised],
-        order_numbers=facts.order_numbers,
-        ticket_order=about or facts.ticket_order,
-        totals={order.number: order.total for order in facts.orders},
-    )
 
 
 def lock_orders(ticket: Ticket, *proposals: Mapping[str, Any] | None) -> dict[str, Order]:

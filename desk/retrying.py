@@ -21,6 +21,7 @@ from desk.authority import approval_error
 from desk.bookkeeping import move_action
 from desk.repeats import done_before
 from desk.replies import refuse_withdrawn_text
+from desk.reply_checks import check_approved
 from desk.settling import access_action, require_its_turn
 from tickets.choices import ActionKind
 from tickets.models import Action
@@ -47,10 +48,8 @@ def review_retry(action: Action) -> RetryReview:
     later = _in_its_place(action)
     findings = [Finding("REPLACED_SINCE")] if later else []
     if action.kind == ActionKind.REPLY:
-        found = approval.check_text(ticket, action.payload["body"], action.about)
-        return RetryReview(
-            [*findings, *(f for f in found if f.code not in action.payload["overridden"])], later
-        )
+        found = check_approved(action)
+        return RetryReview([*findings, *found], later)
     facts = approval.facts_about(ticket, action.payload)
     proposal = read_proposal(action.kind, action.payload, facts)
     if done_before(ticket, [proposal]):

@@ -15,7 +15,8 @@ AND_THEN = pattern(rf"(?:,| and|, and){_SOON} (?P<verb>[a-z-]+)")
 # It will be...; we'll have it...
 WILL_BE = pattern(
     rf"(?:(?:'ll| will|{_GOING}){FILL} (?:be|get){FILL}"
-    r"|(?P<caused>(?:'ll| will) (?:have|get|arrange for|make sure)) (?:\S+ ){0,4}?\S+?(?: to be| is)?)"
+    r"|(?P<caused>(?:'ll| will) (?:have|get|arrange for|make sure))"
+    r" (?:\S+ ){0,4}?\S+?(?: to be| is)?)"
     r" (?P<verb>\w+ed|sent|resent|paid|given|put|made)\b"
 )
 _GIVEN = {
@@ -29,7 +30,8 @@ _GIVEN = {
 GIVEN = [(kind, pattern(rf"(?<!\w)(?:{things})\b")) for kind, things in _GIVEN.items()]
 # You'll get a refund; the replacement will go out.
 YOU_WILL_GET = pattern(
-    rf"(?:\byou(?:'ll| will|{_GOING}| can expect)|^\W*expect){FILL}(?: (?:be )?(?:get|receiv|see|hav|find)\w*)?"
+    rf"(?:\byou(?:'ll| will|{_GOING}| can expect)|^\W*expect){FILL}"
+    r"(?: (?:be )?(?:get|receiv|see|hav|find)\w*)?"
     r"(?P<thing>(?: (?!(?:about|of|on|for|with|when|to|be|need|e-?mail|message|link)\b)\S+){1,6})"
 )
 WILL_COME = pattern(
@@ -66,7 +68,8 @@ ASKS_EN = pattern(
     r"|\b(?:once|as soon as|when) (?:we|i|it|the|your)\b|\bwe(?:'ll| will)? need\b"
 )
 CONDITION_EN = pattern(
-    r"\b(?:if(?! (?:it helps|you (?:have|need) any))|once|when(?:ever)?|unless|as soon as(?! possible"
+    r"\b(?:if(?! (?:it helps|you (?:have|need) any))|once|when(?:ever)?|unless"
+    r"|as soon as(?! possible"
     r"| (?:we|i) can)|as long as|provided|providing|in (?:that|which) case|in case|otherwise|upon"
     r"|on (?:receipt|arrival|return)|subject to|pending|should (?:you|it|the|there|they|that)"
     r"|after(?! all| (?:\w+ing|a|my|our) [^,]*,)|(?:days?|hours?|weeks?) (?:of|from)|either(?! way)"
@@ -82,7 +85,10 @@ ROUTINE_EN = pattern(
     r"|accept|honou?r|use|explain|help|leave|close|hold|pass|share|bear|miss|happ|glad)"
     r"|.{0,40}\btracking\b"
 )
-_TELLS_ZH = "[回答]复|回电|回访|联系[您你]|(?<!短信)通知[您你]|告[知诉][您你]|反馈给?[您你]|同步|[与和跟]您联系|给您(?:消息|结果)"
+_TELLS_ZH = either("""
+    [回答]复, 回电, 回访, 联系[您你], (?<!短信)通知[您你], 告[知诉][您你], 反馈给?[您你], 同步,
+    [与和跟]您联系, 给您(?:消息|结果)
+""")
 TELLS = pattern(
     r"update|get back|come back|follow|let you know|in touch|write|reply|respond|contact you|call"
     rf"|keep you|e-?mail you|notify|tell you|answer|hear|{_TELLS_ZH}"
@@ -96,21 +102,25 @@ ON_THE_CUSTOMER_EN = pattern(
 
 WILL_ZH = pattern(
     either("""
-        会, 将, 马上, 立[即刻马], 这就, 现在就?, 即刻, 稍后, 随后, 尽快, 今[天日晚], 明[天日早], 一定, 直接,
+        会, 将, 马上, 立[即刻马], 这就, 现在就?, 即刻, 稍后, 随后, 尽快, 今[天日晚],
+        明[天日早], 一定, 直接,
         第一时间, 安排, [给帮为替][您你], [送赔退][给还]?[您你]
     """)
 )
 # Possible, denied, wanted or left to the customer.
 NOT_A_PROMISE_ZH = pattern(
     either("""
-        可, 能, 无法, 没, 未, 不(?!用|必|需), 是否, 建议, 需要?, 想, 希望, 支持, 请(?<!申请), 麻烦, 一般, 通常, 都会,
+        可, 能, 无法, 没, 未, 不(?!用|必|需), 是否, 建议, 需要?, 想, 希望, 支持,
+        请(?<!申请), 麻烦, 一般, 通常, 都会,
         尝试, 争取, 才, 已, 自[己行], 选择, 或, 还是, 您(?<![给帮为替送赔退还]您)(?:申请|提交|在|点)
     """)
 )
 CONDITION_ZH = pattern(
     either("""
-        如(?!有(?:其他|任何|疑问)), 若, 要是, 假, 万一, 只要, 一旦, 一经, 的话, (?<![稍随售最今日])后(?![续台天]|发现|,?确[实认]),
-        (?<![小及暂同准随])时(?![间效])(?<!第一时), (?<![稍久])等(?![待了候]), (?<![等期])待(?!发), 届时, 否则,
+        如(?!有(?:其他|任何|疑问)), 若, 要是, 假, 万一, 只要, 一旦, 一经, 的话,
+        (?<![稍随售最今日])后(?![续台天]|发现|,?确[实认]),
+        (?<![小及暂同准随])时(?![间效])(?<!第一时), (?<![稍久])等(?![待了候]),
+        (?<![等期])待(?!发), 届时, 否则,
         (?:属实|无误|通过), (?:收到|核实|确认)[^,]{0,8}就,
         (?<![好是新行])(?<!可以)(?<!没问题)的(?=,)
     """)

@@ -24,7 +24,8 @@ PREDICATES_EN = {
     """),
     "moving": either(rf"""
         (?:on|making) (?:its|it's|the|their) way(?! back), in transit, en route, out for delivery,
-        (?:with|in the hands of) {_CARRIER}, in the (?:post|mail)(?! ?room|box), on the (?:move|road|van|truck),
+        (?:with|in the hands of) {_CARRIER}, in the (?:post|mail)(?! ?room|box),
+        on the (?:move|road|van|truck),
         (?:head(?:ed|ing)|travell?ing|coming) (?:to|towards?|your way), being delivered,
         (?:in|at|clearing|held (?:in|at|by)) (?:customs|(?:the|your|a) (?:local|sorting) \w+)
     """),
@@ -83,7 +84,8 @@ NOT_GOODS = either(r"""
     codes?, invoices?, receipt, photos?, pictures?, request, claim, vouchers?, coupons?, details,
     (?:tracking|order) (?:number|details|information), instructions, stock, answer, reply, update,
     note, form, case, help, wrong \w+,
-    退款, 款项, 钱, 发票, 短信, 简讯, 邮件, 链接, 验证码, 券, 红包, 补发\w*, 补寄, 重新, 新的, 换货, 退货, 退回,
+    退款, 款项, 钱, 发票, 短信, 简讯, 邮件, 链接, 验证码, 券, 红包, 补发\w*, 补寄, 重新,
+    新的, 换货, 退货, 退回,
     寄回, 申请, 通知, 照片, 工单
 """)
 THING = pattern(rf"(?<![a-z])(?:(?P<other>{NOT_GOODS}|[$€£¥]\d+)|{GOODS})(?![a-z])")
@@ -93,7 +95,8 @@ _SEND = either(
     "发货, 发出, 寄出, 出库, 出货, 发走, 寄走, 揽[收件], 交[给付由](?:快递|物流|承运|顺丰|.通|韵达)"
 )
 _ARRIVE = either("""
-    签收, 送达, 送到, 妥投, 投递, 代收, 配达, 到货, (?:放|存|投)[在到入放].{0,6}?(?:驿站|柜|门口|前台|门卫),
+    签收, 送达, 送到, 妥投, 投递, 代收, 配达, 到货,
+    (?:放|存|投)[在到入放].{0,6}?(?:驿站|柜|门口|前台|门卫),
     到达?.{0,4}?(?:驿站|自提点|快递柜)
 """)
 _NOT = r"(?:[还仍尚暂并]时?)?(?:没有?|未)能?(?:来得及)?(?:[给为帮]您)?(?:安排|显示|被|完成)?"

@@ -33,7 +33,8 @@ IN_TIME_EN = either(rf"""
 TOO_LATE_EN = either(rf"""
     {_IS} (?:outside|past|beyond|out of|over|after)(?: of)? {_A_PERIOD},
     {_IS} (?:past|beyond|outside) ~+, {_IS} too late,
-    (?:\b{_PERIOD}|(?:the|your|our|those) ~+)(?: (?!and|but|so|is|will|for ~)\S+){{0,7}}? {_ENDED}\b,
+    (?:\b{_PERIOD}|(?:the|your|our|those) ~+)
+        (?: (?!and|but|so|is|will|for ~)\S+){{0,7}}? {_ENDED}\b,
     \b(?:missed|exceeded|exceeds|passed|gone past) {_A_PERIOD},
     \b(?:more than|over) ~+(?= ago| since| ha(?:ve|s) (?:\w+ )?(?:passed|gone|elapsed)),
     (?<=been )(?:more than|over|longer than) ~+
@@ -64,14 +65,16 @@ IN_TIME_ZH = either(rf"""
 TOO_LATE_ZH = either(rf"""
     (?:已经?|[还并尚]?(?:没有?|未))(?:超过|超出|错过|过|超|满)了?(?:[^,]{{0,14}}?{_TERM}|[^,]{{0,5}}?~+),
     (?:超过|超出|错过|过)了(?:[^,]{{0,14}}?{_TERM}|[^,]{{0,5}}?~+),
-    (?:超过|超出)[^,]{{0,14}}?(?:{_TERM}|~+)了, (?:已经?|[还并尚]?(?:没有?|未))(?:[过出脱]保|[超逾过]期|超时),
+    (?:超过|超出)[^,]{{0,14}}?(?:{_TERM}|~+)了,
+    (?:已经?|[还并尚]?(?:没有?|未))(?:[过出脱]保|[超逾过]期|超时),
     [过出]保了, 来不及,
     (?:{_TERM}|保修|质保|保固)[^,]{{0,12}}?(?:已经?|[还并尚]?(?:没有?|未))[^,]{{0,12}}?
         (?:过|结束|届?满|到期|截止|失效), {_TERM}(?:过|结束|到期?|截止)了
 """)
 IMPLIES_IN_TIME_ZH = either("""
     [还仍]然?是?(?:可以?|能|支持)(?:[为给帮]您)?(?:申请|办理|享受)?[^,]{0,8}?(?:退|换|保修|质保|维修|价保),
-    (?<![不否])符合[^,]{0,10}?(?:退货|换货|退换|保修|价保), (?<=[您台单])可以(?:申请|享受|直接|免费){0,2}(?:退货|换货|保修)
+    (?<![不否])符合[^,]{0,10}?(?:退货|换货|退换|保修|价保),
+    (?<=[您台单])可以(?:申请|享受|直接|免费){0,2}(?:退货|换货|保修)
 """)
 DENIED_ZH = pattern("^(?:已?经?不再?处?[在于])|没|未(?!满)")
 
@@ -105,5 +108,6 @@ OUR_DELAY = pattern(
 OTHER_GROUNDS = pattern(r"\b(?:open|used|worn|seal|wash|final|personali|custom|sale|fault|defect)")
 FROM_DELIVERY = pattern(r"deliver|receiv|receipt|arriv|签收|收货|收到|到货|送达")
 FROM_PURCHASE = pattern(
-    r"purchas|bought|\b(?:of|from|after|since) (?:\w+ ){0,2}order|ordered|placed|下单|购买|购机|付款"
+    r"purchas|bought|\b(?:of|from|after|since) (?:\w+ ){0,2}order|ordered|placed"
+    r"|下单|购买|购机|付款"
 )
