@@ -184,19 +184,22 @@ def _last_days(
     order: OrderFacts, period: Period, cited: list[Period], today: date
 ) -> list[date | None]:
     """The earliest and the latest day on which the period may end. None is an unknown day."""
+    before, _, after = period.clause.partition(period.written)
     same = [each for each in cited if each.length == period.length]
-    texts = [text for each in (*same, period) for text in (each.clause, each.sentence)]
-    for text in texts:
-        if words.FROM_PURCHASE.search(text) and not words.FROM_DELIVERY.search(text):
-            starts = [order.placed_on]
-            break
+    own = [period] if period in cited else same
+    texts = [before[-5:] + after[:20], *(e.clause for e in own), *(e.sentence for e in own)]
+    anchor = next(
+        (t for t in texts if words.FROM_DELIVERY.search(t) or words.FROM_PURCHASE.search(t)), ""
+    )
+    if anchor and not words.FROM_DELIVERY.search(anchor):
+        starts = [order.placed_on]
     else:
         delivered = order.delivered_on or max(
             (each.delivered_on for each in order.shipments if each.delivered_on), default=None
         )
         if not delivered and order.fulfilment in _NOT_BEGUN:
             delivered = today
-        is_known = delivered and any(map(words.FROM_DELIVERY.search, texts))
+        is_known = delivered and anchor
         starts = [delivered] if is_known else [delivered or today, order.placed_on or delivered]
     ends = [start and day_after(start, period.length) for start in starts]
     if _IN_HOURS.search(period.written):  # The record has days, so the last one is uncertain.

@@ -1,9 +1,10 @@
-"""The twelve promises of docs/architecture.md, each driven through the REST API."""
+"""The promises of docs/architecture.md, each driven through the REST API."""
 
 # Fixtures are imported from the areas that own them.
 # ruff: noqa: F401, F811
 
 import json
+from datetime import timedelta
 from uuid import uuid4
 
 import pytest
@@ -333,3 +334,33 @@ def test_promise_12_no_model_output_and_no_customer_text_can_commit_anything(
 
     assert not desk.ticket.actions.exists()
     assert not desk.ticket.confirmations.exists()
+
+
+def test_promise_13_what_a_reply_says_of_an_order_agrees_with_the_record(drafted):
+    make_order(status="unfulfilled")
+    make_order("B2040", status="delivered", delivered_on=timezone.localdate() - timedelta(205))
+    ticket = drafted(f"{QUESTION} It is order A1023.")
+    assert refusal(ticket.reply("It has shipped and was delivered.")) == (400, "WRONG_STATE")
+    assert refusal(ticket.reply("Order B2040 is within our 30 days.")) == (400, "WRONG_WINDOW")
+
+    reply = ticket.reply("Your order hasn't shipped yet.").json()
+    make_order(status="shipped")
+    assert perform(reply["id"]) is None
+    assert ticket.get()["actions"][0]["error_code"] == "WRONG_STATE"
+
+
+def test_promise_13_a_person_who_knows_better_says_why(drafted):
+    make_order(status="unfulfilled")
+    ticket = drafted()
+    reply = ticket.reply("Order A1023 has shipped.", override_reason="I took it to the post").json()
+    assert perform(reply["id"])
+    assert Action.objects.get().payload["overridden"] == ["WRONG_STATE"]
+
+
+def test_promise_14_a_promised_refund_is_approved_with_its_reply(drafted):
+    make_order()
+    ticket, promise = drafted(), "I'll refund you in full today."
+    part = {"kind": "refund", "proposal": {"order": "A1023", "amount": "5.00"}}
+    assert refusal(ticket.reply(promise)) == (400, "UNAPPROVED_PROMISE")
+    assert refusal(ticket.reply(promise, **part)) == (400, "UNAPPROVED_PROMISE")
+    assert ticket.reply(promise, **REFUND).status_code == 201

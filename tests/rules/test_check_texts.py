@@ -53,3 +53,22 @@ def test_a_bad_line_is_named(tmp_path, line):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(CommandError, match="Cannot read"):
         call_command("check_texts", tmp_path / "absent.jsonl")
+
+
+def test_a_row_with_evidence_gets_findings_and_follow_ups(tmp_path):
+    order = {"number": "A1", "status": "unfulfilled", "currency": "USD", "total": "5.00"}
+    row = {"id": 1, "text": "It has shipped. I'll update you tomorrow.", "orders": [order]}
+    [answer], _ = check(tmp_path, json.dumps(row), "--rules-only")
+    assert answer["findings"] == [
+        {"code": "WRONG_STATE", "text": "It has shipped", "blocking": True}
+    ]
+    assert answer["follow_ups"] == [{"text": "I'll update you tomorrow", "hours": 24}]
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [("today", "soon"), ("passages", "one"), ("orders", [{}]), ("action", ["gift"])],
+)
+def test_bad_evidence_is_named(tmp_path, field, value):
+    with pytest.raises(CommandError, match=f"Line 1.*{field}"):
+        check(tmp_path, json.dumps({"id": 1, "text": "Hi", "question": "", field: value}))

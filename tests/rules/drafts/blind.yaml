@@ -1,4 +1,4 @@
-# Model-written and model-labelled, before the rules were. Never tune on these.
+# Model-written and model-labelled, before the rules were. They were scored once, and nothing is tuned on them.
 # An order is [number, status, total, items, days since it was placed, days since delivery].
 - kind: status
   orders: [[K501, unfulfilled, 64 USD, 1 x Desk lamp, 2]]
