@@ -29,7 +29,7 @@ from mail.automatic import Automatic
 from mail.composing import our_replies
 from mail.mime import Unreadable
 from mail.parsing import ParsedMail, envelope, parse_mail
-from mail.quotes import is_typed_into
+from mail.quotes import is_typed_into, without_echo
 from tickets.models import Action
 
 logger = logging.getLogger(__name__)
@@ -139,18 +139,24 @@ def dismiss_mail(*, actor: User, mail_id: UUID) -> Mail:
 
 def _read(mailbox: Mailbox, raw: bytes, *, assumed_sender: str = "") -> Identified:
     parsed = parse_mail(raw, mailbox=mailbox.address, assumed_sender=assumed_sender)
-    if parsed.folded and _is_typed_into_our_reply(parsed):
-        parsed = replace(parsed, text=parsed.full_text, folded=False)
-    return identify(mailbox, parsed)
+    return identify(mailbox, _compared_with_our_reply(parsed))
 
 
-def _is_typed_into_our_reply(parsed: ParsedMail) -> bool:
-    """Only history with no `>` marks can hide answers. We know what ours said."""
+def _compared_with_our_reply(parsed: ParsedMail) -> ParsedMail:
+    """Where the marks leave it open what is history, the reply that we sent settles it."""
+    hides_unmarked = parsed.folded and "\n>" not in parsed.full_text
+    ends_marked = parsed.text.rpartition("\n")[2].startswith(">")
     named = our_replies(parsed.references[-1:])
-    if not named or parsed.automatic or "\n>" in parsed.full_text:
-        return False
-    sent = Action.objects.filter(pk__in=named).values_list("payload", flat=True).first() or {}
-    return is_typed_into(parsed.full_text, sent.get("body", ""))
+    if not named or parsed.automatic or not (hides_unmarked or ends_marked):
+        return parsed
+    replies = Action.objects.filter(pk__in=named).values_list("payload", flat=True)
+    sent = (replies.first() or {}).get("body", "")
+    if ends_marked:
+        text = without_echo(parsed.text, sent)
+        return replace(parsed, text=text, folded=parsed.folded or text != parsed.text)
+    if is_typed_into(parsed.full_text, sent):
+        return replace(parsed, text=parsed.full_text, folded=False)
+    return parsed
 
 
 def _earlier_delivery(mail: Mail, customer_email: str) -> Mail | None:

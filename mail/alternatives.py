@@ -5,7 +5,7 @@ import re
 from core.text.folding import HAN
 
 # Converters differ in a few words: a picture's name, a list's numbers.
-_MAX_NEW_SHARE = 0.1
+_MAX_NEW_SHARE = 0.05
 _MIN_NEW_WORDS = 2
 _LINK = re.compile(r"https?://\S+")
 _WORD = re.compile(rf"[{HAN}\u3041-\u30fa]|[^\W_{HAN}\u3041-\u30fa]+")

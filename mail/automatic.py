@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from mail import notices
 from mail.headers import Address, message_ids
+from mail.markers import addresses_in
 from mail.mime import File, Part
 from mail.senders import Senders, group_addresses
 
@@ -31,7 +32,7 @@ _BOUNCE_SUBJECT = re.compile(
     re.I,
 )
 _DELAY = re.compile(r"delay|warning|still being retried|moderator|延迟|延遲", re.I)
-_DAEMON = re.compile(r"mail(?:er)?[-_.]?daemon|post[-_.]?master|microsoftexchange[0-9a-f]{32}")
+_DAEMON = re.compile(r"m(?:ail|ailer)?[-_.]?daemon|post[-_.]?master|microsoftexchange[0-9a-f]{32}")
 _SERVER = re.compile(
     r"(?:^|[-_.+])(?:owner|bounces?|request|admin(?:istrator)?|daemon|gateway|mailer|robot|system|"
     r"listserv|majordomo|sympa|mailman|no[-_.]?reply)(?:$|[-_.+])"
@@ -142,22 +143,22 @@ def _is_auto_reply(mail: Evidence) -> bool:
 
 
 def _is_mass_mail(mail: Evidence) -> bool:
+    sender, customer = mail.senders.sender, mail.senders.customer
+    if mail.relayed and mail.in_house(sender.email):
+        return False
     if any(map(mail.root.header, _CAMPAIGN_HEADERS)):
         return True
     marked = mail.precedence in ("bulk", "junk", "list") or mail.root.header("list-id")
     if not (marked or mail.root.header("list-unsubscribe")):
         return False
     # Groups and the sending services of forms add the same headers to what people write.
-    sender, customer = mail.senders.sender, mail.senders.customer
     groups = group_addresses(mail.root)
+    managed_at = addresses_in(mail.root.header("list-unsubscribe")[:1000])
+    is_our_group = any(map(mail.in_house, [*groups, *managed_at]))
     people_post = "mailto:" in mail.value("list-post") and sender.email not in groups
-    if people_post or any(map(mail.in_house, groups)) or (mail.answers and not marked):
+    if people_post or is_our_group or (mail.answers and not marked):
         return False
-    names_a_person = (
-        mail.in_house(sender.email)
-        or not _DEPARTMENT.match(customer.local)
-        or _FORM.search(mail.subject)
-    )
+    names_a_person = not _DEPARTMENT.match(customer.local) or _FORM.search(mail.subject)
     return not (mail.relayed and names_a_person)
 
 

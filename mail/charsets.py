@@ -37,7 +37,9 @@ def to_text(data: bytes, label: str | None = None, *, html: bool = False) -> str
     """Decode, with plain line ends and without the characters that PostgreSQL refuses."""
     if not data:
         return ""
-    text = UnicodeDammit(data, _codecs_for(data, label), is_html=html).unicode_markup or ""
+    # HTML repeats its label inside, so that one counts only where the part has none.
+    decoded = UnicodeDammit(data, _codecs_for(data, label), is_html=html and not label)
+    text = decoded.unicode_markup or ""
     return storable(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 

@@ -12,7 +12,7 @@ _WROTE = (
     r"pisze|napsal|yazdı|пишет|написал|写道|寫道|书写|書きました|のメール|작성|đã viết|menulis"
 )
 _ATTRIBUTION = re.compile(
-    rf"(?:{_WROTE})(?:[^:：]{{0,120}}[:：]| ?-{{2,}})$"
+    rf"(?:{_WROTE})(?:(?:[^:：]|:(?=\d\d)){{0,120}}[:：]| ?-{{2,}})$"
     r"|^\W{0,3}(?:\w{2,3}, )?\d.{6,150}@[^ ]{3,100}> ?[:：]$|^quoting .*@.*:$"
     # In any language: a year, a time and an address.
     r"|^(?=.*\d{4})(?=.*\d[:.]\d\d)(?=.*@[^ ]{3,100}>).*[:：]$",
@@ -79,7 +79,8 @@ def header_block(lines: list[str], index: int) -> dict[str, str] | None:
             fields[last] += f" {line[:MAX_MARKER_CHARS]}"
     # "From: Leeds, To: York, Date: 3 May" is a customer's own list.
     details = " ".join(fields.values())
-    return fields if _is_whole(fields) and ("@" in details or _TIME.search(details)) else None
+    is_mail = "@" in details or _TIME.search(details) or {"date", "to", "subject"} <= fields.keys()
+    return fields if is_mail and _is_whole(fields) else None
 
 
 def _is_whole(fields: dict[str, str]) -> bool:
@@ -100,7 +101,7 @@ def attribution_start(lines: list[str], end: int) -> int | None:
             break
         if not is_attribution(f"{line} {below}"):
             continue
-        if _STARTS_ATTRIBUTION.search(line):
+        if _STARTS_ATTRIBUTION.search(line) and not line.startswith(("于", "於")):
             return above
         if start is None or _continues_into(line, below):
             start = above
@@ -111,6 +112,6 @@ def _continues_into(line: str, below: str) -> bool:
     """Whether a line holds the name, address or time that the attribution below it lacks."""
     return bool(
         (_TIME.search(line) and re.search(r"\d{4}", line) and not _TIME.search(below))
-        or (re.search("@.*>|<$", line) and not re.search("<.*@", below))
+        or (re.search("@.*[>)]|<$", line) and not re.search("[<(].*@", below))
         or (below.startswith("<") and not line.endswith(_ENDS_SENTENCE))
     )

@@ -24,6 +24,7 @@ MAX_HEADER_BYTES = 300_000  # in all parts together
 # Of one mail's plain and HTML parts together. The original keeps the rest.
 MAX_TEXT_BYTES = 2_000_000
 
+_TEXT_SUFFIXES = (".txt", ".htm", ".html")
 _GATEWAY_TEXT = re.compile(r"te?xt[-_]?\d*\.txt", re.I)
 _UNSAFE_IN_NAME = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
@@ -152,7 +153,7 @@ class Contents:
         return text if text.strip() else "\n\n".join(self._stand_ins())
 
     def _stand_ins(self) -> Iterator[str]:
-        """Phones and gateways give a name even to the message itself."""
+        """With no other text, a text file is the message."""
         for part, file in self._named_texts:
             if not part.is_attachment or _GATEWAY_TEXT.fullmatch(file.name):
                 self.files.remove(file)
@@ -166,7 +167,9 @@ class Contents:
         name = self._name(part)
         # A multipart that has no parts lost its boundary; its text is all there is.
         readable = kind in ("text/plain", "text/html") or kind.startswith("multipart/")
-        if readable and not part.is_attachment and (not name or part.depth == 0):
+        # Phones and gateways give a name even to the message itself.
+        is_unnamed = not name or part.depth == 0 or _GATEWAY_TEXT.fullmatch(name)
+        if readable and is_unnamed and not part.is_attachment:
             return self._text(part)
         if smime.is_whole_mail(kind, name) and (signed := smime.signed_content(part.content)):
             self.signatures += 1
@@ -174,7 +177,7 @@ class Contents:
                 raise Unreadable("TOO_COMPLEX")
             return self._read(read_tree(signed, inside=part))
         file = self._file(part, name)
-        if readable and (not part.is_attachment or file.name.lower().endswith(".txt")):
+        if readable and (not part.is_attachment or file.name.lower().endswith(_TEXT_SUFFIXES)):
             self._named_texts.append((part, file))
         return ""
 

@@ -3,25 +3,27 @@
 import re
 
 _OPENING_CHARS = 600
-_AUTO_REPLY = (
+_RESPONDER = (
     r"auto(?:matic|mated)?[ -]?(?:reply|replied|response|responder|answer)|"
-    r"out[ -]of[ -](?:the )?office|ooo|"
-    r"on (?:annual |maternity |parental )?(?:leave|vacation|holiday)|"
-    r"(?:vacation|holiday|away|absence) (?:reply|response|notice|message)|away|absen(?:t|ce)|"
-    r"automatische antwort|abwesen\w+|nicht im büro|réponse automatique|"
-    r"respuesta automática|fuera de la oficina|ausen\w+|risposta automatica|fuori ufficio|"
-    r"resposta automática|automatisch antwoord|afwezig\w*|automatiskt? svar|autosvar|"
+    r"(?:out of (?:the )?office|vacation|holiday|away|absence) (?:auto ?reply|reply|response)|"
+    r"automatische antwort|abwesenheits?\w+|réponse automatique|respuesta automática|"
+    r"risposta automatica|resposta automática|automatisch antwoord|automatiskt? svar|autosvar|"
     r"automaattinen vastaus|odpowiedź automatyczna|автоматический ответ|автоответ|"
     r"(?:qq ?邮箱|假期|休假|外出|系统)?自[动動](?:回复|答复|回覆|答覆|回復|回信|返信|応答)|"
-    r"不在(?:办公室|辦公室|通知)?|(?:休假|外出|出差)(?:通知|中)?|자동 ?(?:회신|응답|답장)|부재중"
+    r"자동 ?(?:회신|응답|답장)"
+)
+# People also begin a subject with these, to say when they cannot take a parcel.
+_ABSENCE = (
+    r"out[ -]of[ -](?:the )?office|ooo|(?:on )?(?:\w+ leave|vacation|holiday)|away|absen(?:t|ce)|"
+    r"abwesend|nicht im büro|fuera de la oficina|ausen\w+|fuori ufficio|afwezig\w*|"
+    r"不在|休假|外出|出差|부재중"
 )
 _LABEL = re.compile(
-    rf"^(?:\[ext\w*\] ?)?[\[【(（*]* ?(?:{_AUTO_REPLY})(?![a-z])"
-    rf"|(?:[\[【(（]| [-–] )(?:{_AUTO_REPLY})[\]】)）]?$|^auto: .* is out of the office",
+    rf"^(?:\[ext\w*\] ?)?[\[【(（*]* ?(?:(?P<responder>{_RESPONDER})|{_ABSENCE})(?![a-z])"
+    rf"|(?:[\[【(（]| [-–] )(?:{_RESPONDER}|{_ABSENCE})[\]】)）]?$|^auto: .* is out of the office",
     re.I,
 )
 _ANSWERS = re.compile(r"(?<![a-z])(?:re|aw|was|回复|答复|回覆) ?[:：]", re.I)
-_ENDS_LABEL = re.compile(r" ?(?:[:：\]】)）*]|$)")
 _SAYS_AUTOMATIC = re.compile(
     r"^\W{0,5}(?:this (?:e-?mail |message )?is an? auto(?:matic|mated|-generated)?[ -]?"
     r"(?:reply|response|acknowledge?ment)\b|"
@@ -39,10 +41,11 @@ _ABSENT = re.compile(
     re.I,
 )
 _ACKNOWLEDGES = re.compile(
-    r"\b(?:do not|don.t) (?:reply|respond)|\bthank(?:s| you) for your (?:e?-?mail|message)|"
-    r"\b(?:have|has been|was) received|\bwe (?:have )?received your|\bget back to you|"
-    r"\bwill (?:reply|respond|answer)|(?:[邮郵]件|[来來]信)[^。\n]{0,4}收到|收到[您你]的[来來邮郵]|"
-    r"[请請]勿(?:直接)?回[复覆]|[尽盡]快[^。\n]{0,4}回[复覆]",
+    r"\b(?:do not|don.t) (?:reply|respond) to|\bwe (?:have )?received your|\bget back to you|"
+    r"\byour (?:e?-?mail|message|request) (?:has been|was) received|"
+    r"\b(?:i|we|and) will (?:reply|respond|answer)|"
+    r"(?:[邮郵]件|[来來]信)[^。\n]{0,4}收到|收到[您你]的[来來邮郵]|[请請]勿(?:直接)?回[复覆]|"
+    r"[会會将將][^。\n]{0,8}(?:回[复覆]|[处處]理)|[给給][您你]回[复覆]",
     re.I,
 )
 _REDIRECTS = re.compile(
@@ -53,7 +56,8 @@ _REDIRECTS = re.compile(
 _WANTS_SOMETHING = re.compile(
     r"\?(?!\w+=)|？|\bi (?:want|need|would like|asked|ordered|bought|paid|demand)\b|\bi.d like\b|"
     r"\b(?:my|the) (?:\w+ )?(?:order|parcel|package|delivery|refund|money|question|problem)\b|"
-    r"\b(?:please|kindly|to) (?:hold|deliver|refund|cancel|replace|ship|postpone|leave it)\b|"
+    r"\bplease,? (?!contact|call|phone|e-?mail|write|reach|note|direct|forward|re-?send|expect|"
+    r"allow|do not|don.t|get in touch|feel|be |use|visit|see|refer|send (?:\w+ ){1,3}to )\w|"
     r"\b(?:a|real) (?:person|human)\b|\b(?-i:[A-Z]{1,3}\d{4,})\b|"
     r"\bmeine?n? (?:bestellung|paket|lieferung)|\bm(?:a commande|on colis|i pedido)|"
     r"[吗嗎]|怎[么麼]|我(?:要|想)|人工|真人|我的(?:订单|訂單|包裹|快递|问题)|"
@@ -63,41 +67,48 @@ _WANTS_SOMETHING = re.compile(
 _RECEIPT_LABEL = re.compile(r"(?:read|not read|gelesen|已读|已讀|已读回执|阅读回执) ?[:：]", re.I)
 _RECEIPT = re.compile(
     r"\bwas (?:read|displayed|deleted without)|\bwurde .{0,80}gelesen|"
-    r"[邮郵]件.{0,200}(?:[阅閱][读讀]|已[读讀]|打开|顯示|显示)",
+    r"\d[:：]\d\d.{0,200}(?:[阅閱][读讀]|已[读讀]|打开|顯示|显示)|收条|回执|回條",
     re.I | re.S,
 )
 _REFUSAL = re.compile(
-    r"\b(?:message|e-?mail|mail|post(?:ing)?|sms|mms|text|fax)\b[^\n]{0,100}"
-    r"(?:\b(?:could ?n.?t|could not|can ?not|was ?n.?t|was not|has not been|not) (?:be )?"
-    r"(?:delivered|sent|posted|accepted)|\b(?:was|been|is being|is) (?:automatically )?"
-    r"(?:rejected|refused|blocked|held|undeliverable)|\bawaits moderator)|"
+    r"\b(?:message|e-?mail|mail|post(?:ing)?|sms|mms|text|fax)"
+    r"(?: (?:that )?you sent)?(?: (?:to|for) (?:the )?\S{1,100}(?: list)?)? "
+    r"(?:(?:could ?n.?t|could not|can ?not|was ?n.?t|was not|has not been|not) (?:be )?"
+    r"(?:delivered|sent|posted|accepted)|(?:was|has been|is being|is) (?:automatically )?"
+    r"(?:rejected|refused|blocked|held|undeliverable)|awaits moderator)|"
     r"\b(?:unable|failed) to deliver (?:your|the) (?:message|e-?mail|mail)|"
-    r"\bnot (?:allowed|permitted|authori[sz]ed) to (?:post|send)|"
-    r"\bonly (?:\w+ )?(?:subscribers|members)"
-    r" (?:may|can) post|\b(?:no such|unknown|invalid) (?:user|recipient|subscriber|mailbox)|"
-    r"\b(?:user|recipient) unknown|\bmailbox (?:is )?(?:full|unavailable)|"
-    r"(?:[邮郵]件|短信)[^。\n]{0,30}(?:(?:无法|無法|未能)(?:送达|送達|投递|发送)|(?:发送|投递)失败|被退回|被拒)",
+    r"\byou are not (?:a (?:member|subscriber) of|(?:allowed|permitted|authori[sz]ed) to post)|"
+    r"\bonly (?:\w+ )?(?:subscribers|members) (?:may|can) post|"
+    r"\b(?:no such|unknown|invalid|no valid) (?:user|recipient|subscriber|mailbox)|"
+    r"\b(?:user|recipient) (?:unknown|failed permanently)|\bmailbox (?:is )?(?:full|unavailable)|"
+    r"[您你](?:发送|發送)?的(?:[邮郵]件|短信)[!-~ ]{0,100}"
+    r"(?:(?:无法|無法|未能)(?:送达|送達|投递|发送)|(?:发送|投递)失败|被退回|被拒)",
     re.I,
 )
-_SMTP_CODE = re.compile(r"(?<![\w.$€£¥])(?:55[0-4]|5\.[0-7]\.\d{1,2})(?![\w.])")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y)\b|我(?!们)")
-_REACTION = re.compile(r"\[\w{2,20}\]\s[^\n]{1,120} reacted to your message:")
+_REACTION = re.compile(r"[^\n]{1,140} reacted to your message:")
 
 
 def is_auto_reply(subject: str, text: str, *, answers: bool, suppresses: bool) -> bool:
     """`answers`: it names an earlier mail. `suppresses`: it asks for no automatic answer."""
     opening = text[:_OPENING_CHARS]
-    labelled, says_so = _LABEL.search(subject[:300]), _SAYS_AUTOMATIC.search(opening[:200])
-    if not (labelled or says_so or suppresses) or _WANTS_SOMETHING.search(text[:5000]):
+    subject = subject[:300]
+    labelled, says_so = _LABEL.search(subject), _SAYS_AUTOMATIC.search(opening[:200])
+    if labelled and suppresses:
+        return True
+    # Responders put words of their own before the subject that they answer.
+    echo = _ANSWERS.search(subject, labelled.end() if labelled and not labelled.start() else 0)
+    prefixed = bool(echo and echo.start() and subject[0] not in "[【")
+    if not (labelled or says_so or suppresses or prefixed) or _WANTS_SOMETHING.search(text[:5000]):
         return False
     absent, acknowledges = _ABSENT.search(opening), _ACKNOWLEDGES.search(opening)
     if not labelled:
         return bool(absent or (says_so and acknowledges))
-    if says_so or suppresses or answers or _ANSWERS.search(subject.replace(labelled[0], "", 1)):
+    if says_so or answers or echo:
         return True
+    if labelled["responder"]:
+        return bool(absent or acknowledges or not text)
     # A new mail called "Away next week" is a person's, unless all of it reads as a notice.
-    if _ENDS_LABEL.match(subject, labelled.end()):
-        return bool(absent or acknowledges)
     return bool(absent and (acknowledges or _REDIRECTS.search(opening)))
 
 
@@ -108,9 +119,7 @@ def is_read_receipt(subject: str, text: str) -> bool:
 def is_refusal(subject: str, text: str, *, from_a_server: bool) -> bool:
     """A gateway or a list server says that our mail went nowhere."""
     opening = text[:_OPENING_CHARS]
-    if not from_a_server and not _SMTP_CODE.search(opening):
-        return False
-    if not _REFUSAL.search(f"{subject[:300]}\n{opening}"):
+    if not _REFUSAL.search(f"{subject[:300]}\n{opening}" if from_a_server else opening):
         return False
     personal = _FIRST_PERSON.search(opening), _WANTS_SOMETHING.search(opening)
     # Servers say "I" or put a question too, but not both.

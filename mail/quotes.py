@@ -19,6 +19,7 @@ from mail.markers import (
 )
 
 _CONTEXT_LINES = 3
+_SHORT_MAIL_CHARS = 150
 
 _QUOTED = re.compile(r" {0,3}[>＞](?![=<]|\d+(?:\.\d+)? ?[a-z%天个])")
 _MAY_ANNOUNCE = re.compile(r"[:：|]|[-_=—*]{2}|原始|转发|轉寄|転送|message|nachricht", re.I)
@@ -38,6 +39,12 @@ _POINTS_AT_HISTORY = re.compile(
     r"\b(?:filled (?:in|out|it|them)|highlighted|interleaved)\b|\bsiehe unten|\bci-dessous|"
     r"(?:回复|回覆|答复|答覆|回答|答案|填|写|寫)[^。\n]{0,8}(?:见下|見下|在下|如下|原文|原[邮郵]件)|"
     r"[见見]下[文方面]|[红紅蓝藍]色?字|[标標][红紅注]|[问問][题題]的?(?:[后後]|下[面方]|旁)",
+    re.I,
+)
+# In a mail too short to hold the answers itself, merely speaking of them points there too.
+_SPEAKS_OF_ANSWERS = re.compile(
+    r"(?<!your )(?<!for the )\b(?:answer(?:s|ed)|replies|responses|notes|comments|completed)\b|"
+    r"(?<!mail )(?<!message )\bbelow\b|(?<![您你]的)(?<!谢谢)(?:回答|答案|填[好写寫])|下[面方]",
     re.I,
 )
 _ANSWERED_QUESTION = re.compile(r"[?？] *[^\s?？\"”)）>][^?？]{0,60}(?<![.!。！:：,，])$")
@@ -113,6 +120,14 @@ def is_typed_into(text: str, sent: str) -> bool:
     return "".join(pieces) not in said and 2 * sum(each in said for each in pieces) >= len(pieces)
 
 
+def without_echo(text: str, sent: str) -> str:
+    """Fold a closing `>` block that no client announced, if it only repeats what we sent."""
+    *own, (quoted, last) = _blocks(text.split("\n"))
+    if own and quoted and _NOT_COMPARED.sub("", "".join(last)) in _NOT_COMPARED.sub("", sent):
+        return _tidy([line for _, block in own for line in block])
+    return text
+
+
 def _lines(text: str) -> list[str]:
     plain = _DIRECTION_MARK.sub("", _HARD_SPACE.sub(" ", text))
     return [line.rstrip() for line in plain.split("\n")]
@@ -159,14 +174,18 @@ def _is_pasted(lines: list[str], start: int, fields: dict[str, str], thread: Thr
 
 
 def _has_answers(own: list[str], history: list[str]) -> bool:
-    if _POINTS_AT_HISTORY.search("\n".join(own)):
+    words = "\n".join(own).strip()
+    is_short = len(words.encode()) <= _SHORT_MAIL_CHARS
+    if _POINTS_AT_HISTORY.search(words) or (is_short and _SPEAKS_OF_ANSWERS.search(words)):
         return True
-    # "Which order is it? B8820", as opposed to a sentence that is wrapped onto the next line.
     body = [line[:MAX_MARKER_CHARS] for line in history[:60] if "://" not in line]
-    return any(
-        _ANSWERED_QUESTION.search(line) and not after[:1].islower()
-        for line, after in pairwise([*body, ""])
-    )
+    pairs = list(pairwise([*body, ""]))
+    # "Which order is it? B8820", as opposed to a sentence that is wrapped onto the next line.
+    if any(_ANSWERED_QUESTION.search(line) and not after[:1].islower() for line, after in pairs):
+        return True
+    # Or answers on the next line. One alone could be our own signature.
+    under = (after for line, after in pairs if line.endswith(("?", "？")))
+    return sum(bool(re.fullmatch(r"[^?？]{0,40}\w", after)) for after in under) > 1
 
 
 def _without_marked_history(lines: list[str], thread: Thread) -> list[str]:
@@ -184,7 +203,9 @@ def _without_marked_history(lines: list[str], thread: Thread) -> list[str]:
         # Apple Mail puts the attribution inside the quote.
         heading = " ".join(kept[start:]) if start is not None else _heading_of(block)
         if heading:
-            in_history = not thread.is_third_party(heading)
+            before = "".join(kept[max(start - 2, 0) : start]) if start else ""
+            introduced = before.endswith(_COLONS) and "@" not in heading
+            in_history = not (introduced or thread.is_third_party(heading))
         # People also use the mark for a list or an indent, which no client announces.
         own_list = not heading and end is not None and kept[end].endswith(_COLONS)
         if own_list or not in_history:

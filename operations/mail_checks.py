@@ -40,10 +40,8 @@ def check_mailboxes() -> list[Check]:
 
 def check_connectors() -> list[Check]:
     checks = []
-    for row in (
-        *Connector.objects.filter(enabled=True),
-        *Subscription.objects.filter(enabled=True),
-    ):
+    rows: list[Connector | Subscription] = [*Connector.objects.all(), *Subscription.objects.all()]
+    for row in (row for row in rows if row.enabled):
         try:
             checks.append(_connector(row) if isinstance(row, Connector) else _subscription(row))
         except Trouble as trouble:

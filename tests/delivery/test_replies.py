@@ -244,3 +244,8 @@ def test_answers_typed_into_our_reply_are_shown(agent, question, sender, postbox
 
     assert answer("Tell us the size. Tell\nus the colour.") == "Done."
     assert "Large." in answer("Tell us the size. Large.\nTell us the colour. Green.")
+    for quoted, shown in (("Tell us the size.", "Done."), ("A cable", "Done.\n> A cable")):
+        mail = deliver(
+            sender, body=f"Done.\n> {quoted}", in_reply_to=postbox.mails[0]["Message-ID"]
+        )
+        assert mail.message.body == shown
