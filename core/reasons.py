@@ -36,6 +36,10 @@ class Wording:
     def __call__(self, *value: object, **values: object) -> Reason:
         return read_reason({"code": self.code, "values": values or list(value), "text": ""})
 
+    def __mod__(self, values: object) -> Reason:
+        """As for a translated string, for a message that is chosen before its values are known."""
+        return self(**values) if isinstance(values, dict) else self(values)
+
 
 def read_reason(stored: Mapping[str, Any]) -> Reason:
     """If the code or its placeholders have gone since, the text that was stored with it."""
@@ -51,7 +55,7 @@ def read_reason(stored: Mapping[str, Any]) -> Reason:
     return reason
 
 
-class ReasonField(models.TextField):  # type: ignore[type-arg]
+class ReasonField(models.TextField):
     """Holds a Reason, or a plain text such as the first release stored."""
 
     def get_prep_value(self, value: Any) -> Any:

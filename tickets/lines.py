@@ -4,14 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from checks.facts import LineFacts, OrderFacts
 from core.errors import Invalid
 from core.inputs import clean_line
 from core.money import to_major, to_minor
 from core.text.folding import fold
 from shop.wording import lines_in
+from tickets import reasons
 
 MAX_LINES = 100
 MAX_TITLE_CHARS = 2000
@@ -73,9 +72,9 @@ def choose_lines(order: OrderFacts, wanted: object) -> tuple[Line, ...]:
     if not wanted:
         return ()
     if not isinstance(wanted, list | tuple) or not all(isinstance(w, Mapping) for w in wanted):
-        raise _misfit(_("Give each line as its SKU or title, and a quantity."))
+        raise _misfit(reasons.BAD_LINE())
     if len(wanted) > MAX_LINES:
-        raise _misfit(_("Choose at most %d lines.") % MAX_LINES)
+        raise _misfit(reasons.TOO_MANY_LINES % MAX_LINES)
     bought = lines_of(order)
     counts: dict[Line, int] = {}
     for each in wanted:
@@ -106,16 +105,16 @@ def _named(order: OrderFacts, bought: Sequence[Line], title: str, sku: str) -> L
         found = [line for line in found if (_plain(line.title), _plain(line.sku)) == exact] or found
     values = {"order": order.number, "line": (title or sku)[:80]}
     if not found:
-        raise _misfit(_("%(order)s has no line “%(line)s”.") % values)
+        raise _misfit(reasons.NO_SUCH_LINE % values)
     if len(found) > 1:
-        detail = _("%(order)s has several lines “%(line)s”. Give both the SKU and the title.")
+        detail = reasons.AMBIGUOUS_LINE
         raise _misfit(detail % values)
     return found[0]
 
 
 def _part_of(order: OrderFacts, line: Line, quantity: int) -> Line:
     if quantity > line.quantity:
-        raise _misfit(_("%(order)s has only %(line)s.") % {"order": order.number, "line": line})
+        raise _misfit(reasons.QUANTITY_TOO_HIGH % {"order": order.number, "line": line})
     amount = None if line.amount is None else line.amount * quantity // line.quantity
     return replace(line, quantity=quantity, amount=amount)
 
@@ -123,7 +122,7 @@ def _part_of(order: OrderFacts, line: Line, quantity: int) -> Line:
 def _quantity(given: object) -> int:
     text = "1" if given is None else str(given).strip()
     if not (text.isdecimal() and len(text) < 10 and int(text)):
-        raise _misfit(_("A quantity is a whole number, 1 or more."))
+        raise _misfit(reasons.BAD_QUANTITY())
     return int(text)
 
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-from django.utils.translation import gettext as _
-
 from checks.facts import Deed, Fulfilment, OrderFacts
+from tickets import reasons
 from tickets.choices import ActionKind
 
 _LEFT = (Fulfilment.PARTLY_SHIPPED, Fulfilment.SHIPPED, Fulfilment.DELIVERED, Fulfilment.RETURNED)
@@ -21,15 +20,15 @@ def ruled_out(kind: str, order: OrderFacts, deeds: Iterable[Deed] = ()) -> str:
     """Why this can't be done to the order, or nothing if it can."""
     state = _state(order, deeds)
     if state == Fulfilment.CANCELLED and kind in (*_BEFORE_SHIPPING, *_AFTER_SHIPPING):
-        reason = _("%s is cancelled, so only its money can still be given back.")
+        reason = reasons.ORDER_CANCELLED
     elif state in _LEFT and kind == ActionKind.CANCEL:
-        reason = _("%s has shipped, so it can't be cancelled. Offer a return instead.")
+        reason = reasons.TOO_LATE_TO_CANCEL
     elif state in _LEFT and kind == ActionKind.CHANGE_ADDRESS:
-        reason = _("%s has shipped, so its address can't be changed.")
+        reason = reasons.TOO_LATE_TO_REDIRECT
     elif state == Fulfilment.UNFULFILLED and kind in _AFTER_SHIPPING:
-        reason = _("%s hasn't shipped yet, so nothing can be sent again or returned.")
+        reason = reasons.NOT_SHIPPED
     elif state == Fulfilment.RETURNED and kind == ActionKind.RETURN:
-        reason = _("%s has already been returned.")
+        reason = reasons.ALREADY_RETURNED
     else:
         return ""
     return reason % order.number

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from checks.facts import Deed, Facts, Fulfilment, OrderFacts
 from checks.findings import Finding
 from core.errors import Invalid
 from core.inputs import clean_choice, clean_text
 from core.money import format_money, to_major, to_minor
+from tickets import reasons
 from tickets.addresses import one_line, read_address, was_given
 from tickets.choices import APPROVABLE_KINDS, ActionKind
 from tickets.lines import Line, choose_lines, lines_named_in, list_lines, worth
@@ -82,11 +81,11 @@ def read_proposals(steps: Iterable[Step], facts: Facts) -> list[Proposal]:
     proposals: list[Proposal] = []
     for step in steps:
         if len(proposals) == MAX_ACTIONS:
-            raise _misfit("actions", _("One approval holds at most %d actions.") % MAX_ACTIONS)
+            raise _misfit("actions", reasons.TOO_MANY_ACTIONS % MAX_ACTIONS)
         try:
             proposal = read_proposal(step["kind"], step.get("proposal"), facts)
             if proposal in proposals:
-                raise _misfit("actions", _("The same action is listed twice."))
+                raise _misfit("actions", reasons.ACTION_TWICE())
         except Invalid as refusal:
             refusal.extra["action_index"] = len(proposals)
             raise
@@ -116,7 +115,7 @@ def read_proposal(kind: str, proposal: Mapping[str, Any] | None, facts: Facts) -
     if kind in (ActionKind.REFUND, ActionKind.COMPENSATE):
         fields["amount"] = amount_within(order, given, fields.get("lines", ()))
     if kind == ActionKind.CANCEL and raw.get("lines"):
-        raise _misfit("lines", _("A cancellation is of the whole order. Refund the lines instead."))
+        raise _misfit("lines", reasons.PARTIAL_CANCELLATION())
     return Proposal(kind, order.number, currency=order.currency, **fields)
 
 
@@ -143,12 +142,12 @@ def address_in(proposal: Mapping[str, Any] | None) -> dict[str, str]:
 
 def own_order(number: str, facts: Facts) -> OrderFacts:
     if not number:
-        raise _misfit("order", _("Name the order."))
+        raise _misfit("order", reasons.ORDER_MISSING())
     order = facts.order(number)
     if order is None:
-        raise _misfit("order", _("This customer has no order %s.") % number[:64])
+        raise _misfit("order", reasons.NO_SUCH_ORDER % number[:64])
     if facts.order_numbers.count(order.number) > 1 and order.number != facts.ticket_order:
-        detail = _("Two stores have an order %s for this customer. Link one to the ticket first.")
+        detail = reasons.AMBIGUOUS_ORDER
         raise _misfit("order", detail % order.number)
     return order
 
@@ -157,18 +156,18 @@ def amount_within(order: OrderFacts, given: Mapping[str, str], lines: Iterable[L
     """The amount given, or else what the lines cost."""
     cost = worth(lines)
     if not given["amount"] and cost is None:
-        unknown = _("What these lines cost is unknown. Name the amount.")
-        raise _misfit("amount", unknown if lines else _("Name the amount."))
+        unknown = reasons.LINES_UNPRICED()
+        raise _misfit("amount", unknown if lines else reasons.AMOUNT_MISSING())
     if given["currency"].upper() not in ("", order.currency):
-        raise _misfit("currency", _("The order was paid in %s.") % order.currency)
+        raise _misfit("currency", reasons.OTHER_CURRENCY % order.currency)
     amount = to_minor(given["amount"], order.currency) if given["amount"] else cost or 0
     if cost is not None and amount > cost:
-        detail = _("These lines cost %s. Refund anything more as an action of its own.")
+        detail = reasons.OVER_THE_LINES
         raise _misfit("amount", detail % format_money(cost, order.currency))
     if amount == 0:
-        raise _misfit("amount", _("The amount must be more than zero."))
+        raise _misfit("amount", reasons.ZERO_AMOUNT())
     if amount > order.refundable:
-        detail = _("Only %(left)s is left to refund on %(order)s.")
+        detail = reasons.OVER_WHAT_IS_LEFT
         left = format_money(order.refundable, order.currency)
         raise _misfit("amount", detail % {"left": left, "order": order.number})
     return amount
@@ -190,9 +189,9 @@ def _goods(order: OrderFacts, lines: tuple[Line, ...], item: str) -> dict[str, A
 def _address(raw: Mapping[str, Any], text: str, *, required: bool) -> dict[str, Any]:
     fields = address_in(raw)
     if fields and "line1" not in fields:
-        raise _misfit("address", _("The address needs its street."))
+        raise _misfit("address", reasons.STREET_MISSING())
     if required and not (fields or text):
-        raise _misfit("address", _("An address change needs the new address."))
+        raise _misfit("address", reasons.ADDRESS_MISSING())
     return {"address": one_line(fields) or text, "address_fields": fields}
 
 
@@ -208,9 +207,9 @@ def _after(proposal: Proposal, facts: Facts) -> Facts:
 def _coupon(given: Mapping[str, str], facts: Facts) -> Proposal:
     coupon = facts.coupon(given["coupon"])
     if coupon is None:
-        raise _misfit("coupon", _("This customer can't be given coupon %s.") % given["coupon"][:64])
+        raise _misfit("coupon", reasons.NO_SUCH_COUPON % given["coupon"][:64])
     if given["amount"] and to_minor(given["amount"], coupon.currency) != coupon.amount:
-        raise _misfit("amount", _("A coupon has its own value. Give a coupon or an amount."))
+        raise _misfit("amount", reasons.COUPON_WITH_AMOUNT())
     order = own_order(given["order"], facts).number if given["order"] else ""
     return Proposal("compensate", order, coupon.amount, coupon.currency, coupon.code)
 

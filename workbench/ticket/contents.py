@@ -1,12 +1,13 @@
 """One query that says what a ticket has, so that the screen asks only for what exists."""
 
-from functools import cache
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet, Subquery
 
 from ai_runs.models import Confirmation
 from audit.models import AuditEvent
+from core.database.prepared import prepared
 from tickets.models import Action, Attachment, Note, Ticket
 
 
@@ -22,7 +23,7 @@ class Contents(NamedTuple):
 
 
 def contents_of(ticket: Ticket) -> Contents:
-    [(changes, team, name, email, *has)] = _every_ticket().filter(pk=ticket.pk)
+    [(changes, team, name, email, *has)] = _contents(ticket.pk)
     return Contents(_stamp(ticket, changes), team, name or email, *has)
 
 
@@ -39,14 +40,13 @@ def _changes() -> QuerySet[AuditEvent]:
     return AuditEvent.objects.filter(allowed=True).exclude(name__endswith=".read")
 
 
-@cache
-def _every_ticket() -> QuerySet[Ticket, Any]:
-    """Built once and only ever filtered, because building subqueries costs more than running."""
+@prepared
+def _contents(ticket_id: UUID) -> QuerySet[Ticket, Any]:
     this = OuterRef("pk")
     count = Func("pk", function="count", output_field=IntegerField())
     others = Ticket.objects.filter(customer=OuterRef("customer")).exclude(pk=this)
     parts = (Action, Note, Attachment, Confirmation)
-    return Ticket.objects.values_list(
+    return Ticket.objects.filter(pk=ticket_id).values_list(
         Subquery(_changes().filter(ticket_id=this).values(count=count)),
         *("team__name", "assignee__name", "assignee__email"),
         Exists(others),

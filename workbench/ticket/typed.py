@@ -1,11 +1,15 @@
 """Typed text is kept on the server, for its author only, until it is sent."""
 
 from typing import Any
+from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import User
+from core.database.prepared import prepared_objects
 from core.errors import TooLarge
+from desk.auto_send import note_typing
 from desk.lifecycle import refuse_if_erased
 from tickets.models import Ticket
 from workbench.models import TypedText
@@ -15,15 +19,21 @@ MAX_KEPT_CHARS = 200_000
 
 
 def load(user: User, ticket: Ticket) -> Composer:
-    kept = TypedText.objects.filter(ticket_id=ticket.pk, user_id=user.pk)
-    stored = (Composer(**values) for values in kept.values_list("values", flat=True))
+    stored = (Composer(**kept.values) for kept in _kept(ticket.pk, user.pk))
     return next(stored, Composer()).without_draft().as_saved()
+
+
+@prepared_objects(TypedText)
+def _kept(ticket_id: UUID, user_id: int) -> QuerySet[TypedText]:
+    return TypedText.objects.filter(ticket_id=ticket_id, user_id=user_id)
 
 
 def keep(user: User, ticket: Ticket, composer: Composer) -> Composer:
     """Save only what this page changed, so that it never undoes what another tab saved."""
     refuse_if_erased(ticket)
     if changed := composer.unsaved_parts():
+        if composer.edited:
+            note_typing(ticket)
         parts = load(user, ticket).parts() | changed
         _store(user, ticket, {name: part[name] for part in parts.values() for name in part})
     return composer.as_saved()
