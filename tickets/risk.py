@@ -11,7 +11,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 import checks
-from checks.hazards import find_hazards
+from checks.hazards import find_hazards, threatens_a_chargeback
 from checks.secrets import customer_secret
 from core.database.prepared import prepared
 from core.text.folding import fold
@@ -35,6 +35,8 @@ def assess(
     """The risk of `text`. A secret counts only in `newest`, the part not yet answered."""
     rules = sorted(_rules_of(team_id))
     flags = {*known_flags, *(finding.code for finding in find_hazards(text))}
+    if threatens_a_chargeback(text):
+        flags.add(RiskFlag.RISK_WORD.value)
     if rules:
         words = Words(text)
         flags |= {flag for phrase, flag in rules if words.contain(phrase)}

@@ -232,3 +232,26 @@ WONDERING = either(r"""
     (?:good|suitable|safe|recommend\w*|works?) (?:\w+ )?(?:for|on|against)(?: \w+)?,
     (?:to prevent|to avoid|protects? against|protection (?:from|against)|in case of)(?: \w+){0,2}
 """)
+
+# Goods that hold a fire, what is ordinary for them, and what must not burn even beside them.
+MEANT_TO_BURN = either("""
+    fire ?(?:pit|place|bowl|wood)s?, chim[ei]neas?, (?:wood|log)[- ](?:burner|stove)s?, smokers?,
+    (?:charcoal|pellet) \\w+, barbecues?, bbqs?, pizza ovens?, incense, candles?, campfires?
+""")
+AS_FIRES_DO = either(
+    "smok(?:e|es|ing), burn(?:s|ing)?, flames?, soot\\w*, smou?lder\\w*, ignit(?:es|ing)"
+)
+NOT_MEANT_TO_BURN = either(f"""
+    {_BODY}, {_PERSON}, {_CHILD}, cord, cable, plug, batter(?:y|ies), motor, charger,
+    wir(?:es?|ing),
+    electri\\w+, gas, propane, hose, tank, handles?, paint, plastic, rubber, glass, jar, deck, wall,
+    house, room, ceiling, shot, shoot\\w*, flar\\w+, huge, high, control, burst, caught, underneath
+""")
+CHARGEBACK = either(r"""
+    charge[- ]?backs?, charg(?:e|ing) (?:it|this) back,
+    (?:disput|contest|revers)(?:e|ed|ing)? (?:the|this|that|my) (?:\w+ )?(?:charge|payment
+        |transaction)s? (?:with|through|via),
+    disput(?:e|ed|ing) (?:the|this|that) (?:charge|payment),
+    (?:open|fil|rais|start)\w* an? (?:\w+ )?dispute, paypal (?:claim|dispute),
+    (?:bank|card company|card issuer) (?:to |and )(?:\w+ ){0,2}(?:reverse|dispute)
+""")
