@@ -31,6 +31,7 @@ class LineInput(Input):
     sku = CharField(required=False, allow_blank=True, allow_null=True)
     title = CharField(required=False, allow_blank=True, allow_null=True)
     quantity = IntegerField(required=False, allow_null=True, help_text="Default: 1.")
+    amount = CharField(required=False, help_text="As in a draft. The order decides the value.")
 
 
 _ADDRESS = {"type": "object", "properties": {name: {"type": "string"} for name in ADDRESS_FIELDS}}
@@ -54,6 +55,7 @@ class ProposalInput(Input):
     currency = CharField(required=False, allow_blank=True, allow_null=True)
     coupon = CharField(required=False, allow_blank=True, allow_null=True)
     address = AddressField(required=False, allow_blank=True, allow_null=True)
+    address_fields = AddressField(required=False, allow_null=True, help_text="As in a draft.")
     item = CharField(required=False, allow_blank=True, allow_null=True)
     lines = ListField(child=LineInput(), required=False, allow_null=True, max_length=MAX_LINES)
     exchange_for = CharField(required=False, allow_blank=True, allow_null=True)

@@ -19,6 +19,7 @@ SENTENCES = {
     "reply.approved": _("%(who)s approved a reply."),
     "airun.rejected": _("%(who)s rejected the draft."),
     "action.cancelled": _("An approved action was cancelled."),
+    "action.released": _("%(who)s released an action that was on hold."),
     "action.failed": _("An action failed."),
     "action.unknown": _("The outcome of an action is unknown."),
     "action.done_elsewhere": _("%(who)s recorded an action as done elsewhere."),

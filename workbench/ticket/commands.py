@@ -15,10 +15,11 @@ from django.utils.translation import gettext as _
 from ai_runs.models import Decision, RunStatus
 from core.errors import Invalid, NotFound
 from core.inputs import clean_choice, clean_text
-from desk import attachments, customers, retrying, runs, settling, working
+from desk import attachments, customers, holding, retrying, runs, settling, working
 from desk.confirmations import decide
 from tickets.choices import ActionKind
 from tickets.models import Ticket
+from tickets.states import Status
 from workbench.inbox.selection import Selection
 from workbench.pages import SignedIn, go_to, read_id
 from workbench.people import chosen_assignee
@@ -158,7 +159,7 @@ def elsewhere(call: Call) -> None:
         **call.as_seen,
         kind=call.field("kind"),
         reference=call.field("reference"),
-        proposal={"order": call.field("done_order"), "amount": call.field("done_amount")},
+        proposal={name: call.field(f"done_{name}") for name in ("order", "amount", "currency")},
     )
 
 
@@ -168,6 +169,21 @@ def complete(call: Call) -> None:
         action_id=call.id("action_id"),
         reference=call.field("reference"),
     )
+
+
+def release(call: Call) -> HttpResponse | None:
+    # Someone who has begun another reply is not finished with the ticket.
+    url, keep_open = call.next_url(), call.composer.keep_open or call.composer.edited
+    action = holding.release_action(
+        **call.as_seen, action_id=call.id("action_id"), keep_open=keep_open
+    )
+    if action.ticket.status != Status.COMPLETED or call.ticket.status == Status.COMPLETED:
+        return None
+    return call.leave(url, _("Released. %s is done.") % call.ticket)
+
+
+def drop(call: Call) -> None:
+    settling.withdraw_action(**call.on_ticket, action_id=call.id("action_id"))
 
 
 def settle(call: Call) -> None:

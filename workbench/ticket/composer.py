@@ -12,17 +12,24 @@ from desk.approval import Plan
 from desk.confirmations import drafted_plan
 from tickets.choices import ActionKind
 from tickets.models import Action
-from tickets.proposals import given_fields
 from workbench.pages import read_id
+from workbench.ticket.action_fields import (
+    Fields,
+    as_fields,
+    as_step,
+    is_action_field,
+    join_actions,
+    split_actions,
+)
 
-PROPOSAL_INPUTS = ("order", "amount", "coupon", "address", "item")
-_TEXTS = ("body", "action", "run", "offered", "note", "saved")
+_TEXTS = ("body", "run", "offered", "note", "saved")
 _REPLY_FIELDS = ("body", "action", "proposal", "run", "offered")
 
 
 @dataclass(frozen=True)
 class Composer:
     body: str = ""
+    # The first action's kind, and every other field of every action.
     action: str = ActionKind.REPLY.value
     proposal: dict[str, str] = field(default_factory=dict)
     # The draft that the text started from, and a digest of the reply as it was offered.
@@ -38,12 +45,16 @@ class Composer:
     @classmethod
     def read(cls, data: QueryDict) -> Self:
         texts = {name: _typed(data.get(name, "")) for name in _TEXTS}
+        actions = {_typed(name): _typed(data[name]) for name in data if is_action_field(name)}
         return cls(
-            **texts | {"action": texts["action"] or ActionKind.REPLY.value},
-            proposal={name: _typed(data[name]) for name in PROPOSAL_INPUTS if data.get(name)},
+            **texts | join_actions(split_actions(actions)),
             attachments=[str(read_id(each, field="files")) for each in data.getlist("files")],
             keep_open="keep_open" in data,
         )
+
+    @property
+    def actions(self) -> list[Fields]:
+        return split_actions({"action": self.action} | self.proposal)
 
     @property
     def edited(self) -> bool:
@@ -97,28 +108,24 @@ class Composer:
 
     def reusing(self, reply: Action) -> Self:
         """With an approved reply that never left, to be corrected and approved again."""
-        deed = reply.depends_on
-        plan = Plan(body=reply.payload.get("body", ""))
-        if deed and deed.status == Action.Status.CANCELLED:
-            plan = replace(plan, action=deed.kind, proposal=deed.payload)
+        stopped = [each for each in reply.earlier if each.status == Action.Status.CANCELLED]
+        steps = [{"kind": each.kind, "proposal": each.payload} for each in stopped]
+        plan = Plan(body=reply.payload.get("body", ""), actions=steps)
         files = [str(each.pk) for each in reply.attachments.filter(message=None)]
         return replace(self._holding(plan), offered="", attachments=files)
 
     def plan(self, *, override_reason: str = "") -> Plan:
         return Plan(
             body=self.body,
-            action=self.action,
-            proposal=self.proposal,
+            actions=[as_step(each) for each in self.actions],
             keep_open=self.keep_open,
             override_reason=override_reason,
             attachment_ids=[read_id(each, field="files") for each in self.attachments],
         )
 
     def _holding(self, plan: Plan, run: str = "") -> Self:
-        given = given_fields(plan.proposal)
-        # A text field holds one line.
-        proposal = {name: " ".join(given[name].split()) for name in PROPOSAL_INPUTS if given[name]}
-        return replace(self, body=plan.body, action=plan.action, proposal=proposal, run=run)
+        actions = join_actions([as_fields(step) for step in plan.steps])
+        return replace(self, body=plan.body, run=run, **actions)
 
     def _digest(self) -> str:
         if self.action == ActionKind.REPLY and not self.body.strip() and not self.run:

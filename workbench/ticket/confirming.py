@@ -10,10 +10,13 @@ from django.utils.translation import gettext as _
 
 from ai_runs.models import Decision
 from audit.trail import denied
+from checks.facts import Facts
 from core.errors import Invalid
 from desk.confirmations import decide
 from desk.replies import approve_reply
 from tickets.choices import ActionKind
+from tickets.models import Message
+from tickets.proposals import Proposal
 from workbench.inbox.selection import Selection
 from workbench.links import ticket_url
 from workbench.pages import go_to, read_id
@@ -46,31 +49,44 @@ def confirm(call: Call) -> HttpResponse:
 
 
 def _second_look(call: Call) -> HttpResponse | None:
-    """Money and goods leave only after a person has seen this very proposal by itself."""
+    """Money and goods leave only after a person has seen these very proposals by themselves."""
     composer, ticket = call.composer, call.ticket
     # Approval refuses a stale version or draft, and the person should hear of that first.
     replaced = composer.run not in ("", str(ticket.active_run_id))
     if composer.action == ActionKind.REPLY or call.seen.version < ticket.version or replaced:
         return None
     review = review_of(call.request.user, ticket, replace(composer, offered=""), None)
-    proposal, obstacle = review.proposal, review.obstacle
+    proposals, obstacle = review.proposals, review.obstacle
     if review.blocked and not call.field("override_reason"):
         obstacle = obstacle or review.findings[0].detail
-    if proposal is None or obstacle:
+    if not proposals or obstacle:
         raise denied(Invalid("NOT_APPROVABLE", obstacle), actor=call.request.user, target=ticket)
-    token = short_digest(proposal)
+    token = short_digest(proposals)
     if call.field("looked_at") == token:
         return None
+    asked = ticket.messages.filter(author=Message.Author.CUSTOMER).values_list("body", flat=True)
+    written = "\n".join(asked) if any(each.address for each in proposals) else ""
     context = {
         "ticket": ticket,
         "url": ticket_url(ticket.pk),
         "selection": Selection.of(call.request.GET),
-        "kind": ActionKind(proposal.kind).label,
         "review": review,
-        "order": review.facts.order(proposal.order),
+        "steps": [
+            (each, ActionKind(each.kind).label, not each.address_is_in(written, review.facts))
+            for each in proposals
+        ],
+        "orders": dict.fromkeys(filter(None, (review.facts.order(p.order) for p in proposals))),
+        "keeps_money": _keeps_money(proposals, review.facts),
         "token": token,
         "override_reason": call.field("override_reason"),
     }
     response = render(call.request, "ticket/dialogs/second_look.html", context)
     response["HX-Retarget"], response["HX-Reswap"] = "#dialog", "innerHTML"
     return response
+
+
+def _keeps_money(proposals: list[Proposal], facts: Facts) -> bool:
+    """Whether a paid order would be cancelled with no refund, which is seldom what is meant."""
+    cancelled = {each.order for each in proposals if each.kind == ActionKind.CANCEL}
+    cancelled -= {each.order for each in proposals if each.amount}
+    return any(order.refundable for order in facts.orders if order.number in cancelled)

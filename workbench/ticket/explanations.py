@@ -44,6 +44,7 @@ FACTS = {"order": _("Order"), "product": _("Product"), "region": _("Region")}
 STOPPED = {
     "WITHDRAWN": _("Undone before it started."),
     "THREAD_CHANGED": _("The customer wrote again or the facts changed, so it was stopped."),
+    "ANSWERED_SINCE": _("A newer reply took its place."),
     "SOURCE_WITHDRAWN": _("A policy that it cited was withdrawn."),
     "AUTHORITY_LOST": _("Its approver may no longer approve it."),
     "ORDER_CHANGED": _("The order has changed, and no longer allows it."),
@@ -93,7 +94,8 @@ def explain_run(run: AIRun) -> Explanation | None:
 
 
 def is_task(action: Action) -> bool:
-    return action.status == ActionStatus.PENDING and action.connector == Action.PERSON
+    waiting = action.status == ActionStatus.PENDING and not action.held
+    return waiting and action.connector == Action.PERSON
 
 
 def in_sandbox(action: Action) -> bool:
@@ -111,6 +113,8 @@ def tone_of(action: Action) -> str:
 
 
 def delivery_label(action: Action) -> object:
+    if action.held:
+        return _("On hold")
     if is_task(action):
         return _("Waiting for a person")
     if action.awaited:
@@ -127,6 +131,8 @@ def delivery_label(action: Action) -> object:
 
 
 def explain_action(action: Action) -> object:
+    if action.held:
+        return _("The customer wrote again, so it waits until someone releases it.")
     if is_task(action):
         return _("No connector does this. Do it yourself, then record its reference.")
     if in_sandbox(action):

@@ -25,6 +25,7 @@ from workbench.ticket.changes import Seen
 from workbench.ticket.composer import Composer
 from workbench.ticket.contents import contents_of
 from workbench.ticket.explanations import explain_run
+from workbench.ticket.held import held_approvals
 from workbench.ticket.marking import marked, quoted_passage
 from workbench.ticket.review import review_of
 from workbench.ticket.timeline import Delivery, Entry, timeline
@@ -76,6 +77,7 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         "risk": badges.risk_badges(ticket.risk_level, tuple(ticket.risk_flags), language),
         "entries": entries,
         "deliveries": deliveries,
+        "held": held_approvals(entry.delivery.action for entry in entries if entry.delivery),
         "busy": drafting or _moving(deliveries),
         "drafting": drafting,
         "draft": draft,
@@ -83,6 +85,7 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         "sources": _sources(cited),
         "explanation": run and explain_run(run),
         "orders": orders,
+        "order_numbers": numbers,
         "earlier": _earlier(user, ticket) if contents.has_other_tickets else [],
         "categories": badges.options(Category, ticket.category, language),
         "priorities": badges.options(Priority, ticket.priority, language),
@@ -167,7 +170,7 @@ def _latest_approval(entries: list[Entry]) -> list[Delivery]:
 
 def _moving(deliveries: list[Delivery]) -> bool:
     """Whether the executor is about to report, so that the page should ask more often."""
-    if any(each.is_task or each.action.error_code for each in deliveries):
+    if any(each.is_task or each.action.held or each.action.error_code for each in deliveries):
         return False
     unfinished = (ActionStatus.PENDING, ActionStatus.RUNNING)
     return any(each.action.status in unfinished for each in deliveries)

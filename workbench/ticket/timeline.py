@@ -9,14 +9,13 @@ from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from ai_runs.models import Confirmation, Decision
-from core.money import format_money
 from tickets.access import parts_of
 from tickets.choices import UNTRUSTED, ActionKind, Trust
 from tickets.models import Action, Attachment, Message, Note, Ticket
 from workbench.ticket import explanations
+from workbench.ticket.action_words import describe
 from workbench.ticket.contents import Contents
 from workbench.ticket.marking import figures_in, marked
-from workbench.ticket.review import describe
 
 
 @dataclass(frozen=True)
@@ -95,9 +94,8 @@ def _message(
 def summary_of(action: Action) -> str:
     if action.kind == ActionKind.REPLY:
         return str(action.payload.get("body", ""))
-    amount = action.amount and format_money(action.amount, action.currency)
-    details = (action.payload[name] for name in ("item", "address") if name in action.payload)
-    return "\n".join([describe(action.kind, action.payload | {"amount": amount}), *details])
+    proposal = action.proposal
+    return f"{describe(proposal)}\n{proposal.address}".strip()
 
 
 def _action(action: Action, files: Sequence[Attachment], order_numbers: Collection[str]) -> Entry:

@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from dataclasses import replace
 from functools import wraps
 from typing import Any
 from uuid import UUID
@@ -18,7 +17,6 @@ from desk.runs import latest_run
 from desk.settling import withdraw_action
 from desk.working import read_ticket
 from tickets.access import access_ticket
-from tickets.choices import ActionKind
 from tickets.models import Ticket
 from workbench import presence
 from workbench.inbox.selection import Selection
@@ -26,12 +24,12 @@ from workbench.links import ticket_url
 from workbench.pages import SignedIn, go_to
 from workbench.stores.freshness import freshness
 from workbench.ticket import typed
+from workbench.ticket.action_forms import with_first_values
 from workbench.ticket.changes import Seen
 from workbench.ticket.commands import Call, Command
 from workbench.ticket.composer import Composer
 from workbench.ticket.contents import stamp_of
 from workbench.ticket.dialogs import DIALOGS
-from workbench.ticket.review import first_proposal
 from workbench.ticket.screen import checked, may_work_on, screen
 
 View = Callable[..., HttpResponse]
@@ -69,8 +67,7 @@ def refresh(request: SignedIn, ticket_id: UUID) -> HttpResponse:
     composer, seen = Composer(), Seen.now(ticket)
     if may_work_on(request.user, ticket):
         composer = Composer.read(request.POST)
-        if composer.action != ActionKind.REPLY and "order" not in request.POST:
-            composer = replace(composer, proposal=first_proposal(ticket, composer.action))
+        composer = with_first_values(ticket, composer, request.POST)
         if "own_text" in request.POST:
             composer = composer.as_own_text()
         if request.POST.get("noted") != str(ticket.version):
@@ -144,9 +141,9 @@ def dialog(request: SignedIn, ticket_id: UUID, name: str) -> HttpResponse:
 def undo(request: SignedIn, ticket_id: UUID, action_id: UUID) -> HttpResponse:
     """Stop an approval and go back to its ticket, with the reply in the composer again."""
     action = withdraw_action(actor=request.user, ticket_id=ticket_id, action_id=action_id)
-    reply = action if action.kind == ActionKind.REPLY else action.dependents.first()
+    reply = [action, *action.later][-1]
     composer = typed.load(request.user, action.ticket)
-    if reply and not composer.edited:
+    if not composer.edited:
         typed.keep(request.user, action.ticket, composer.reusing(reply))
     return go_to(request, ticket_url(ticket_id) + Selection.of(request.GET).query)
 

@@ -39,6 +39,8 @@ function saveSoon(delay = SAVE_AFTER_MS) {
 
 desk.addEventListener("input", ({ target }) => {
   if (!target.closest("#composer") || target.type === "file") return;
+  // A refund of chosen lines is what they cost, until the person types another amount.
+  if (byId(target.dataset.sets)) byId(target.dataset.sets).value = "";
   edits += 1;
   lastEditAt = Date.now();
   byId("saved").textContent = "";

@@ -1,0 +1,31 @@
+"""Approvals that a customer's message has held, as the ticket screen shows them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+from django.utils.translation import gettext as _
+
+from tickets.choices import ActionKind
+from tickets.models import Action
+from workbench.ticket.action_words import describe_all, then_send
+
+
+@dataclass(frozen=True)
+class Held:
+    first: Action
+    summary: str
+    reply: str
+
+
+def held_approvals(actions: Iterable[Action]) -> list[Held]:
+    held = (action for action in actions if action.held)
+    return [_held(list(each)) for _id, each in groupby(held, lambda a: a.approval_event_id)]
+
+
+def _held(actions: list[Action]) -> Held:
+    deeds = [each.proposal for each in actions if each.kind != ActionKind.REPLY]
+    if actions[-1].kind != ActionKind.REPLY:
+        return Held(actions[0], describe_all(deeds), "")
+    summary = then_send(deeds) if deeds else _("Send reply")
+    return Held(actions[0], summary, actions[-1].payload["body"])
