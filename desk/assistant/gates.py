@@ -1,6 +1,8 @@
 """Everything that can stage or commit. It is plain code, run under the ticket's lock."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -11,6 +13,7 @@ from ai_runs.models import AIRun, Decision
 from core.errors import Refusal
 from desk.assistant import previews
 from desk.confirmations import decide, drafted_plan
+from desk.plans import Plan
 from tickets.choices import ActionKind
 from tickets.states import Status
 
@@ -97,7 +100,13 @@ def show(turn: Turn, note: str = "", *, code: str = "", before: Json | None = No
 
 def _repeats_particulars(turn: Turn) -> bool:
     run = previews.staged_run(turn.conversation)
-    return bool(run and phrases.repeats(turn.text, drafted_plan(run).proposal or {}))
+    return bool(run and phrases.repeats(turn.text, _to_repeat(drafted_plan(run))))
+
+
+def _to_repeat(plan: Plan) -> Mapping[str, Any]:
+    """Of several actions, the first that moves money. The preview shows them all."""
+    proposals = [step.get("proposal") or {} for step in plan.steps]
+    return next((each for each in proposals if each.get("amount")), plan.proposal or {})
 
 
 def _submit(turn: Turn, *, confirmed_twice: bool = False) -> Reply:
@@ -114,7 +123,7 @@ def _submit(turn: Turn, *, confirmed_twice: bool = False) -> Reply:
     plan, effect = drafted_plan(run), previews.effect_of(previews.summary_of(run))
     if plan.action != ActionKind.REPLY and not confirmed_twice:
         text = _("%(effect)s. To go ahead, type: confirm %(particulars)s")
-        particulars = " ".join(phrases.particulars(plan.proposal or {}))
+        particulars = " ".join(phrases.particulars(_to_repeat(plan)))
         return Reply(
             Kind.CONFIRM_AGAIN, text % {"effect": effect, "particulars": particulars}, run=run
         )

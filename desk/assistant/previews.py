@@ -17,6 +17,7 @@ from desk.confirmations import drafted_plan
 from desk.runs import run_of
 from knowledge.availability import withdrawn_versions
 from tickets.choices import ActionKind
+from tickets.lines import frozen_lines, list_lines
 from tickets.models import Ticket
 
 _TOKEN = re.compile(r"[A-Za-z\d'’]+|.", re.DOTALL)
@@ -44,6 +45,7 @@ def summary_of(run: AIRun) -> Json:
         "body": plan.body,
         "action": plan.action,
         "proposal": dict(plan.proposal or {}),
+        "actions": plan.steps,
         "amends": str(run.amends_id) if run.amends_id else None,
     }
 
@@ -67,14 +69,20 @@ def describe(run: AIRun, before: Json | None) -> Json:
 def effect_of(summary: Json) -> str:
     if summary["action"] == ActionKind.REPLY:
         return _("Send the reply")
-    given = dict(summary["proposal"])
+    steps = summary.get("actions") or [{"kind": summary["action"], "proposal": summary["proposal"]}]
+    return _("%s, then send the reply") % "; ".join(map(_in_words, steps))
+
+
+def _in_words(step: Json) -> str:
+    given = dict(step["proposal"] or {})
     if "amount" in given:
         currency = given["currency"]
         given["amount"] = format_money(to_minor(given["amount"], currency), currency)
-    named = [given.get(name) for name in ("amount", "coupon", "order", "item", "address")]
-    return _("%(action)s: %(particulars)s, then send the reply") % {
-        "action": ActionKind(summary["action"]).label,
-        "particulars": " · ".join(filter(None, named)),
+    given.setdefault("item", list_lines(frozen_lines(given, given.get("currency", ""))))
+    named = ("amount", "coupon", "order", "item", "exchange_for", "address")
+    return _("%(action)s: %(particulars)s") % {
+        "action": ActionKind(step["kind"]).label,
+        "particulars": " · ".join(filter(None, map(given.get, named))),
     }
 
 

@@ -139,7 +139,7 @@ function restoreView() {
   const focused = view.focus && byId(view.focus);
   if (focused && !dialog.open) {
     focused.focus({ preventScroll: true });
-    focused.setSelectionRange?.(...view.caret);
+    if (Number.isInteger(view.caret[0])) focused.setSelectionRange?.(...view.caret);
   }
   followText();
   scrollTo(0, view.top);
