@@ -7,6 +7,7 @@ A line's field is named after its title and SKU, and holds the quantity.
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import quote, unquote
 
 from tickets.choices import ActionKind
 from tickets.lines import Line, list_lines
@@ -15,9 +16,7 @@ from tickets.proposals import MAX_ACTIONS, Step, address_in, given_fields
 Fields = dict[str, str]
 
 _TEXTS = ("order", "amount", "coupon", "address", "item", "exchange_for")
-_NAME = re.compile(rf"(\d-)?(action|{'|'.join(_TEXTS)}|address\.\w+|line:.+)")
-# Titles and SKUs have their white space folded, so neither holds this wide space.
-_SEPARATOR = "\u2003"
+_NAME = re.compile(rf"(\d-)?(action|{'|'.join(_TEXTS)}|address\.\w+|line:[^:]*:[^:]*)")
 
 
 def prefix_of(place: int) -> str:
@@ -25,7 +24,7 @@ def prefix_of(place: int) -> str:
 
 
 def line_field(title: str, sku: str) -> str:
-    return f"line:{' '.join(title.split())}{_SEPARATOR}{' '.join(sku.split())}"
+    return f"line:{quote(title)}:{quote(sku)}"
 
 
 def is_action_field(name: str) -> bool:
@@ -53,11 +52,8 @@ def join_actions(actions: Sequence[Fields]) -> dict[str, Any]:
 
 
 def lines_in(action: Fields) -> list[dict[str, str]]:
-    chosen = {name.removeprefix("line:"): n for name, n in action.items() if name[:5] == "line:"}
-    return [
-        dict(zip(("title", "sku"), name.split(_SEPARATOR), strict=False)) | {"quantity": quantity}
-        for name, quantity in chosen.items()
-    ]
+    chosen = ((name.split(":"), n) for name, n in action.items() if name.startswith("line:"))
+    return [{"title": unquote(t), "sku": unquote(sku), "quantity": n} for (_, t, sku), n in chosen]
 
 
 def as_step(action: Fields) -> Step:

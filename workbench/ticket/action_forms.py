@@ -44,7 +44,7 @@ class ActionForm:
         if self.values["action"] not in _WITH_LINES:
             return []
         bought = lines_of(self.order) if self.order else []
-        chosen = [Line(each["title"], each.get("sku", "")) for each in lines_in(self.values)]
+        chosen = [Line(each["title"], each["sku"]) for each in lines_in(self.values)]
         if not chosen and sum(line.quantity for line in bought) < 2:
             return []
         shown = {line_field(line.title, line.sku): line for line in [*chosen, *bought]}

@@ -15,7 +15,8 @@ from workbench.ticket.action_words import describe_all, then_send
 class Held:
     first: Action
     summary: str
-    reply: str
+    addresses: list[str]
+    reply: str = ""
 
 
 def held_approvals(actions: Iterable[Action]) -> list[Held]:
@@ -25,7 +26,8 @@ def held_approvals(actions: Iterable[Action]) -> list[Held]:
 
 def _held(actions: list[Action]) -> Held:
     deeds = [each.proposal for each in actions if each.kind != ActionKind.REPLY]
+    addresses = [each.address for each in deeds if each.address]
     if actions[-1].kind != ActionKind.REPLY:
-        return Held(actions[0], describe_all(deeds), "")
+        return Held(actions[0], describe_all(deeds), addresses)
     summary = then_send(deeds) if deeds else _("Send reply")
-    return Held(actions[0], summary, actions[-1].payload["body"])
+    return Held(actions[0], summary, addresses, actions[-1].payload["body"])
