@@ -50,4 +50,6 @@ class Plan:
             raise Invalid("INVALID_PROPOSAL", detail, field="proposal")
         if "actions" in fields:
             fields |= {"action": ActionKind.REPLY, "proposal": None}
-        return replace(self, **fields | ({"actions": ()} if one else {}))
+        elif one:
+            fields["actions"] = ()
+        return replace(self, **fields)

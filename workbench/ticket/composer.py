@@ -44,7 +44,7 @@ class Composer:
 
     @classmethod
     def read(cls, data: QueryDict) -> Self:
-        texts = {name: _typed(data.get(name, "")) for name in _TEXTS}
+        texts: dict[str, Any] = {name: _typed(data.get(name, "")) for name in _TEXTS}
         actions = {_typed(name): _typed(data[name]) for name in data if is_action_field(name)}
         return cls(
             **texts | join_actions(split_actions(actions)),

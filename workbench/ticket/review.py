@@ -78,7 +78,7 @@ def _label(composer: Composer, proposals: list[Proposal]) -> str:
 
 
 def _require_authority(user: User, ticket: Ticket, proposals: list[Proposal], facts: Facts) -> None:
-    ids = [known.id for each in proposals if (known := facts.order(each.order))]
+    ids = [known.id for each in proposals if (known := facts.order(each.order)) and known.id]
     orders = {order.number: order for order in Order.objects.filter(pk__in=ids)} if ids else {}
     for deed in deed_actions(ticket, proposals, orders):
         if refusal := approval_error(user, deed):
