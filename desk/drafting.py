@@ -187,7 +187,8 @@ def _raise_risk(ticket: Ticket, flags: Sequence[str]) -> None:
     was_reserved = ticket.needs_supervisor
     lifecycle.advance(ticket, ticket.status, **raised_by(ticket, flags))
     if ticket.needs_supervisor and not was_reserved:
-        for action in ticket.actions.filter(status=ActionStatus.PENDING):
+        # One that is on hold stays so: only a supervisor can release it now.
+        for action in ticket.actions.filter(status=ActionStatus.PENDING, held_at=None):
             lifecycle.cancel(action, "AUTHORITY_LOST")
         if ticket.status == Status.COMPLETED:
             lifecycle.escalate(ticket, "HAZARD")

@@ -2,12 +2,14 @@
 
 import pytest
 
-from desk import actions
+from audit.trail import audited
+from desk import actions, drafting
 from desk.approval import needs_a_person
 from privacy.erasure import erase_customer
 from shop.models import Refund
 from tests.conftest import CUSTOMER, make_order
 from tests.support.desk import REFUND, REFUNDED, TicketClient, claim, perform, refusal
+from tickets.access import lock_ticket
 from tickets.models import Action, Ticket
 
 
@@ -102,6 +104,13 @@ def test_only_someone_who_could_approve_it_releases_it(desk, api, supervisor):
 
 def test_a_threat_in_the_new_message_leaves_the_release_to_a_supervisor(desk, held):
     desk.post("messages", body="The charger caught fire last night.")
+    assert refusal(desk.post(f"actions/{held}/release")) == (403, "SUPERVISOR_REQUIRED")
+
+
+def test_a_hazard_that_only_the_model_sees_does_not_drop_it(desk, held):
+    with audited():
+        drafting._raise_risk(lock_ticket(desk.id), ["safety"])
+    assert holds(desk) == [True, True]
     assert refusal(desk.post(f"actions/{held}/release")) == (403, "SUPERVISOR_REQUIRED")
 
 

@@ -85,13 +85,13 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         "sources": _sources(cited),
         "explanation": run and explain_run(run),
         "orders": orders,
-        "order_numbers": numbers,
         "earlier": _earlier(user, ticket) if contents.has_other_tickets else [],
         "categories": badges.options(Category, ticket.category, language),
         "priorities": badges.options(Priority, ticket.priority, language),
         "composer": composer,
         "draft_gone": bool(composer.run) and composer.run != str(draft and draft.pk),
         "draft_unused": bool(draft) and composer.run != str(draft and draft.pk),
+        "order_numbers": numbers,
         "kinds": [(kind, ActionKind(kind).label) for kind in APPROVABLE_KINDS[1:]],
         "files": [
             each
