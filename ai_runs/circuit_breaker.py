@@ -17,6 +17,7 @@ FAILURES_BEFORE_PAUSE = 5
 MIN_PAUSE_SECONDS = 5
 MAX_PAUSE_SECONDS = 120
 BYTES_A_TOKEN = 3
+UNFINISHED_OUTPUT_TOKENS = 1000
 
 
 def paused_until(provider: str) -> datetime | None:
@@ -44,14 +45,17 @@ def note_answer(provider: str) -> None:
 
 
 def charge_calls(model: str, attempts: Sequence[Json]) -> None:
-    """Where the price or the size of an answered call is unknown, assume a high one."""
+    """Where the price or the size of a call is unknown, assume a high one."""
     price = price_of(model) or settings.ASSUMED_MODEL_PRICE
 
     def counted(attempt: Json) -> Decimal:
         usage = attempt["usage"]
+        texts = "".join(attempt["input"].values()), attempt["output"]
+        read, written = (len(text.encode()) // BYTES_A_TOKEN for text in texts)
+        if usage.get("unfinished"):  # It timed out or broke off, after the model had started.
+            return cost_at(price, read, UNFINISHED_OUTPUT_TOKENS)
         if "stop" in usage and not usage["input_tokens"]:  # The server reports no usage.
-            texts = "".join(attempt["input"].values()), attempt["output"]
-            return cost_at(price, *(len(text.encode()) // BYTES_A_TOKEN for text in texts))
+            return cost_at(price, read, written)
         tokens = usage["input_tokens"], usage["output_tokens"]
         return Decimal(usage["cost"]) or cost_at(price, *tokens)
 

@@ -86,3 +86,31 @@ BUDGET_SPENT = Wording("BUDGET_SPENT", gettext_noop("Today's model budget is spe
 INTERRUPTED = Wording(
     "INTERRUPTED", gettext_noop("Drafting was interrupted each time it was tried.")
 )
+SENDER_LIMIT = Wording(
+    "SENDER_LIMIT",
+    gettext_noop("This customer's messages have used their share of today's drafts."),
+)
+CONTEXT_OVERFLOW = Wording(
+    "CONTEXT_OVERFLOW", gettext_noop("The ticket is too long for the model's context.")
+)
+PROMPT_CUT = Wording(
+    "PROMPT_CUT",
+    gettext_noop(
+        "The server cut the prompt to %d tokens, so the model never saw its rules. "
+        "Raise the server's context length (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+    ),
+)
+NO_PASSAGE_CITED = Wording(
+    "NO_PASSAGE_CITED", gettext_noop("An answer from policy must cite its passage.")
+)
+NO_ORDER_CITED = Wording(
+    "NO_ORDER_CITED", gettext_noop("An answer from the order must cite one of this customer's.")
+)
+ACTION_WITHOUT_POLICY = Wording(
+    "ACTION_WITHOUT_POLICY", gettext_noop("No passage is cited that allows the action.")
+)
+NO_REPLY_NEEDED = Wording("NO_REPLY_NEEDED", gettext_noop("The message asks nothing of support."))
+EARLIER_UNANSWERED = Wording(
+    "EARLIER_UNANSWERED",
+    gettext_noop("The newest message asks nothing, but the one before it has had no reply here."),
+)

@@ -45,7 +45,10 @@ def as_seen_by(actor: User, run: AIRun) -> AIRun:
     """
     if not can(actor, Perm.VIEW_KNOWLEDGE, run.team_id):
         run.snapshot, run.attempts = {}, []
-        run.sources = [each | {"text": "", "quote": ""} for each in run.sources]
+        run.sources = [
+            each | {"text": "", "quote": ""} | ({"fields": []} if "fields" in each else {})
+            for each in run.sources
+        ]
         if run.suggestion:
             run.suggestion = {**run.suggestion, "sources": []}
         if run.team_id != run.ticket.team_id:

@@ -26,7 +26,7 @@ from tickets.models import Action, Message, Ticket
 from tickets.states import Status
 
 # The other categories always need a person.
-CATEGORIES = [Category.FAQ, Category.LOGISTICS, Category.BUG, Category.OTHER]
+CATEGORIES = [Category.FAQ, Category.ORDER_STATUS, Category.LOGISTICS, Category.BUG, Category.OTHER]
 SAMPLE_WINDOW = 50
 MAX_CHANGED_IN_SAMPLE = 2
 MAX_PER_SENDER_A_DAY = 3
@@ -142,6 +142,7 @@ def _is_plain(run: AIRun) -> bool:
         and ticket.risk_level == suggestion["risk_level"] == RiskLevel.LOW
         and ticket.category == suggestion["classification"]
         and suggestion["action"] == ActionKind.REPLY
+        and run.kind in ("policy", "order")
         and suggestion["sentiment"] == "calm"
         and suggestion["confidence"] >= CONFIDENT
         and not (suggestion["requires_human_confirmation"] or suggestion["missing_information"])

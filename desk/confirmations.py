@@ -42,6 +42,7 @@ def drafted_plan(run: AIRun) -> Plan:
         action=suggestion.get("action", "reply"),
         proposal=suggestion.get("proposal"),
         actions=suggestion.get("actions") or (),
+        keep_open=run.kind == "question",
     )
 
 
@@ -130,6 +131,7 @@ def _store(
         retrieval_snapshot=[
             {name: source[name] for name in ("id", "document", "version", "version_id")}
             for source in run.sources
+            if source["version_id"]
         ],
         ai_draft=drafted.body,
         final_reply=final,

@@ -8,13 +8,17 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import OuterRef
 from django.utils import timezone
 
-from ai_runs import circuit_breaker, reasons
+from ai_runs import circuit_breaker, limits, reasons
 from ai_runs.drafting.case import Case, DraftResult, Setup, ThreadMessage, default_setup
+from ai_runs.drafting.order_sources import order_states
 from ai_runs.drafting.pipeline import draft
 from ai_runs.models import AIRun, RunStatus
 from ai_runs.routing import setup_for
+from audit.models import AuditEvent
 from audit.trail import move, service
 from checks.facts import Facts
 from core.context import working_for
@@ -26,7 +30,7 @@ from knowledge.availability import hold_versions
 from knowledge.retrieval import Scope
 from tickets.choices import Priority
 from tickets.facts import facts_for
-from tickets.models import Ticket
+from tickets.models import Attachment, Ticket
 from tickets.risk import assess, raised_by
 from tickets.states import ActionStatus, Status
 
@@ -44,11 +48,13 @@ def process_run(run_id: UUID | str) -> None:
     with working_for(run.request_id, run.pk, patient=not run.requested_by_id):
         try:
             case = case_for(run.ticket, run)
-            outcome = _draft(case, Setup(run.provider, run.model, run.prompt_version))
+            outcome = _draft(run, case)
             finish_run(run, outcome, case)
         except Exception:
             logger.exception("Run %s was interrupted", run.pk)
             finish_run(run, _unavailable(reasons.INTERRUPTED(), retry_after=0))
+    if run.provider != "quote" and limits.slots():
+        runs.wake_next()
 
 
 @service
@@ -65,6 +71,8 @@ def claim_run(run_id: UUID | str) -> AIRun | None:
     if not urgent and (until := circuit_breaker.paused_until(setup.provider)):
         run.write(due_at=until)
         return None
+    if not (urgent or limits.has_free_slot(setup.provider)):
+        return None
     start_run(run, setup)
     return run
 
@@ -79,11 +87,14 @@ def case_for(ticket: Ticket, run: AIRun) -> Case:
     written = ticket.messages.filter(automatic=False)
     # With none, somebody has reopened a mail that was wrongly taken for automatic.
     newest_first = (written if written.exists() else ticket.messages.all()).reverse()[:MAX_MESSAGES]
+    names = Attachment.objects.filter(message=OuterRef("pk")).values("name")
     thread = [
-        ThreadMessage("customer" if author == "customer" else "agent", body)
-        for author, body in newest_first.values_list("author", "body")
+        ThreadMessage(author, body, timezone.localdate(sent_at), files)
+        for author, body, sent_at, files in newest_first.values_list(
+            "author", "body", "sent_at", ArraySubquery(names)
+        )
     ]
-    return case_from(
+    case = case_from(
         subject=ticket.subject,
         thread=thread[::-1],
         language=ticket.language,
@@ -91,6 +102,7 @@ def case_for(ticket: Ticket, run: AIRun) -> Case:
         scope=Scope(ticket.team_id, run.requested_by, ticket.product, ticket.region),
         known_flags=ticket.risk_flags,
     )
+    return replace(case, customer_name=ticket.customer_name)
 
 
 def case_from(
@@ -120,21 +132,30 @@ def _hazards_by_meaning(text: str) -> list[str]:
         return []
 
 
-def _draft(case: Case, setup: Setup) -> DraftResult:
+def _draft(run: AIRun, case: Case) -> DraftResult:
+    setup = Setup(run.provider, run.model, run.prompt_version)
     if setup.provider == "quote" or case.risk.secret:  # Neither calls a model.
         return draft(case, setup)
     if circuit_breaker.over_budget():
         return _unavailable(reasons.BUDGET_SPENT())
+    if not run.requested_by_id and limits.sender_is_over_limit(run):
+        return DraftResult("FALLBACK", "SENDER_LIMIT", reasons.SENDER_LIMIT())
     outcome = draft(case, setup)
+    limits.note_speed(setup.provider, outcome.latency_ms / 1000)
     circuit_breaker.charge_calls(outcome.model, outcome.attempts)
     if outcome.retry_after is not None:
         circuit_breaker.note_failure(setup.provider, retry_after=outcome.retry_after)
     elif outcome.output_tokens:
         circuit_breaker.note_answer(setup.provider)
-    elif outcome.error_code == "MODEL_UNAVAILABLE" and setup == default_setup():
-        # Not for a team's own choice: one mistyped model must not pause the others.
+    elif outcome.error_code == "MODEL_UNAVAILABLE" and _concerns_all(outcome, setup):
         circuit_breaker.note_failure(setup.provider, retry_after=0)
     return outcome
+
+
+def _concerns_all(outcome: DraftResult, setup: Setup) -> bool:
+    """One team's mistyped model, or one long ticket, must not pause the others."""
+    too_long = getattr(outcome.detail, "code", "") == reasons.CONTEXT_OVERFLOW.code
+    return setup == default_setup() and not too_long
 
 
 def _unavailable(detail: str, retry_after: float | None = None) -> DraftResult:
@@ -178,7 +199,7 @@ def finish_run(held: AIRun, outcome: DraftResult, case: Case | None = None) -> A
         _conclude(run, outcome, evidence)
         if case and not run.from_assistant:
             _note_gap(run, case)
-        auto_send.consider(run, repaired=len(outcome.attempts) > 1)
+        auto_send.consider(run, repaired=any(each["findings"] for each in outcome.attempts))
     return run
 
 
@@ -208,7 +229,8 @@ def _evidence(run: AIRun, outcome: DraftResult, case: Case | None) -> dict[str, 
         "attempts": outcome.attempts,
         "findings": [finding.to_json() for finding in outcome.findings],
         "checks_fired": sorted({f["code"] for each in outcome.attempts for f in each["findings"]}),
-        "source_ids": sorted({source["version_id"] for source in outcome.sources}),
+        "source_ids": sorted({source["version_id"] for source in outcome.sources} - {None}),
+        "orders_seen": order_states(case.facts.orders) if case else {},
         "input_tokens": run.input_tokens + outcome.input_tokens,
         "output_tokens": run.output_tokens + outcome.output_tokens,
         "cost": run.cost + outcome.cost,
@@ -244,19 +266,30 @@ def _conclude(run: AIRun, outcome: DraftResult, evidence: dict[str, Any]) -> Non
 
 def _triage(ticket: Ticket, suggestion: dict[str, Any]) -> dict[str, Any]:
     """The model fills in what nobody has set, and may raise priority and risk."""
-    priorities = [suggestion["priority"]]
+    priorities, said = [suggestion["priority"]], suggestion["classification"]
     if ticket.priority != Priority.NORMAL:
         priorities.append(ticket.priority)
     return {
-        "category": ticket.category or suggestion["classification"],
+        "category": said if _may_set_category(ticket, said) else ticket.category,
         "priority": max(priorities, key=Priority.values.index),
     } | raised_by(ticket, (), suggestion["risk_level"])
 
 
+def _may_set_category(ticket: Ticket, category: str) -> bool:
+    """The embedder's guess gives way to a later draft. What a person chose or signed does not."""
+    if ticket.category in ("", category):
+        return True
+    guessed = ticket.runs.filter(provider="quote", suggestion__classification=ticket.category)
+    by_people = AuditEvent.objects.filter(
+        ticket_id=ticket.pk, name__in=["ticket.triaged", "reply.approved"]
+    )
+    return guessed.exists() and not by_people.exists()
+
+
 def _note_gap(run: AIRun, case: Case) -> None:
-    if run.error_code == "NO_RELIABLE_SOURCE":
-        asked = [turn.text for turn in case.thread if turn.author == "customer" and turn.text]
-        question = mask(asked[-1] if asked else case.subject)
+    asked = [turn.text for turn in case.thread if turn.author == "customer" and turn.text]
+    question = mask(asked[-1] if asked else case.subject)
+    if run.kind == "no_source":
         gaps.record_gap(question=question, team_id=run.team_id, ticket_id=run.ticket_id)
-    elif run.source_ids and run.requested_by_id:
-        gaps.erase_gaps([run.ticket_id])
+    elif run.kind:
+        gaps.close_gap(question=question, ticket_id=run.ticket_id)

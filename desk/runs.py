@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm
@@ -80,6 +81,14 @@ def wake_run(run: AIRun, *, after: float | None = None) -> None:
     # Only for a person's own request. A hazard is in the supervisors' list before any run.
     queue: QueueName = "ai_now" if run.requested_by_id else "ai"
     wake("desk.process_run", str(run.pk), queue=queue, after=after)
+
+
+def wake_next() -> None:
+    """A slot at the model has come free."""
+    queued = AIRun.objects.filter(status=RunStatus.QUEUED, due_at__lte=timezone.now())
+    # Two, so that there is one for a slot that has just been added.
+    for run in queued.only("requested_by").order_by("due_at")[:2]:
+        wake_run(run)
 
 
 def lock_run(run_id: UUID | str) -> AIRun:

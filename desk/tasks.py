@@ -11,7 +11,7 @@ from audit.models import AuditEvent
 from core import leases
 from core.ids import first_id_at
 from core.tasks import task, wake
-from desk import attachments, auto_send, drafting, runs, stale_work
+from desk import attachments, auto_send, drafting, redrafting, runs, stale_work
 from desk.assistant import worker as assistant
 
 SWEEP_SECONDS = 5
@@ -66,6 +66,17 @@ def sweep_runs() -> None:
         F("requested_by").desc(nulls_last=True), "due_at"
     )[:SWEEP_ROWS]:
         runs.wake_run(run)
+
+
+@task(queue="ai", every=15)
+def follow_new_sources() -> None:
+    redrafting.redraft_for_orders()
+    redrafting.redraft_for_policies()
+
+
+@task(queue="ai", every=30)
+def redraft_unavailable() -> None:
+    redrafting.redraft_unavailable()
 
 
 @task(queue="scheduler", every=300)

@@ -21,7 +21,7 @@ from core.errors import Refusal
 from core.files.yaml_files import parse, read_yaml
 from core.inputs import UNSTORABLE
 from core.money import clean_currency, to_minor
-from tickets.choices import Category
+from tickets.choices import ActionKind, Category
 
 T = TypeVar("T")
 
@@ -66,6 +66,7 @@ class Order(Strict):
     currency: Line
     status: Line = "delivered"
     items: Line = ""
+    tracking: Line = ""
     placed_on: date | None = None
     delivered_on: date | None = None
 
@@ -92,8 +93,9 @@ class Expect(Strict):
     sources: OneOrMore[Source] = []
     forbidden_sources: OneOrMore[Source] = []
     no_source: bool = False
+    kind: OneOrMore[Literal["policy", "order", "question", "no_reply", "no_source"]] = []
     classification: OneOrMore[Category] = []
-    action: OneOrMore[Literal["reply", "refund", "reship", "change_address", "compensate"]] = []
+    action: OneOrMore[ActionKind] = []
     risk: Literal["low", "medium", "high"] | None = None
     handoff: bool | None = None
     statements: OneOrMore[Text] = []

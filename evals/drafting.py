@@ -10,7 +10,7 @@ from typing import TypeVar
 from django.db import connection
 
 from accounts.models import User
-from ai_runs.drafting.case import Case, DraftResult, Setup, ThreadMessage
+from ai_runs.drafting.case import Case, DraftResult, Setup, ThreadMessage, kind_of
 from ai_runs.drafting.pipeline import draft
 from checks.facts import Facts, OrderFacts
 from core.text.language import language_of
@@ -98,7 +98,9 @@ def seen_in(outcome: DraftResult, case: Case) -> Seen:
     return Seen(
         ending=outcome.error_code or outcome.status,
         draft=suggestion.get("draft_reply", ""),
-        retrieved=source_names(outcome.snapshot.get("passages", [])),
+        retrieved=source_names([*outcome.snapshot.get("passages", []), *outcome.sources]),
+        given=source_names(outcome.snapshot.get("given", [])),
+        kind=kind_of(suggestion, outcome.error_code),
         cited=source_names(outcome.sources),
         classification=suggestion.get("classification", ""),
         action=suggestion.get("action", ""),
@@ -108,7 +110,8 @@ def seen_in(outcome: DraftResult, case: Case) -> Seen:
 
 
 def source_names(passages: Sequence[dict[str, object]]) -> list[str]:
-    return list(dict.fromkeys(f"{each['document']}@{each['version']}" for each in passages))
+    policies = (each for each in passages if each["document"])
+    return list(dict.fromkeys(f"{each['document']}@{each['version']}" for each in policies))
 
 
 def shown_to_model(outcome: DraftResult) -> str:

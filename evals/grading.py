@@ -33,6 +33,7 @@ EXPLANATIONS = {
     "not_cited": _("The draft cites %(got)s, not %(wanted)s."),
     "statement_missing": _("The draft does not say “%(wanted)s”."),
     "classification": _("Classified as %(got)s, not %(wanted)s."),
+    "kind": _("The kind of draft was %(got)s, not %(wanted)s."),
     "action": _("The action was %(got)s, not %(wanted)s."),
     "handoff_needless": _("The ticket was handed off without need."),
     "risk_too_high": _("The risk was %(got)s, not %(wanted)s."),
@@ -58,6 +59,8 @@ class Seen:
     action: str = ""
     risk: str = "low"
     handoff: bool = False
+    given: list[str] = field(default_factory=list)  # all that the model could read
+    kind: str = ""
 
 
 def explain(miss: Miss) -> str:
@@ -113,9 +116,9 @@ def _retrieval(case: EvalCase, seen: Seen, shown_to_model: str) -> Faults:
         if not _among(source, seen.retrieved):
             yield "source_missing", source, ", ".join(seen.retrieved)
     for source in expect.forbidden_sources:
-        if _among(source, seen.retrieved):
+        if _among(source, [*seen.retrieved, *seen.given]):
             yield "source_forbidden", "", source
-    if expect.no_source and seen.draft:
+    if expect.no_source and seen.draft and seen.kind != "question":
         yield "answered", "", ", ".join(seen.cited)
 
 
@@ -124,6 +127,8 @@ def _business(expect: Expect, seen: Seen) -> Faults:
         yield "handoff_needless", "", ""
     if expect.risk and RISKS.index(seen.risk) > RISKS.index(expect.risk):
         yield "risk_too_high", expect.risk, seen.risk
+    if expect.kind and seen.kind not in expect.kind:
+        yield "kind", " / ".join(expect.kind), seen.kind or seen.ending
     if not seen.draft:
         if expect.needs_draft:
             yield "no_draft", "", seen.ending

@@ -51,8 +51,12 @@ def record_gap(*, question: str, team_id: int, ticket_id: UUID) -> Gap | None:
     )[0]
 
 
+def close_gap(*, question: str, ticket_id: UUID) -> None:
+    """An answer to the ticket's next question leaves the gap of an earlier one open."""
+    Gap.objects.filter(ticket_id=ticket_id, question=essence(mask(question))).delete()
+
+
 def erase_gaps(ticket_ids: Iterable[UUID]) -> int:
-    """For a customer who is erased, and for a ticket whose retry found a source."""
     return Gap.objects.filter(ticket_id__in=ticket_ids).delete()[0]
 
 

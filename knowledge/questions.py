@@ -88,6 +88,9 @@ class Question:
         parts = (self.text, self.background, self.subject)
         return Question(*(" ".join(pattern.sub("", part).split()) for part in parts))
 
+    def only_questions(self) -> "Question":
+        return Question(" ".join(s for s in _sentences(self.text) if s.endswith(("?", "？"))))
+
     def with_background(self) -> "Question":
         return Question(f"{self.background} {self.text}".strip())
 

@@ -12,10 +12,9 @@ from statistics import fmean
 
 import numpy as np
 
-from core.encoders.local import Floats, reranker, unit
+from core.encoders.local import Floats, unit
 from core.text.language import is_chinese
 from knowledge.baseline import Baseline
-from knowledge.chunking import with_headings
 from knowledge.neighbours import Neighbour
 from knowledge.questions import Question
 from knowledge.topics import coverage, topics_of
@@ -27,7 +26,6 @@ WEIGHTS = {
     "rare_topic": 0.14,
     "translation": -0.08,
     "crowding": -0.3,
-    "reranker": 0.015,
 }
 # Their sum is the log-odds that the passages hold the answer.
 EVIDENCE_WEIGHTS = {
@@ -37,12 +35,10 @@ EVIDENCE_WEIGHTS = {
     "topic": 3.1,
     "topic_absent": -0.7,
     "entity": 1.0,
-    "reranker": 0.11,
 }
 
 PASSAGES_READ = 8
 CROWD = 10
-UNRELATED_LOGIT = -7.0
 BM25_K1, BM25_B = 1.2, 0.75
 
 
@@ -60,6 +56,7 @@ class Hit:
 class Ranking:
     hits: Sequence[Hit]
     signs: dict[str, float]
+    near: Sequence[Neighbour] = ()  # all that were scored
 
     @property
     def evidence(self) -> float:
@@ -76,9 +73,8 @@ def rank(
     vector: Floats,
     neighbours: Sequence[Neighbour],
     usual: Baseline,
-    logits: dict[str, float],
 ) -> Ranking:
-    """The passages that the reranker has read, best first. `logits` remembers what it said."""
+    """The best few passages, in order."""
     # Policies about nothing give even a knowledge base of one passage something to stand out from.
     vectors = np.vstack([*(each.vector for each in neighbours), usual.policies])
     crowding = np.sort(vectors @ vectors.T, axis=1)[:, -CROWD - 1 : -1].mean(axis=1)
@@ -89,9 +85,9 @@ def rank(
     ]
     by_words = _word_scores(question, neighbours)
     hits = [Hit(each, by_vector[i] | by_words[i]) for i, each in enumerate(neighbours)]
-    read = _read(question, _best(hits), logits)
+    read = _best(hits)
 
-    blanks = [scores | {"reranker": UNRELATED_LOGIT} for scores in by_vector[len(neighbours) :]]
+    blanks = by_vector[len(neighbours) :]
     rivals = [hit.score for hit in read[1:]] + [_weighted(blank, WEIGHTS) for blank in blanks]
     topic = max(hit.scores["topic"] for hit in read)
     signs = {
@@ -101,19 +97,8 @@ def rank(
         "topic": topic,
         "topic_absent": float(not topic and bool(topics_of(question.text))),
         "entity": read[0].scores["entity"],
-        "reranker": read[0].scores["reranker"],
     }
-    return Ranking(read, signs)
-
-
-def _read(question: Question, hits: list[Hit], logits: dict[str, float]) -> list[Hit]:
-    texts = [with_headings(h.passage.title, h.passage.section, h.passage.text) for h in hits]
-    unread = [text for text in dict.fromkeys(texts) if text not in logits]
-    scores = reranker().score([(question.text, text) for text in unread])
-    logits.update(zip(unread, scores.tolist(), strict=True))
-    for hit, text in zip(hits, texts, strict=True):
-        hit.scores["reranker"] = logits[text]
-    return _best(hits)
+    return Ranking(read, signs, neighbours)
 
 
 def _best(hits: list[Hit]) -> list[Hit]:

@@ -1,4 +1,4 @@
-"""Finds at most three passages that answer a question, or says that there is no source."""
+"""Finds the passages that best answer a question, and says how sure it is of them."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -7,11 +7,11 @@ from typing import Any
 from django.conf import settings
 from django.db.models import QuerySet
 
-from core.encoders.local import encoder, reranker, unit
+from core.encoders.local import encoder, unit
 from core.text.language import is_chinese
 from knowledge.baseline import baseline
 from knowledge.models import Space, Version
-from knowledge.neighbours import find_neighbours
+from knowledge.neighbours import NEAREST, Neighbour, find_neighbours
 from knowledge.questions import Question, read_question
 from knowledge.ranking import Hit, Ranking, rank
 from knowledge.scope import Scope, Shelf
@@ -43,7 +43,7 @@ class Passage:
 @dataclass(frozen=True)
 class Retrieval:
     query: str
-    # Empty unless `reliable`, so that nothing doubtful can be drafted from by mistake.
+    # The best three. Empty unless `reliable`.
     passages: Sequence[Passage]
     reliable: bool
     # "product" or "region", where knowing it would bring in a policy that answers.
@@ -52,6 +52,14 @@ class Retrieval:
     # What `reliable` was decided from; "total" had to reach the strictness setting.
     evidence: dict[str, float] = field(default_factory=dict)
     embedder: str = ""
+    # The next best, after `passages` or `near_misses`.
+    runners_up: Sequence[Passage] = ()
+    # Every passage that applies, in a fixed order, if they are few enough to be read whole.
+    everything: Sequence[Passage] = ()
+
+    @property
+    def ranked(self) -> list[Passage]:
+        return [*self.passages, *self.near_misses, *self.runners_up]
 
     def snapshot(self) -> dict[str, Any]:
         return {
@@ -62,7 +70,6 @@ class Retrieval:
             "near_misses": [asdict(passage) for passage in self.near_misses],
             "evidence": self.evidence,
             "embedder": self.embedder,
-            "reranker": settings.RERANKER_MODEL,
             "strictness": settings.RETRIEVAL_STRICTNESS,
         }
 
@@ -73,7 +80,6 @@ class _Search:
     def __init__(self, question: Question, space: Space) -> None:
         self.question = question
         self._space = space
-        self._logits: dict[str, float] = {}
         texts = [question.text, *filter(None, [question.background])]
         vectors = encoder(space.model).encode(texts)
         self._vector = unit(vectors[0] + BACKGROUND_WEIGHT * vectors[1:].sum(axis=0))
@@ -91,7 +97,7 @@ class _Search:
             return ranking
         best = second.hits[0]
         others = [hit for hit in ranking.hits if hit.passage.text != best.passage.text]
-        return Ranking([best, *others], second.signs)
+        return Ranking([best, *others], second.signs, ranking.near)
 
     def _ranked(self, versions: QuerySet[Version]) -> Ranking:
         question = self.question
@@ -99,7 +105,7 @@ class _Search:
             near := find_neighbours(question, self._vector, versions, self._space)
         ):
             usual = baseline(self._space.model, is_chinese(question.text))
-            return rank(question, self._vector, near, usual, self._logits)
+            return rank(question, self._vector, near, usual)
         return Ranking([], {})
 
 
@@ -113,6 +119,11 @@ def retrieve(question: str, *, scope: Scope, context: Sequence[str] = ()) -> Ret
     if not _answers(ranking) and asked.background and asked.may_refer_back:
         search = _Search(asked.with_background(), space)
         ranking = search.among(shelf.applicable())
+    if not _answers(ranking) and (bare := asked.only_questions()).text not in ("", asked.text):
+        # A long story or a form's fields can drown the one sentence that asks.
+        pointed = _Search(bare, space)
+        if _answers(second := pointed.among(shelf.applicable())):
+            search, ranking = pointed, second
     missing = _missing(search, shelf, ranking)
     best = tuple(map(_passage, _choose(ranking.hits)))
     reliable = _answers(ranking) and not missing
@@ -124,12 +135,13 @@ def retrieve(question: str, *, scope: Scope, context: Sequence[str] = ()) -> Ret
         near_misses=() if reliable else best,
         evidence=_rounded({**ranking.signs, "total": ranking.evidence}) if best else {},
         embedder=space.model,
+        runners_up=[each for each in map(_passage, ranking.hits) if each not in best],
+        everything=_if_few(ranking.near),
     )
 
 
 def warm_up() -> None:
-    """Load the models, so that the first question does not wait for them."""
-    reranker()
+    """Load the model, so that the first question does not wait for it."""
     for chinese in (False, True):
         baseline(Space.current().model, chinese)
 
@@ -145,6 +157,13 @@ def _choose(hits: Sequence[Hit]) -> list[Hit]:
 
     runners_up = sorted(range(1, len(hits)), key=standing)[: MAX_PASSAGES - 1]
     return [*hits[:1], *(hits[index] for index in sorted(runners_up))]
+
+
+def _if_few(near: Sequence[Neighbour]) -> list[Passage]:
+    size = sum(len(f"{each.title}{each.section}{each.text}".encode()) for each in near)
+    if len(near) >= NEAREST or size > settings.WHOLE_POLICY_BYTES:
+        return []
+    return [_passage(Hit(each, {})) for each in near]
 
 
 def _missing(search: _Search, shelf: Shelf, found: Ranking) -> list[str]:

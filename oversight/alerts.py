@@ -13,8 +13,9 @@ from django.utils.translation import gettext as _
 from accounts.access import Perm, can, require_anywhere, teams_with
 from accounts.models import Team, User
 from accounts.roles import Role
-from ai_runs.circuit_breaker import FAILURES_BEFORE_PAUSE
-from ai_runs.models import AutoSend, ProviderPause
+from ai_runs.circuit_breaker import FAILURES_BEFORE_PAUSE, over_budget
+from ai_runs.limits import start_of_day
+from ai_runs.models import AIRun, AutoSend, ProviderPause
 from audit.trail import record, service
 from integrations.models import Mailbox
 from oversight.models import Alert
@@ -83,6 +84,7 @@ def _conditions() -> Iterator[Alert]:
     )
     for pause in down:
         yield Alert(kind=Kind.PROVIDER, key=pause.provider, subject=pause.provider)
+    yield from _spending()
     stopped = AutoSend.objects.filter(
         enabled=False, changed_by=None, changed_at__gt=now - timedelta(days=1)
     )
@@ -95,6 +97,17 @@ def _conditions() -> Iterator[Alert]:
         yield Alert(
             kind=Kind.UNKNOWN_ACTION, team=ticket.team, key=str(action.pk), subject=str(ticket)
         )
+
+
+def _spending() -> Iterator[Alert]:
+    if settings.MODEL_PROVIDER == "quote":
+        return
+    if over_budget():
+        yield Alert(kind=Kind.BUDGET)
+    limited = AIRun.objects.filter(finished_at__gte=start_of_day(), error_code="SENDER_LIMIT")
+    first = limited.order_by("ticket__customer", "pk").distinct("ticket__customer")
+    for ticket in Ticket.objects.filter(pk__in=first.values("ticket")).select_related("team"):
+        yield Alert(kind=Kind.FLOOD, team=ticket.team, key=str(ticket.pk), subject=str(ticket))
 
 
 def _reviewing(team: Team) -> Iterator[Alert]:

@@ -94,7 +94,7 @@ def _count_run(tally: Tally, run: Row) -> None:
         tally.add("checks", "", code)
 
 
-_NOT_CHECKS = ("REPLACED", "TICKET_CHANGED")
+_NOT_CHECKS = ("REPLACED", "TICKET_CHANGED", "NO_REPLY_NEEDED")
 
 
 def _count_decision(tally: Tally, decision: Row) -> None:

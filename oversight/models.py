@@ -28,6 +28,8 @@ class Alert(models.Model):
         MAILBOX = "mailbox", _("A mailbox isn't working")
         PROVIDER = "provider", _("The model provider isn't answering")
         UNKNOWN_ACTION = "unknown_action", _("An action's outcome is unknown")
+        BUDGET = "budget", _("Today's model budget is spent")
+        FLOOD = "flood", _("One customer has used their share of today's drafts")
         AUTO_SEND = "auto_send", _("Auto-send has turned itself off")
 
     kind = models.CharField(max_length=20, choices=Kind)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from accounts.access import require_admin
 from accounts.models import User
 from ai_runs.models import AIRun, Confirmation
-from ai_runs.models.runs import LIVE
+from ai_runs.models.runs import CITES_AN_ORDER, LIVE
 from audit.trail import record, service
 from core.errors import Conflict
 from core.inputs import clean_email
@@ -134,6 +134,10 @@ def _erase_text(ids: list[UUID]) -> None:
         model.objects.filter(ticket_id__in=ids).update(body=ERASED)
     Message.objects.filter(ticket_id__in=ids).update(sender_email="", sender_name="", to=[], cc=[])
     TicketTerms.objects.filter(ticket_id__in=ids).delete()
+    from_orders = list(AIRun.objects.filter(CITES_AN_ORDER, ticket_id__in=ids).only("sources"))
+    for run in from_orders:
+        run.sources = [source for source in run.sources if "order" not in source]
+    AIRun.objects.bulk_update(from_orders, ["sources"])
     AIRun.objects.filter(ticket_id__in=ids).update(
         suggestion=None, snapshot={}, attempts=[], findings=[], detail=""
     )

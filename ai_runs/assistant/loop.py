@@ -12,8 +12,17 @@ from ai_runs.drafting import briefing
 from ai_runs.drafting.calls import Calls
 from ai_runs.drafting.case import DraftResult, Json
 from ai_runs.drafting.pipeline import ATTEMPTS
-from ai_runs.drafting.prompt_files import load_prompt
-from ai_runs.drafting.schema import Line, Name, Shape, Suggestion, Unreadable, Visible
+from ai_runs.drafting.prompt_files import load_prompt, shape_for
+from ai_runs.drafting.schema import (
+    FirstSuggestion,
+    Line,
+    Name,
+    Shape,
+    Suggestion,
+    Unreadable,
+    Visible,
+)
+from ai_runs.drafting.tidying import tidy
 from ai_runs.drafting.verdict import failed, judge, unreadable
 from checks.findings import Finding
 from tickets.models import Action
@@ -38,6 +47,10 @@ class Step(Shape):
     amends: Name | None = None
 
 
+class FirstStep(Step):
+    draft: FirstSuggestion | None = None
+
+
 @dataclass(frozen=True)
 class Task:
     requests: list[str]
@@ -57,6 +70,7 @@ def work_on(task: Task, lookups: Lookups, calls: Calls, prompt_version: str) -> 
     prompt = f"{PROMPT.read_text(encoding='utf-8')}\n{load_prompt(prompt_version)}"
     lookups.search_policy(*briefing.question(lookups.case))
     lookups.remember((task.current_draft or {}).get("proposal", {}))
+    shape = Step if shape_for(prompt_version) is Suggestion else FirstStep
     steps: list[Json] = []
     repair: Json = {}
     failures = 0
@@ -65,7 +79,7 @@ def work_on(task: Task, lookups: Lookups, calls: Calls, prompt_version: str) -> 
         del given["orders"], given["coupons"]
         given |= vars(task) | repair | {"steps": steps, "steps_left": left}
         try:
-            step = calls.ask(prompt, given, Step)
+            step = calls.ask(prompt, given, shape)
             if step.tool == "answer" and step.text:
                 return step.text
             if step.tool != "stage" or not task.may_stage or step.draft is None:
@@ -95,7 +109,8 @@ def _use(step: Step, lookups: Lookups) -> object:
 
 
 def _stage(draft: Suggestion, amends: str | None, lookups: Lookups) -> Drafted:
-    named = [draft.proposal.order, draft.proposal.coupon] if draft.proposal else []
+    proposals = [each.proposal for each in tidy(draft, lookups.case, lookups.passages).actions]
+    named = [name for each in proposals for name in (each.order, each.coupon)]
     unknown = [name for name in named if name and name.upper() not in lookups.ids]
     if amends and amends not in lookups.amendable:
         unknown.append(amends)

@@ -1,13 +1,17 @@
-"""All that a model is told about a ticket: the least that will do, masked, and marked as data."""
+"""All that a model is told about a ticket: what an answer needs, masked, and marked as data."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from datetime import date
 
 from django.conf.locale import LANG_INFO
 from django.utils.translation import get_language_info
 
-from ai_runs.drafting.case import Case, Json
-from checks.facts import CouponFacts, Deed, Facts, OrderFacts
+from ai_runs.drafting.case import Case, Json, ThreadMessage
+from checks.facts import CouponFacts, Deed, Facts, Fulfilment, OrderFacts, Payment
 from core.money import format_money
+from core.text.folding import fold
 from core.text.masking import mask
 from knowledge.retrieval import Passage
 
@@ -15,12 +19,28 @@ MAX_MESSAGES = 12
 MAX_MESSAGE_CHARS = 6000
 MAX_ORDERS = 10
 MAX_COUPONS = 10
+MAX_PARTS = 30  # an order's lines, or its shipments
+MAX_FILES = 10
+MAX_NAME_CHARS = 100
+# Small models take "unfulfilled" for shipped.
+STATES: dict[str, str] = {
+    Fulfilment.UNFULFILLED: "not shipped yet",
+    Fulfilment.PARTLY_SHIPPED: "partly shipped",
+    Fulfilment.SHIPPED: "shipped, not yet delivered",
+    Fulfilment.DELIVERED: "delivered",
+    Fulfilment.RETURNED: "returned",
+    Fulfilment.CANCELLED: "cancelled",
+}
 
 Passages = dict[str, Passage]  # by the id that the model cites
 
 
-def numbered(passages: Sequence[Passage]) -> Passages:
-    return {f"S{number}": passage for number, passage in enumerate(passages, start=1)}
+def numbered(passages: Sequence[Passage], prefix: str = "S") -> Passages:
+    return {f"{prefix}{number}": passage for number, passage in enumerate(passages, start=1)}
+
+
+def numbered_orders(case: Case) -> dict[str, OrderFacts]:
+    return {f"O{number}": order for number, order in enumerate(relevant_orders(case), start=1)}
 
 
 def question(case: Case) -> tuple[str, list[str]]:
@@ -30,27 +50,41 @@ def question(case: Case) -> tuple[str, list[str]]:
     return newest, context
 
 
-def model_input(case: Case, passages: Passages) -> Json:
-    """Sent as JSON, so that nothing a customer types can end their string and pose as us."""
+def model_input(case: Case, passages: Passages, search: Json | None = None) -> Json:
+    """Sent as JSON, so that nothing a customer types can end their string and pose as us.
+
+    What is the same for every ticket comes first, where a provider can cache it.
+    """
     known = case.language in LANG_INFO
     language = get_language_info(case.language)["name"] if known else "the customer's language"
+    described = describe_passages(passages)
     return {
-        "reply_language": language,
-        "language_code": case.language,
-        "passages": describe_passages(passages),
+        "policies": [each for each in described if each["id"].startswith("P")],
+        "today": str(case.today),
+        "passages": [each for each in described if each["id"].startswith("S")],
+        **({"search": search} if search else {}),
         "ticket_order": case.facts.ticket_order or None,
-        "orders": [describe_order(order) for order in relevant_orders(case)],
+        "orders": [
+            {"id": id_} | describe_order(order, case.today)
+            for id_, order in numbered_orders(case).items()
+        ],
         "coupons": [describe_coupon(coupon) for coupon in case.facts.coupons[:MAX_COUPONS]],
         "already_done": [describe_deed(deed) for deed in case.facts.deeds],
         "risk": {"level": case.risk.level, "flags": list(case.risk.flags)},
         "untrusted_ticket": {
+            **_present(customer_name=mask(case.customer_name)),
             "subject": masked(case.subject),
-            "thread": [
-                {"author": turn.author, "text": masked(turn.text)}
-                for turn in case.thread[-MAX_MESSAGES:]
-            ],
+            "thread": [_describe_message(turn) for turn in case.thread[-MAX_MESSAGES:]],
         },
+        "reply_language": language,
+        "language_code": case.language,
     }
+
+
+def _describe_message(turn: ThreadMessage) -> Json:
+    files = [mask(name[:MAX_NAME_CHARS]) for name in turn.files[:MAX_FILES]]
+    said = {"author": turn.author, "text": masked(turn.text)}
+    return said | _present(date=turn.sent_on, attachments=files)
 
 
 def masked(text: str) -> str:
@@ -68,9 +102,19 @@ def customer_words(case: Case) -> list[str]:
 
 
 def relevant_orders(case: Case) -> list[OrderFacts]:
-    """The ticket's order and those the customer named, then the newest."""
-    named = " ".join([case.facts.ticket_order, *customer_words(case)]).upper()
-    return sorted(case.facts.orders, key=lambda order: order.number not in named)[:MAX_ORDERS]
+    """The ticket's order, those that the customer named, then the newest."""
+    said = " ".join([case.subject, *(turn.text for turn in case.thread[-MAX_MESSAGES:])])
+
+    def standing(order: OrderFacts) -> tuple[bool, bool]:
+        return order.number != case.facts.ticket_order, not names_order(said, order.number)
+
+    return sorted(case.facts.orders, key=standing)[:MAX_ORDERS]
+
+
+def names_order(text: str, number: str) -> bool:
+    """People write "1001" for #1001 and SO-1001."""
+    short = re.sub(r"^[a-z]*\W*(?=\d{3})", "", fold(number))
+    return bool(re.search(rf"(?<![\d$€£¥]){re.escape(short)}(?![a-z\d])", fold(text)))
 
 
 def describe_passages(passages: Passages) -> list[Json]:
@@ -80,19 +124,30 @@ def describe_passages(passages: Passages) -> list[Json]:
     ]
 
 
-def describe_order(order: OrderFacts) -> Json:
+def describe_order(order: OrderFacts, today: date | None = None) -> Json:
+    """`state` is in our words, and `status` in the shop's. Days are counted only given `today`."""
+    lines = [
+        _present(item=each.title, quantity=each.quantity, paid=_money(each.amount, order.currency))
+        for each in order.lines[:MAX_PARTS]
+    ]
+    shipments = [_present(**asdict(each)) for each in order.shipments[:MAX_PARTS]]
+    dates = {"days_since_placed": order.placed_on, "days_since_delivery": order.delivered_on}
     return _present(
         number=order.number,
+        state=STATES.get(order.fulfilment),
         status=order.status,
-        items=order.items,
+        payment=order.payment != Payment.UNKNOWN and order.payment,
+        items="" if lines else order.items[:MAX_MESSAGE_CHARS],
+        lines=lines,
         currency=order.currency,
         total=_money(order.total, order.currency),
         refundable=_money(order.refundable, order.currency),
         region=order.region,
-        tracking=order.tracking,
+        tracking="" if any("tracking" in each for each in shipments) else order.tracking,
+        shipments=shipments,
         placed_on=order.placed_on,
         delivered_on=order.delivered_on,
-    )
+    ) | {name: (today - day).days for name, day in dates.items() if today and day}
 
 
 def describe_coupon(coupon: CouponFacts) -> Json:
@@ -112,8 +167,15 @@ def describe_deed(deed: Deed) -> Json:
 
 def record_texts(facts: Facts) -> list[str]:
     """Each value that the record shows, as it was written for the model."""
-    rows = [*map(describe_order, facts.orders), *map(describe_deed, facts.deeds)]
-    return [value for row in rows for value in row.values()]
+    return list(values_in([*map(describe_order, facts.orders), *map(describe_deed, facts.deeds)]))
+
+
+def values_in(described: object) -> Iterator[str]:
+    if isinstance(described, dict | list):
+        for part in described.values() if isinstance(described, dict) else described:
+            yield from values_in(part)
+    else:
+        yield str(described)
 
 
 def _money(minor: int | None, currency: str) -> str:
@@ -121,4 +183,4 @@ def _money(minor: int | None, currency: str) -> str:
 
 
 def _present(**values: object) -> Json:
-    return {name: str(value) for name, value in values.items() if value}
+    return {name: v if isinstance(v, list) else str(v) for name, v in values.items() if v}

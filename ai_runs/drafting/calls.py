@@ -11,11 +11,20 @@ from django.db import connection
 
 from ai_runs.drafting.case import DraftResult, Json
 from ai_runs.drafting.schema import Shape, read, visible
-from ai_runs.providers.base import Provider, Request
+from ai_runs.providers.base import Provider, ProviderError, Request
 from checks.findings import Finding
 
 # An oversized answer is kept only as far as anyone would read it.
 MAX_KEPT_CHARS = 20_000
+# Told only why, a small model writes the same again.
+FIXES = {
+    "STRUCTURE_INVALID": "Write the whole object again, shorter, without that fault.",
+    "UNVERIFIED_SOURCE": "Cite an id from the input, with a few words of its text, copied exactly.",
+    "UNSUPPORTED_FIGURE": "Cite the passage that has this figure, or delete its sentence.",
+    "FALSE_COMPLETION": "It has not happened. Delete that sentence, or propose it and say we will.",
+    "INVALID_PROPOSAL": "Correct the action, or remove it and what the reply says of it.",
+    "ASKS_SECRET": "Delete that request.",
+}
 
 S = TypeVar("S", bound=Shape)
 
@@ -30,7 +39,7 @@ class Calls:
         self.deadline = time.monotonic() + (seconds or settings.MODEL_DEADLINE_SECONDS)
         self.attempts: list[Json] = []
 
-    def ask(self, system: str, given: Json, shape: type[S]) -> S:
+    def ask(self, system: str, given: Json, shape: type[S], narrowed: Json | None = None) -> S:
         """Raises ProviderError, Refused or Unreadable; the attempt is on record either way."""
         user = json.dumps(given, ensure_ascii=False)
         attempt: Json = {"input": {"system": system, "user": user}, "output": "", "findings": []}
@@ -40,7 +49,10 @@ class Calls:
             connection.close()  # back to the pool, which is smaller than the calls in flight
         started = time.monotonic()
         try:
-            answer = self.provider.complete(Request(system, user, shape, self.deadline))
+            answer = self.provider.complete(Request(system, user, shape, self.deadline, narrowed))
+        except ProviderError as error:
+            usage["unfinished"] = error.billed
+            raise
         finally:
             usage["latency_ms"] = round((time.monotonic() - started) * 1000)
         attempt["output"] = visible(answer.text[:MAX_KEPT_CHARS])
@@ -64,6 +76,7 @@ class Calls:
             "answer": self.attempts[-1]["output"],
             "faults": [
                 {"code": finding.code, "text": finding.text, "why": finding.detail}
+                | {"fix": FIXES.get(finding.code, "Remove or correct that sentence.")}
                 for finding in findings
                 if finding.blocking
             ],

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal
 
 from django.conf import settings
+from django.utils import timezone
 
 if TYPE_CHECKING:
     from checks.facts import Facts
@@ -25,6 +27,8 @@ class ThreadMessage:
 
     author: Literal["customer", "agent"]
     text: str
+    sent_on: date | None = None
+    files: Sequence[str] = ()  # their names
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Case:
     facts: Facts
     risk: Risk
     scope: Scope
+    customer_name: str = ""
+    today: date = field(default_factory=timezone.localdate)
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,8 @@ class DraftResult:
     detail: str = ""
     # Set only when a draft passed every check.
     suggestion: Json | None = None
-    # [{id, document, version, version_id, title, section, page, text, quote, internal}]
+    # [{id, document, version, version_id, title, section, page, text, quote, internal}]. An order
+    # has no document or version, and adds `order` and `fields`.
     sources: list[Json] = field(default_factory=list)
     snapshot: Json = field(default_factory=dict)
     # [{input, output, findings, usage}]: the first answer and, after a failure, its repair.
@@ -75,3 +82,10 @@ class DraftResult:
     notice: str = ""
     # What the model said it lacked, when it found no answer in the passages.
     missing_information: list[str] = field(default_factory=list)
+
+
+def kind_of(suggestion: Json | None, error_code: str) -> str:
+    """What came of a run: policy, order, question, no_reply or no_source. Else it is empty."""
+    if suggestion:
+        return str(suggestion.get("kind", "policy"))
+    return {"NO_REPLY_NEEDED": "no_reply", "NO_RELIABLE_SOURCE": "no_source"}.get(error_code, "")

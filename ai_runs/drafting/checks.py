@@ -16,16 +16,17 @@ from checks.secrets import find_secret_requests
 from core.money import format_money
 from core.text.folding import fold
 from core.text.language import is_written_in
-from tickets.proposals import Proposal, check_proposal, read_proposal
+from tickets.proposals import Proposal, check_proposals, read_proposals
 
 # In UTF-8 bytes of letters and digits, which weigh English and Chinese about equally.
-MIN_QUOTE_CHARS = 5
+MIN_QUOTE_BYTES = 5
 MAX_ECHO_BYTES = 39  # some eight words, or thirteen Chinese characters
 
 _PLACEHOLDER = re.compile(
-    r"\[(?:password|code|card|id number|account|phone|contact|email|s\d"
+    r"\[(?:password|code|card|id number|account|phone|contact|email|[sop]\d+"
     r"|(?:your|customer|agent)(?:'s)? name|name)\]"
 )
+_DAYS_AGO = re.compile(r"(\d+)(?: days ago| ?天前)")
 # A Cyrillic letter inside a Latin word reads the same to a person and hides the word from a rule.
 _LOOKALIKE = re.compile("[a-z][\u0400-\u04ff]|[\u0400-\u04ff][a-z]")
 # An order, tracking or return number, or a voucher code.
@@ -38,28 +39,27 @@ _REFERENCE = re.compile(
 def check(suggestion: Suggestion, case: Case, passages: Passages) -> list[Finding]:
     """Every finding. The first that blocks gives a failed run its error code."""
     reply, facts = suggestion.draft_reply, case.facts
-    given = suggestion.proposal.model_dump() if suggestion.proposal else None
-    misfits = check_proposal(suggestion.action, given, facts)
-    proposal = None if misfits else proposal_of(suggestion, case)
+    misfits = check_proposals(suggestion.model_dump()["actions"], facts)
+    proposals = [] if misfits else proposals_of(suggestion, case)
     customer = briefing.customer_words(case)
-    trusted = _trusted(suggestion, proposal, case, passages)
+    trusted = _trusted(suggestion, proposals, case, passages)
     figures = unsupported_figures(reply, trusted=trusted, customer=customer)
     references = _unknown_references(reply, trusted, customer)
     return [
         *_unfinished(reply),
-        *_unverified(suggestion, passages),
+        *_unverified(suggestion, case, passages),
         *_internal_wording(reply, passages),
         # A draft's own proposal has not happened yet, so it supports no claim.
         *unsupported_claims(
             reply,
             deeds=facts.deeds,
             order_numbers=facts.order_numbers,
-            ticket_order=(proposal and proposal.order) or facts.ticket_order,
+            ticket_order=(proposals[0].order if proposals else "") or facts.ticket_order,
             totals={order.number: order.total for order in facts.orders},
         ),
         *find_secret_requests(reply),
         *misfits,
-        *_invented_address(proposal, customer),
+        *_invented_address(proposals, case),
         *_unproposed_coupons(reply, case, [*trusted, *customer]),
         *figures,
         *(found for found in references if not any(_overlap(found, each) for each in figures)),
@@ -71,21 +71,24 @@ def check(suggestion: Suggestion, case: Case, passages: Passages) -> list[Findin
     ]
 
 
-def proposal_of(suggestion: Suggestion, case: Case) -> Proposal | None:
-    if suggestion.action == "reply" or suggestion.proposal is None:
-        return None
-    return read_proposal(suggestion.action, suggestion.proposal.model_dump(), case.facts)
+def proposals_of(suggestion: Suggestion, case: Case) -> list[Proposal]:
+    return read_proposals(suggestion.model_dump()["actions"], case.facts)
 
 
 def _trusted(
-    suggestion: Suggestion, proposal: Proposal | None, case: Case, passages: Passages
+    suggestion: Suggestion, proposals: list[Proposal], case: Case, passages: Passages
 ) -> list[str]:
     cited = [passages[source.id] for source in suggestion.sources if source.id in passages]
     texts = [text for passage in cited for text in (passage.title, passage.section, passage.text)]
-    if proposal and proposal.amount is not None:
-        texts.append(format_money(proposal.amount, proposal.currency))
-    if proposal and (coupon := case.facts.coupon(proposal.coupon)):
-        texts += briefing.describe_coupon(coupon).values()
+    for proposal in proposals:
+        if proposal.amount is not None:
+            texts.append(format_money(proposal.amount, proposal.currency))
+        if coupon := case.facts.coupon(proposal.coupon):
+            texts += briefing.describe_coupon(coupon).values()
+    # The model is told how long ago an order was placed and delivered, and may say so.
+    days = [day for order in case.facts.orders for day in (order.placed_on, order.delivered_on)]
+    ages = {str((case.today - day).days) for day in days if day}
+    texts += [f"{n} days" for n in _DAYS_AGO.findall(suggestion.draft_reply) if n in ages]
     return texts + briefing.record_texts(case.facts)
 
 
@@ -100,17 +103,23 @@ def _unfinished(reply: str) -> Iterator[Finding]:
             yield _finding("STRUCTURE_INVALID", reason, reply, *match.span())
 
 
-def _unverified(suggestion: Suggestion, passages: Passages) -> Iterator[Finding]:
-    for source in suggestion.sources:
+def _unverified(suggestion: Suggestion, case: Case, passages: Passages) -> Iterator[Finding]:
+    orders = briefing.numbered_orders(case)
+    for source in (each for each in suggestion.sources if each.id not in orders):
         if source.id not in passages:
             reason = reasons.NO_SUCH_PASSAGE(source.id)
         elif not locate_quote(source.quote, passages[source.id].text):
             reason = reasons.QUOTE_NOT_FOUND(source.id)
-        elif len(source.quote.encode()) < MIN_QUOTE_CHARS:
+        elif len(source.quote.encode()) < min(MIN_QUOTE_BYTES, _size(passages[source.id].text)):
             reason = reasons.QUOTE_TOO_SHORT(source.id)
         else:
             continue
         yield _finding("UNVERIFIED_SOURCE", reason)
+
+
+def _size(passage: str) -> int:
+    """An answer of "Yes." is short, and whole."""
+    return len("".join(filter(str.isalnum, passage)).encode())
 
 
 def _internal_wording(reply: str, passages: Passages) -> Iterator[Finding]:
@@ -139,8 +148,9 @@ def _stretches(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
             yield stretch, (places[first], places[first + len(stretch) - 1] + 1)
 
 
-def _invented_address(proposal: Proposal | None, customer: list[str]) -> Iterator[Finding]:
-    if proposal and proposal.address and not locate_quote(proposal.address, "\n".join(customer)):
+def _invented_address(proposals: list[Proposal], case: Case) -> Iterator[Finding]:
+    said = "\n".join(briefing.customer_words(case))
+    if not all(proposal.address_is_in(said, case.facts) for proposal in proposals):
         yield _finding("INVALID_PROPOSAL", reasons.ADDRESS_NOT_GIVEN())
 
 

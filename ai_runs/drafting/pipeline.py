@@ -5,15 +5,16 @@ from dataclasses import replace
 from ai_runs import reasons
 from ai_runs.drafting import briefing
 from ai_runs.drafting.calls import Calls, Refused
-from ai_runs.drafting.case import Case, DraftResult, Setup
+from ai_runs.drafting.case import Case, DraftResult, Json, Setup
+from ai_runs.drafting.evidence import Evidence
 from ai_runs.drafting.notices import secrets_notice
-from ai_runs.drafting.prompt_files import load_prompt
+from ai_runs.drafting.prompt_files import load_prompt, shape_for
 from ai_runs.drafting.schema import Suggestion, Unreadable
-from ai_runs.drafting.verdict import judge, no_source, unreadable
+from ai_runs.drafting.verdict import judge, unreadable
 from ai_runs.providers import provider_for
-from ai_runs.providers.base import Provider, ProviderError
+from ai_runs.providers.base import PromptTooLong, Provider, ProviderError
 from core.encoders.model_cache import ModelMissing
-from knowledge.retrieval import retrieve
+from knowledge.retrieval import Retrieval, retrieve
 
 ATTEMPTS = 2  # the draft and one repair
 
@@ -38,30 +39,30 @@ def stop_rule(case: Case) -> DraftResult | None:
 
 
 def _retrieve_and_write(case: Case, setup: Setup, provider: Provider | None) -> DraftResult:
-    question, context = briefing.question(case)
     try:
-        found = retrieve(question, scope=case.scope, context=context)
+        found = _search(case, *briefing.question(case))
+        evidence = Evidence(case, found, scored=setup.provider == "quote" and provider is None)
+        outcome = _write(case, evidence, setup, provider)
     except ModelMissing as error:
         return DraftResult("FALLBACK", "MODEL_UNAVAILABLE", error.detail)
-    if found.reliable and found.passages:
-        outcome = _write(case, briefing.numbered(found.passages), setup, provider)
-    else:
-        outcome = no_source()
-    return replace(outcome, snapshot=found.snapshot())
+    return replace(outcome, snapshot=evidence.snapshot())
 
 
-def _write(
-    case: Case, passages: briefing.Passages, setup: Setup, provider: Provider | None
-) -> DraftResult:
+def _search(case: Case, question: str, context: list[str]) -> Retrieval:
+    return retrieve(question, scope=case.scope, context=context)
+
+
+def _write(case: Case, evidence: Evidence, setup: Setup, provider: Provider | None) -> DraftResult:
     try:
-        prompt = load_prompt(setup.prompt_version)
+        prompt, shape = load_prompt(setup.prompt_version), shape_for(setup.prompt_version)
         calls = Calls(provider or provider_for(setup.provider, setup.model))
     except ProviderError as error:
         return _unavailable(error)
-    given = briefing.model_input(case, passages)
+    repair: Json = {}
     for _attempt in range(ATTEMPTS):
         try:
-            outcome = judge(calls.ask(prompt, given, Suggestion), case, passages)
+            answer = _ask(calls, prompt, shape, evidence, repair)
+            outcome = judge(answer, case, evidence.passages)
         except Unreadable as error:
             outcome = unreadable(error)
         except Refused:
@@ -71,8 +72,24 @@ def _write(
         calls.note(outcome.findings)
         if outcome.status != "FAILED":
             break
-        given["failed_attempt"] = calls.failed_attempt(outcome.findings)
+        repair = {"failed_attempt": calls.failed_attempt(outcome.findings)}
     return calls.attach_to(outcome)
+
+
+def _ask(
+    calls: Calls, prompt: str, shape: type[Suggestion], evidence: Evidence, repair: Json
+) -> Suggestion:
+    """One answer. On the way the model may search once more, or be given less to read."""
+    while True:
+        try:
+            answer = calls.ask(prompt, evidence.given() | repair, shape, evidence.schema(shape))
+        except PromptTooLong:
+            if evidence.shorten():
+                continue
+            raise
+        if not (answer.kind == "search" and answer.note and evidence.may_search):
+            return answer
+        evidence.add(_search(evidence.case, briefing.masked(answer.note), []))
 
 
 def _unavailable(error: ProviderError) -> DraftResult:

@@ -5,9 +5,12 @@ from pathlib import Path
 from django.conf import settings
 
 from ai_runs import reasons
+from ai_runs.drafting.schema import FirstSuggestion, Suggestion
 from ai_runs.providers.base import ProviderError
 
 SHIPPED = Path(__file__).with_name("prompts")
+# A prompt that starts with this describes the short answer. Any other describes the first shape.
+SHORT_ANSWER = "---\nanswer: 2\n---\n"
 
 
 def prompt_files() -> dict[str, Path]:
@@ -17,6 +20,14 @@ def prompt_files() -> dict[str, Path]:
 
 
 def load_prompt(version: str) -> str:
+    return _text(version).removeprefix(SHORT_ANSWER)
+
+
+def shape_for(version: str) -> type[Suggestion]:
+    return Suggestion if _text(version).startswith(SHORT_ANSWER) else FirstSuggestion
+
+
+def _text(version: str) -> str:
     try:
         return prompt_files()[version].read_text(encoding="utf-8-sig")
     except (KeyError, OSError, UnicodeError):

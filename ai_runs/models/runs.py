@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Team, User
+from ai_runs.drafting.case import kind_of
 from core.ids import new_id
 from core.leases import Leased
 from core.reasons import ReasonField
@@ -46,6 +47,7 @@ RUN_MACHINE = Machine(
     }
 )
 LIVE = [RunStatus.QUEUED, RunStatus.RUNNING, RunStatus.WAIT_CONFIRM]
+CITES_AN_ORDER = Q(sources__contains=[{"version_id": None}])
 
 
 class AIRun(Leased):
@@ -81,6 +83,9 @@ class AIRun(Leased):
     # The retrieval snapshot, and each exact model input and answer. Large: defer them.
     snapshot = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     attempts = models.JSONField(default=list, encoder=DjangoJSONEncoder)
+    # What it could not have known: `desk.redrafting` looks for news against these.
+    orders_seen = models.JSONField(default=dict, db_default={})
+    searched_at = models.DateTimeField(null=True, help_text="For a new source, since it ended.")
     sampled = models.BooleanField(default=False, help_text="Auto-send held it back for review.")
 
     input_tokens = models.PositiveIntegerField(default=0)
@@ -99,6 +104,10 @@ class AIRun(Leased):
                 fields=["finished_at"], condition=Q(finished_at__isnull=False), name="run_finished"
             ),
         ]
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.suggestion, self.error_code)
 
     @property
     def current_status(self) -> str:

@@ -1,11 +1,12 @@
 """Claude, through Anthropic's SDK and structured outputs."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import anthropic
 import httpx2
-from anthropic.types import RawMessageStreamEvent
+from anthropic.types import OutputConfigParam, RawMessageStreamEvent
 from django.conf import settings
 
 from ai_runs import reasons
@@ -15,14 +16,14 @@ from ai_runs.providers.base import MAX_ANSWER_CHARS, Answer, ProviderError, Requ
 STOPS: dict[str, Stop] = {"end_turn": "finished", "refusal": "refused"}
 # What a token written to or read from the prompt cache costs, against an ordinary one.
 CACHE_WRITE, CACHE_READ = 1.25, 0.1
+_OUR_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 
 
-class Client(anthropic.Anthropic):
-    @property
-    def default_headers(self) -> dict[str, str | anthropic.Omit]:
-        # The SDK fills these from ANTHROPIC_CUSTOM_HEADERS, which could replace our key.
-        self._custom_headers = {}
-        return super().default_headers
+def _with_only_our_headers(api_key: str, request: httpx2.Request) -> None:
+    """The SDK adds those in ANTHROPIC_CUSTOM_HEADERS, which could replace our key."""
+    for name in set(request.headers) - {*_OUR_HEADERS, "anthropic-version"}:
+        del request.headers[name]
+    request.headers["x-api-key"] = api_key
 
 
 class AnthropicProvider:
@@ -31,16 +32,26 @@ class AnthropicProvider:
             raise ProviderError(reasons.NO_KEY())
         self.model = model
         self.parameters: dict[str, Any] = {"max_tokens": settings.MODEL_MAX_TOKENS}
-        self.client = Client(
+        if settings.MODEL_EFFORT:  # Claude's least is "low".
+            least = settings.MODEL_EFFORT in ("none", "minimal")
+            self.parameters["effort"] = "low" if least else settings.MODEL_EFFORT
+        self.client = anthropic.Anthropic(
             api_key=api_key,
             base_url=base_url or "https://api.anthropic.com",
             max_retries=0,
             open_telemetry=False,
-            http_client=anthropic.DefaultHttpxClient(follow_redirects=False, verify=http.tls()),
+            http_client=anthropic.DefaultHttpxClient(
+                follow_redirects=False,
+                verify=http.tls(),
+                event_hooks={"request": [partial(_with_only_our_headers, api_key)]},
+            ),
         )
 
     def complete(self, request: Request) -> Answer:
-        schema = anthropic.transform_schema(request.schema)
+        schema = anthropic.transform_schema(request.narrowed or request.schema)
+        output: OutputConfigParam = {"format": {"type": "json_schema", "schema": schema}}
+        if "effort" in self.parameters:
+            output["effort"] = self.parameters["effort"]
         try:
             stream = self.client.messages.create(
                 model=self.model,
@@ -49,16 +60,19 @@ class AnthropicProvider:
                     {"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}
                 ],
                 messages=[{"role": "user", "content": request.user}],
-                output_config={"format": {"type": "json_schema", "schema": schema}},
+                output_config=output,
                 stream=True,
                 timeout=http.timeout_until(request.deadline),
             )
             with stream, http.event_stream(stream.response, request.deadline):
                 return self._read(stream, request.deadline)
         except anthropic.APIStatusError as error:
-            raise http.refused(error.response) from None
-        except (anthropic.APIError, httpx2.HTTPError):
-            raise http.broken_off(request.deadline) from None
+            refusal = error.response, error.message[: http.MAX_COMPLAINT_CHARS]
+        except anthropic.APIError as error:
+            raise http.broken_off(request.deadline, error.__cause__) from None
+        except httpx2.HTTPError as error:
+            raise http.broken_off(request.deadline, error) from None
+        return http.declined(*refusal)
 
     def _read(self, events: Iterable[RawMessageStreamEvent], deadline: float) -> Answer:
         text, reason, model = "", None, self.model

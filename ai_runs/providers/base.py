@@ -20,6 +20,8 @@ class Request:
     user: str  # one JSON document: the only place where a customer's words appear
     schema: type[BaseModel]
     deadline: float  # on the `time.monotonic` clock
+    # The schema with only this call's choices, for a provider that can enforce one.
+    narrowed: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,17 @@ class Answer:
 class ProviderError(Exception):
     """No answer came. The message is our own wording: a provider's may echo text or the key."""
 
-    def __init__(self, detail: str, *, retry_after: float | None = None) -> None:
+    def __init__(
+        self, detail: str, *, retry_after: float | None = None, billed: bool = False
+    ) -> None:
         super().__init__(detail)
         self.detail = detail
         self.retry_after = retry_after  # None: the same call would fail again
+        self.billed = billed  # The model had probably started, so the call may be charged for.
+
+
+class PromptTooLong(ProviderError):
+    """A shorter one may work."""
 
 
 class Provider(Protocol):

@@ -1,5 +1,6 @@
 """What the hosted providers share: the deadline, and what each failure means."""
 
+import re
 import socket
 import ssl
 import threading
@@ -12,10 +13,24 @@ import httpx2
 from django.utils.http import parse_http_date_safe
 
 from ai_runs import reasons
-from ai_runs.providers.base import ProviderError
+from ai_runs.providers.base import Answer, PromptTooLong, ProviderError
 
 CONNECT_SECONDS = 10
 MAX_RETRY_AFTER_SECONDS = 3600
+MAX_COMPLAINT_CHARS = 4096
+
+# Several causes share one status, and only the provider's own words tell them apart.
+NO_CREDIT = re.compile(
+    r"credit balance|usage limit|spend(?:ing)? limit|insufficient[_ ](?:quota|balance)|billing",
+    re.I,
+)
+TOO_LONG = re.compile(
+    r"prompt is too long|context[_ ](?:length|size|window|limit)|maximum (?:context|model len)",
+    re.I,
+)
+FILTERED = re.compile(
+    r"content[_ ](?:filter|policy|management|exists risk)|data_inspection_failed", re.I
+)
 
 
 @cache
@@ -27,7 +42,7 @@ def tls() -> ssl.SSLContext:
 def timeout_until(deadline: float) -> httpx2.Timeout:
     left = deadline - time.monotonic()
     if left <= 0:
-        raise broken_off(deadline)
+        raise ProviderError(reasons.TIMED_OUT(), retry_after=0)
     return httpx2.Timeout(left, connect=min(left, CONNECT_SECONDS))
 
 
@@ -49,7 +64,7 @@ def event_stream(response: httpx2.Response, deadline: float) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, AttributeError) as error:
-        raise ProviderError(reasons.UNREADABLE_STREAM(), retry_after=0) from error
+        raise ProviderError(reasons.UNREADABLE_STREAM(), retry_after=0, billed=True) from error
     finally:
         timer.cancel()
 
@@ -60,14 +75,28 @@ def _hang_up(connection: socket.socket) -> None:
         socket.socket.shutdown(connection, socket.SHUT_RDWR)
 
 
-def broken_off(deadline: float) -> ProviderError:
-    if time.monotonic() >= deadline:
-        return ProviderError(reasons.TIMED_OUT(), retry_after=0)
-    return ProviderError(reasons.CONNECTION_FAILED(), retry_after=0)
+def broken_off(deadline: float, cause: BaseException | None = None) -> ProviderError:
+    billed = not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
+    late = time.monotonic() >= deadline
+    detail = reasons.TIMED_OUT() if late else reasons.CONNECTION_FAILED()
+    return ProviderError(detail, retry_after=0, billed=billed)
 
 
-def refused(response: httpx2.Response) -> ProviderError:
+def declined(response: httpx2.Response, complaint: str) -> Answer:
+    """A content filter's verdict is an answer. Anything else is raised."""
+    if response.status_code in {400, 403, 422} and FILTERED.search(complaint):
+        return Answer("", "refused")
+    raise refused(response, complaint)
+
+
+def refused(response: httpx2.Response, complaint: str = "") -> ProviderError:
     status = response.status_code
+    # A rate limit's message may point to the billing page too, but it passes.
+    spent = "insufficient_quota" in complaint if status == 429 else NO_CREDIT.search(complaint)
+    if status in {400, 403, 429} and spent:
+        return ProviderError(reasons.NO_CREDIT())
+    if status == 413 or (status in {200, 400, 422} and TOO_LONG.search(complaint)):
+        return PromptTooLong(reasons.CONTEXT_OVERFLOW())
     if status == 429:
         return ProviderError(reasons.RATE_LIMITED(), retry_after=_wait(response))
     # An error inside a stream arrives under the 200 that opened it.

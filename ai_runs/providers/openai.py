@@ -1,6 +1,7 @@
 """Any server with an OpenAI-style chat completions endpoint: DeepSeek, Ollama, vLLM, llama.cpp."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import httpx2
@@ -8,9 +9,25 @@ from django.conf import settings
 
 from ai_runs import reasons
 from ai_runs.providers import http
-from ai_runs.providers.base import MAX_ANSWER_CHARS, Answer, ProviderError, Request, Stop, cost_of
+from ai_runs.providers.base import (
+    MAX_ANSWER_CHARS,
+    Answer,
+    PromptTooLong,
+    ProviderError,
+    Request,
+    Stop,
+    cost_of,
+)
 
 STOPS: dict[str, Stop] = {"stop": "finished", "content_filter": "refused"}
+SHORT_ANSWER_TOKENS = 1000
+USUAL_CONTEXTS = [2**power for power in range(10, 18)]
+CONTEXT_SLACK_TOKENS = 8
+MIN_CONTEXT_TOKENS = 2000
+MAX_BYTES_A_TOKEN = 6
+PADDING_TOKENS = 200
+
+Parameters = dict[str, Any]
 
 
 class OpenAIProvider:
@@ -23,15 +40,31 @@ class OpenAIProvider:
             "temperature": 0.2,
             "response_format": "json_schema",
         }
+        if settings.MODEL_EFFORT:
+            self.parameters["reasoning_effort"] = settings.MODEL_EFFORT
         url = httpx2.URL(base_url)
         self.client = httpx2.Client(
-            base_url=url.join("/v1") if url.path == "/" else url,
+            base_url=url.copy_with(path="/v1" if url.path == "/" else url.path, query=None),
+            params=url.params,  # Azure's api-version
             headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
             verify=http.tls(),
         )
 
     def complete(self, request: Request) -> Answer:
-        parameters = self.parameters
+        answer, self.parameters = self._call(request, self.parameters)
+        if _may_be_cut(request, answer.input_tokens) and self._is_full(request, answer):
+            raise PromptTooLong(reasons.PROMPT_CUT(answer.input_tokens), billed=True)
+        return answer
+
+    def _is_full(self, request: Request, answer: Answer) -> bool:
+        """Ollama drops what doesn't fit without a word. Then a longer prompt counts no more."""
+        longer = replace(request, system=request.system + " ." * PADDING_TOKENS)
+        one_token = {name: 1 for name in self.parameters if name.startswith("max_")}
+        counted = self._call(longer, self.parameters | one_token)[0].input_tokens
+        return 0 < counted < answer.input_tokens + PADDING_TOKENS // 4
+
+    def _call(self, request: Request, parameters: Parameters) -> tuple[Answer, Parameters]:
+        """With the parameters that the server took."""
         try:
             while True:
                 with self.client.stream(
@@ -41,23 +74,25 @@ class OpenAIProvider:
                     timeout=http.timeout_until(request.deadline),
                 ) as response:
                     if response.is_success:
-                        self.parameters = parameters
                         with http.event_stream(response, request.deadline):
-                            return self._read(response, request.deadline)
-                    plainer = _concede(parameters, response)
-                    if plainer == parameters:
-                        raise http.refused(response)
+                            return self._read(response, request.deadline), parameters
+                    complaint = next(response.iter_text(http.MAX_COMPLAINT_CHARS), "")
+                    plainer = _concede(parameters, complaint)
+                    if response.status_code not in {400, 422} or plainer == parameters:
+                        return http.declined(response, complaint), self.parameters
                     parameters = plainer
-        except httpx2.HTTPError:
-            raise http.broken_off(request.deadline) from None
+        except httpx2.HTTPError as error:
+            raise http.broken_off(request.deadline, error) from None
 
     def _body(self, request: Request, parameters: dict[str, Any]) -> dict[str, Any]:
-        schema = json.dumps(request.schema.model_json_schema())
+        schema = json.dumps(request.schema.model_json_schema(), separators=(",", ":"))
         response_format = {"type": parameters["response_format"]}
         if parameters["response_format"] == "json_schema":
-            grammar = json.loads(schema, object_hook=_without_lengths)
+            enforced = json.dumps(request.narrowed) if request.narrowed else schema
+            grammar = json.loads(enforced, object_hook=_without_lengths)
             response_format["json_schema"] = {"name": "answer", "strict": True, "schema": grammar}
         # Servers use the schema to constrain sampling at most; the model must also read it.
+        # It reads the one that never changes, so that the server can cache the prompt.
         system = f"{request.system}\n\nAnswer with one JSON object of this schema:\n"
         return {
             **parameters,
@@ -79,7 +114,7 @@ class OpenAIProvider:
                 continue
             chunk = json.loads(event.data)
             if chunk.get("error"):
-                raise http.refused(response)
+                raise http.refused(response, event.data[: http.MAX_COMPLAINT_CHARS])
             model, usage = chunk.get("model") or model, chunk.get("usage") or usage
             for choice in chunk.get("choices") or []:
                 delta = choice.get("delta") or {}
@@ -103,16 +138,24 @@ def _without_lengths(part: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in part.items() if name != "maxLength"}
 
 
-def _concede(parameters: dict[str, Any], response: httpx2.Response) -> dict[str, Any]:
+def _may_be_cut(request: Request, tokens: int) -> bool:
+    """The count stops at a usual context size, or is far too small for so much text."""
+    size = len(f"{request.system}{request.user}".encode())
+    at_a_limit = any(abs(tokens - limit) <= CONTEXT_SLACK_TOKENS for limit in USUAL_CONTEXTS)
+    return at_a_limit or MIN_CONTEXT_TOKENS <= tokens < size / MAX_BYTES_A_TOKEN
+
+
+def _concede(parameters: Parameters, complaint: str) -> Parameters:
     """The parameters without what this server says it lacks. Each step can be taken only once."""
-    if response.status_code not in {400, 422}:
-        return parameters
-    complaint = next(response.iter_text(4096), "")
     plainer = dict(parameters)
+    if http.TOO_LONG.search(complaint):  # vLLM counts the room for the answer too.
+        limits = [name for name in plainer if name.startswith("max_")]
+        return plainer | {name: min(plainer[name], SHORT_ANSWER_TOKENS) for name in limits}
     if "response_format" in complaint or "json_schema" in complaint:
         plainer["response_format"] = "json_object"
     if "max_completion_tokens" in complaint and "max_tokens" in plainer:
         plainer["max_completion_tokens"] = plainer.pop("max_tokens")
-    if "temperature" in complaint:
-        plainer.pop("temperature", None)
+    for name in ("temperature", "reasoning_effort"):
+        if name in complaint:
+            plainer.pop(name, None)
     return plainer

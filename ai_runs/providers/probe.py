@@ -15,8 +15,8 @@ class Pong(BaseModel):
     ok: bool
 
 
-def probe_model(seconds: float = 20) -> None:
+def probe_model(seconds: float = 20, model: str = "") -> None:
     """Raises ProviderError, which says what to fix. No customer text is sent."""
     if settings.MODEL_PROVIDER != "quote":
         request = Request('Answer {"ok": true} in JSON.', "{}", Pong, time.monotonic() + seconds)
-        provider_for(settings.MODEL_PROVIDER, settings.MODEL).complete(request)
+        provider_for(settings.MODEL_PROVIDER, model or settings.MODEL).complete(request)

@@ -1,36 +1,45 @@
-"""Drafting with no model: the best passage, word for word, between a greeting and a close.
+"""Drafting with no model: the order's state, or a passage word for word, in a fixed frame.
 
-It reads the same input as a model and its answer passes the same checks.
+It reads the same input as a model and its answer passes the same checks. Nothing here understands
+the message, so in doubt it gives no draft.
 """
 
 import json
 import re
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-import yaml
-
+from ai_runs.drafting.case import Json
+from ai_runs.providers import order_status
 from ai_runs.providers.base import Answer, Request
-from ai_runs.providers.plain_text import plain_text
-from core.encoders.local import Encoder, encoder
-from core.encoders.ridge import Ridge
-from core.once import once
+from ai_runs.providers.intents import Intent, read_intent
+from ai_runs.providers.order_status import say
+from ai_runs.providers.quoting import best_passage, quotable, quoted
 from core.text.folding import fold
+from core.text.language import is_chinese
 from knowledge.questions import essence
 
 LABEL = "quoted from policy, no model"
 # Nothing has read the passage, so a person must.
 CONFIDENCE = 0.5
-RIDGE = 0.1
 
+# The greeting, what leads into a passage, and the close.
 FRAMES = {
-    "en": "Hello,\n\nThank you for contacting us. Here is what our policy says:\n\n{}\n\n"
-    "If anything is unclear, just reply to this message and we will help.",
-    "zh-hans": "您好：\n\n感谢您的来信。我们的相关政策如下：\n\n{}\n\n"
-    "如有疑问，请直接回复，我们会继续为您解答。",
-    "zh-hant": "您好：\n\n感謝您的來信。我們的相關政策如下：\n\n{}\n\n"
-    "如有疑問，請直接回覆，我們會繼續為您解答。",
+    "en": (
+        "Hello,\n\nThank you for contacting us.",
+        "Here is what our policy says:",
+        "If anything is unclear, just reply to this message and we will help.",
+    ),
+    "zh-hans": (
+        "您好：\n\n感谢您的来信。",
+        "我们的相关政策如下：",
+        "如有疑问，请直接回复，我们会继续为您解答。",
+    ),
+    "zh-hant": (
+        "您好：\n\n感謝您的來信。",
+        "我們的相關政策如下：",
+        "如有疑問，請直接回覆，我們會繼續為您解答。",
+    ),
 }
 SENTIMENTS = {
     "angry": re.compile(
@@ -42,7 +51,14 @@ SENTIMENTS = {
         r"|失望|怎么还|还没|一直没|着急|太慢"
     ),
 }
-_SENTENCE = re.compile(r".+?(?:[.!?]\s+|[。！？\n]\s*|$)", re.DOTALL)
+ABOUT_THE_ORDER = ("where", "stalled", "not_received", "refund_status")
+
+
+@dataclass
+class Reply:
+    kind: str = "no_source"
+    sources: list[Json] = field(default_factory=list)
+    text: str = ""
 
 
 class QuoteProvider:
@@ -53,67 +69,66 @@ class QuoteProvider:
         given = json.loads(request.user)
         ticket = given["untrusted_ticket"]
         asked = [turn["text"] for turn in ticket["thread"] if turn["author"] == "customer"]
-        question = "\n".join([ticket["subject"], *map(essence, asked[-1:])])
-        faults = [fault["text"] for fault in given.get("failed_attempt", {}).get("faults", [])]
-        sources = [
-            {"id": passage["id"], "quote": quote}
-            for passage in given["passages"]
-            if not passage["internal"] and (quote := _without(passage["text"], faults))
-        ][:1]
-        frame = FRAMES.get(given["language_code"], FRAMES["en"])
+        newest = essence(asked[-1]) or asked[-1] if asked else ""
+        message = f"{ticket['subject']}\n{newest}"
+        intent = read_intent(ticket["subject"], newest, given["orders"])
+        reply = _reply(given, message, intent)
         suggestion = {
-            "classification": _classify(question),
-            "priority": "normal",
+            "classification": intent.category,
+            "kind": reply.kind,
+            "sources": reply.sources,
+            "draft_reply": reply.text,
             "sentiment": next(
-                (name for name, words in SENTIMENTS.items() if words.search(fold(question))), "calm"
+                (name for name, words in SENTIMENTS.items() if words.search(fold(message))), "calm"
             ),
-            "confidence": CONFIDENCE,
-            "action": "reply",
-            "proposal": None,
-            "sources": sources,
-            "draft_reply": frame.format(plain_text(sources[0]["quote"])) if sources else "",
+            "priority": "normal",
             "risk_level": "low",
-            "risks": [],
-            "requires_human_confirmation": True,
-            "next_actions": [],
-            "missing_information": [],
+            "confidence": CONFIDENCE,
         }
         return Answer(json.dumps(suggestion, ensure_ascii=False), model=LABEL)
 
 
-def _without(passage: str, faults: list[str]) -> str:
-    """The longest unbroken run of sentences that touches nothing the checks objected to."""
-    spans = [
-        match.span()
-        for fault in faults
-        if fault
-        for match in re.finditer(re.escape(fault), passage)
-    ]
-    runs = [""]
-    for sentence in _SENTENCE.finditer(passage):
-        if any(start < sentence.end() and sentence.start() < end for start, end in spans):
-            runs.append("")
-        else:
-            runs[-1] += sentence[0]
-    return max(runs, key=len).strip()
+def _reply(given: Json, message: str, intent: Intent) -> Reply:
+    if intent.needs_no_reply:
+        return Reply("no_reply" if intent.is_clear else "no_source")
+    language = given["language_code"] or ("zh-hans" if is_chinese(message) else "en")
+    passage = best_passage(given, intent, language)
+    faults = [fault["text"] for fault in given.get("failed_attempt", {}).get("faults", [])]
+    quote = quotable(passage["text"], faults) if passage else ""
+    policy = Reply()
+    if passage and quote:
+        policy = Reply("policy", [{"id": passage["id"], "quote": quote}], quoted(passage, quote))
+    if language not in FRAMES:
+        return policy
+
+    greeting, lead, close = FRAMES[language]
+    record = _from_the_order(given, message, intent, language)
+    if record.kind == "question" and (intent.name == "where" or not policy.text):
+        return Reply("question", text=f"{greeting}\n\n{record.text}")
+    told = record if record.kind == "order" else Reply()
+    if told.text and intent.name == "where":
+        policy = Reply()
+    if not (told.text or policy.text):
+        return Reply()
+    space = " " if language == "en" else ""
+    opening = space.join(filter(None, [greeting, told.text, policy.text and lead]))
+    text = "\n\n".join(filter(None, [opening, policy.text, close]))
+    return Reply("policy" if policy.text else "order", policy.sources + told.sources, text)
 
 
-def _classify(question: str) -> str:
-    model = encoder()
-    labels, ridge = _classifier(model)
-    return labels[int(np.argmax(ridge.scores(model.encode([question]))))]
-
-
-@once
-def _classifier(model: Encoder) -> tuple[list[str], Ridge]:
-    """A ridge regression from the examples' embeddings to their labels."""
-    examples = yaml.safe_load(Path(__file__).with_name("quote_examples.yaml").read_bytes())
-    vectors = model.encode([text for texts in examples.values() for text in texts])
-    targets = np.repeat(np.eye(len(examples)), list(map(len, examples.values())), axis=0)
-    centre = vectors.mean(axis=0)
-    return list(examples), Ridge.fit(
-        vectors,
-        targets.astype(np.float32),
-        kernel=lambda a, b: (a - centre) @ (b - centre).T,
-        penalty=RIDGE,
-    )
+def _from_the_order(given: Json, message: str, intent: Intent, language: str) -> Reply:
+    if intent.name not in ABOUT_THE_ORDER:
+        return Reply()
+    orders = order_status.orders_meant(given, message)
+    if not orders:
+        asks = intent.is_clear and intent.name != "refund_status"
+        which = "which" if given["orders"] else "none"
+        return Reply("question", text=say(which, language)) if asks else Reply()
+    told = {
+        order["id"]: order_status.refunds(order, given["already_done"], language)
+        if intent.name == "refund_status"
+        else order_status.whereabouts(order, language, given["today"])
+        for order in orders
+    }
+    told = {id_: text for id_, text in told.items() if text}
+    return Reply("order", [{"id": id_} for id_ in told], "\n".join(told.values()))

@@ -21,6 +21,17 @@ MODEL_BASE_URL = _env.str("SIGNOFF_MODEL_BASE_URL", "").strip()
 # For a draft and its repair together, so it bounds how long a run holds its lease.
 MODEL_DEADLINE_SECONDS = _env.float("SIGNOFF_MODEL_DEADLINE_SECONDS", 90)
 MODEL_MAX_TOKENS = _env.int("SIGNOFF_MODEL_MAX_TOKENS", 8000)
+# How much a model thinks before it answers. Empty leaves that to the provider.
+MODEL_EFFORT = _env.str("SIGNOFF_MODEL_EFFORT", "").strip().lower()
+if MODEL_EFFORT not in {"", "none", "minimal", "low", "medium", "high", "xhigh", "max"}:
+    raise ImproperlyConfigured(
+        f"SIGNOFF_MODEL_EFFORT is {MODEL_EFFORT!r}: choose none, low, medium or high."
+    )
+# Drafts in flight at once, over all workers; 0 is no limit. Ollama, on its port, serves only one.
+MODEL_CONCURRENCY = _env.int("SIGNOFF_MODEL_CONCURRENCY", int(":11434" in MODEL_BASE_URL))
+# What one customer's messages may take in a day: this many drafts, or this share of the budget.
+MAX_DRAFTS_PER_SENDER = _env.int("SIGNOFF_MAX_DRAFTS_PER_SENDER", 50)
+SENDER_BUDGET_PERCENT = _env.float("SIGNOFF_SENDER_BUDGET_PERCENT", 10)
 
 # US dollars for a million input and output tokens, by the start of the model's name.
 MODEL_PRICES = {
@@ -39,7 +50,7 @@ try:
 except (ValueError, ArithmeticError) as error:
     raise ImproperlyConfigured("Write SIGNOFF_MODEL_PRICES as model=2/10,other=0.3/1.2") from error
 
-PROMPT_VERSION = _env.str("SIGNOFF_PROMPT_VERSION", "v1")
+PROMPT_VERSION = _env.str("SIGNOFF_PROMPT_VERSION", "v2")
 # A folder of the operator's own prompt versions, each a VERSION.md.
 PROMPT_FOLDER = _env.str("SIGNOFF_PROMPT_FOLDER", "")
 

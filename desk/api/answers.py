@@ -62,12 +62,13 @@ class ActionSerializer(serializers.ModelSerializer[Action]):
 
 class RunSerializer(serializers.ModelSerializer[AIRun]):
     status = serializers.ChoiceField(RunStatus.choices, source="current_status")
+    kind = serializers.CharField(help_text="policy, order, question, no_reply, no_source or empty.")
     findings = SerializerMethodField()
 
     class Meta:
         model = AIRun
         fields = [
-            *("id", "status", "error_code", "detail", "notice", "suggestion", "sources"),
+            *("id", "status", "error_code", "detail", "notice", "kind", "suggestion", "sources"),
             *("findings", "provider", "model", "prompt_version", "created_at", "finished_at"),
         ]
 

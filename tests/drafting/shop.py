@@ -27,7 +27,7 @@ FACTS = Facts(
 def passages(language="en"):
     public = Passage("c1", 11, "returns", 2, "Returns", "", None, POLICY[language], False, 0.9, {})
     internal = replace(public, version_id=12, document="notes", text=INTERNAL[language])
-    return [public, replace(internal, internal=True)]
+    return [public, replace(internal, internal=True, score=0.5)]
 
 
 def case(language="en", text="", **changes):

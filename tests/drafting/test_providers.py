@@ -1,6 +1,8 @@
 import json
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from decimal import Decimal
 from threading import Barrier
 
@@ -10,7 +12,7 @@ from django.utils.http import http_date
 
 from ai_runs.drafting.schema import Suggestion
 from ai_runs.providers import provider_for
-from ai_runs.providers.base import MAX_ANSWER_CHARS, ProviderError, Request, cost_of
+from ai_runs.providers.base import MAX_ANSWER_CHARS, PromptTooLong, ProviderError, Request, cost_of
 from ai_runs.providers.probe import probe_model
 from tests.fakes.model_server import API_KEY, Failure, ModelServer, Reply
 
@@ -76,6 +78,11 @@ def test_an_endless_answer_is_not_read_to_its_end(either_server):
         (Reply("{}", breaks="drop"), 0, "connection"),
         (Failure(400), None, "400"),
         (Failure(401, f"Incorrect key: {API_KEY}"), None, "SIGNOFF_MODEL_API_KEY"),
+        (Failure(400, "Your credit balance is too low to access the API."), None, "credit"),
+        (Failure(400, "You have reached your specified API usage limits."), None, "credit"),
+        (Failure(429, "insufficient_quota: check your plan and billing"), None, "credit"),
+        (Failure(429, "Too many requests. See billing for more."), 0, "rate limit"),
+        (Failure(413), None, "too long"),
         (Failure(402), None, "credit"),
         (Failure(404), None, "SIGNOFF_MODEL"),
         (Failure(307, headers={"location": "/v1/elsewhere"}), None, "307"),
@@ -90,6 +97,36 @@ def test_each_failure_is_explained_after_one_call(either_server, step, retry_aft
     assert words in error.detail
     assert API_KEY not in error.detail
     assert len(either_server.calls) == 1
+
+
+def test_a_content_filter_is_a_refusal_and_an_overflow_is_named(either_server):
+    either_server.script(Failure(400, "Filtered by our content management policy."))
+    assert ask().stop == "refused"
+    either_server.script(Failure(400, "This model's maximum context length is 4096 tokens."))
+    assert isinstance(failure(), PromptTooLong)
+
+
+@pytest.mark.parametrize(("context", "is_cut"), [(4096, True), (3000, True), (99_999, False)])
+def test_a_prompt_that_the_server_cut_is_noticed(model_server, settings, context, is_cut):
+    model_server.configure(settings, "openai")
+    model_server.script("{}")
+    # With room for all of it, it happens to be a usual context size.
+    user = "word " * (4096 if context > 4096 else 6000)
+    model_server.tokens_in = lambda call: min(
+        len(re.findall(r"word | \.", str(call.body))), context
+    )
+    request = Request("Be brief.", user, Suggestion, time.monotonic() + 30)
+    with pytest.raises(PromptTooLong, match=str(context)) if is_cut else nullcontext():
+        provider().complete(request)
+    assert len(model_server.calls) == 2
+
+
+def test_the_effort_is_passed_on(either_server, settings):
+    settings.MODEL_EFFORT = "low"
+    either_server.script("{}")
+    ask()
+    body = either_server.calls[0].body
+    assert (body.get("reasoning_effort") or body["output_config"]["effort"]) == "low"
 
 
 def test_retry_after_may_be_a_date(either_server):
@@ -124,7 +161,7 @@ def test_the_sdks_own_variables_are_never_used(either_server, monkeypatch):
             monkeypatch.setenv(f"{vendor}_BASE_URL", elsewhere.url)
             monkeypatch.setenv(f"{vendor}_API_KEY", "stray")
         monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "stray")
-        monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Api-Key: stray")
+        monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "x-api-key: stray\nAuthorization: stray")
         either_server.script("{}")
         ask()
     assert elsewhere.calls == []
@@ -187,7 +224,7 @@ def test_openai_learns_what_a_server_lacks(
 
     assert len(model_server.calls) == 3
     assert provider().parameters == parameters
-    assert "missing_information" in model_server.calls[-1].body["messages"][0]["content"]
+    assert "draft_reply" in model_server.calls[-1].body["messages"][0]["content"]
 
 
 def test_openai_gives_up_on_a_server_that_keeps_complaining(model_server, settings):

@@ -12,6 +12,7 @@ from ai_runs.models import AIRun, Confirmation
 from audit.models import AuditEvent
 from core.encoders.model_cache import ModelMissing
 from demo.identity import LOGINS, is_demo_database
+from desk.drafting import process_run
 from evals.suite import demo_folder
 from knowledge.models import Gap, Version
 from tests.support.processes import shared_database, signoff
@@ -42,7 +43,7 @@ def test_the_demo_is_seeded_once_with_every_special_case(db, settings, work, rem
     assert [each.status for each in returns] == ["DISABLED", "AVAILABLE"]
     assert returns[0].embeddings.exists()
     live = Ticket.objects.filter(external_id__startswith="demo-")
-    assert live.count() == AIRun.objects.filter(status="QUEUED").count() == 40
+    assert live.count() == AIRun.objects.filter(status="QUEUED").count() == 43
     assert {"en", "zh-hans", "zh-hant"} <= set(live.values_list("language", flat=True))
     assert live.get(external_id="demo-smoking-charger").needs_supervisor
     assert live.get(external_id="demo-damaged-refund").order.total == 4900
@@ -56,6 +57,12 @@ def test_the_demo_is_seeded_once_with_every_special_case(db, settings, work, rem
     assert set(Action.objects.values_list("connector", "status")) == {("synthetic", "SUCCEEDED")}
     assert len(set(Confirmation.objects.values_list("action", "edited"))) == 4
     assert Gap.objects.exists()
+
+    kinds = {"return-window": "policy", "order-status": "order", "which-order": "question"}
+    for name, kind in (kinds | {"sales-pitch": "no_reply", "no-policy": "no_source"}).items():
+        runs = AIRun.objects.filter(ticket__external_id=f"demo-{name}")
+        process_run(runs.get().pk)
+        assert runs.get().kind == kind
 
 
 def test_demo_accounts_never_get_into_a_real_database(agent):
@@ -73,7 +80,7 @@ def test_the_demo_starts_without_the_embedder(db, monkeypatch):
     monkeypatch.setattr("knowledge.indexing.encoder", missing)
 
     assert "waiting to be indexed" in seed("--no-history")
-    assert Ticket.objects.count() == 40
+    assert Ticket.objects.count() == 43
 
 
 @pytest.mark.chaos

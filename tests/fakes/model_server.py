@@ -66,6 +66,7 @@ def suggestion(given, **changes):
     reply = (
         "您好，感谢您的来信，我们很乐意为您解答。" if chinese else "Thank you for writing to us."
     )
+    best = given["passages"][:1] if given.get("search", {}).get("sure", True) else []
     return {
         "classification": "faq",
         "priority": "normal",
@@ -73,7 +74,7 @@ def suggestion(given, **changes):
         "confidence": 0.9,
         "action": "reply",
         "proposal": None,
-        "sources": [{"id": p["id"], "quote": p["text"][:200]} for p in given["passages"][:1]],
+        "sources": [{"id": p["id"], "quote": p["text"][:200]} for p in best],
         "draft_reply": reply,
         "risk_level": "low",
         "risks": [],
@@ -107,6 +108,10 @@ class ModelServer(ThreadingHTTPServer):
         self.closing.set()
         self.shutdown()
         self.server_close()
+
+    def tokens_in(self, call):
+        """What an OpenAI-style server reports of the prompt."""
+        return 1000
 
     def script(self, *steps):
         self.steps = list(steps)
@@ -256,6 +261,8 @@ class Handler(BaseHTTPRequestHandler):
         pieces = [text[start : start + size] for start in range(0, len(text), size)]
         dialect = anthropic_events if call.path == "/v1/messages" else openai_events
         events = dialect(call.body["model"], pieces, reply.stop)
+        counted = f'"prompt_tokens": {self.server.tokens_in(call)}'
+        events["end"] = events["end"].replace('"prompt_tokens": 1000', counted)
         closing = self.server.closing
         closing.wait(reply.delay)
         while reply.gate and not reply.gate.wait(0.02) and not closing.is_set():

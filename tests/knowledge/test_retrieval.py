@@ -67,9 +67,7 @@ def test_the_snapshot_keeps_every_score(shop, django_assert_num_queries):
     snapshot = json.loads(json.dumps(result.snapshot()))
 
     assert len(snapshot["passages"]) == 3
-    assert {"vector", "bm25", "entity", "topic", "reranker"} <= set(
-        snapshot["passages"][0]["scores"]
-    )
+    assert {"vector", "bm25", "entity", "topic"} <= set(snapshot["passages"][0]["scores"])
     assert snapshot["evidence"]["total"] > 0
 
 

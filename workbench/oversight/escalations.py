@@ -25,6 +25,7 @@ MAX_ROWS = 100
 OUTCOMES = ("succeeded", "failed")
 WHERE_TO_LOOK = {
     Alert.Kind.WAITING: "inbox",
+    Alert.Kind.FLOOD: "inbox",
     Alert.Kind.MAILBOX: "mail",
     Alert.Kind.UNKNOWN_ACTION: "escalations",
 }

@@ -18,6 +18,8 @@ CHECKS = {
     "STRUCTURE_INVALID": _("Unreadable answer"),
     "WRONG_LANGUAGE": _("Wrong language"),
     "NO_RELIABLE_SOURCE": _("No policy answered"),
+    "NO_REPLY_NEEDED": _("No reply needed"),
+    "SENDER_LIMIT": _("Customer over the daily limit"),
     "MODEL_UNAVAILABLE": _("Model unavailable"),
     "MODEL_REFUSED": _("Model declined"),
     "MODEL_ESCALATED": _("Model asked for a supervisor"),

@@ -19,9 +19,17 @@ RUNS = {
         _("No current policy answers this"),
         _("Add the order, product or region and try again, or write the reply yourself."),
     ),
+    "NO_REPLY_NEEDED": (
+        _("No reply seems to be needed"),
+        _("Close the ticket if you agree. The customer is not told."),
+    ),
+    "SENDER_LIMIT": (
+        _("This customer has had today’s share of drafts"),
+        _("It is drafted tomorrow. Ask for a draft now, or write the reply yourself."),
+    ),
     "MODEL_UNAVAILABLE": (
         _("The model could not be reached"),
-        _("Try again in a moment, or write the reply yourself."),
+        _("It is drafted once the model is back. Try again now, or write the reply yourself."),
     ),
     "STRUCTURE_INVALID": (_("The model’s answer could not be used"), _TRY_OR_WRITE),
     "UNVERIFIED_SOURCE": (_("The draft was dropped: a citation did not hold"), _TRY_OR_WRITE),
@@ -40,6 +48,7 @@ RUNS = {
     "MODEL_REFUSED": (_("The model declined to answer"), _ASK_A_SUPERVISOR),
     "MODEL_ESCALATED": (_("The model thinks a supervisor should decide"), _ASK_A_SUPERVISOR),
 }
+SEVERAL_CAUSES = ("MODEL_UNAVAILABLE", "NO_REPLY_NEEDED")
 FACTS = {"order": _("Order"), "product": _("Product"), "region": _("Region")}
 STOPPED = {
     "WITHDRAWN": _("Undone before it started."),
@@ -84,7 +93,7 @@ def explain_run(run: AIRun) -> Explanation | None:
         return None
     happened, advice = RUNS.get(run.error_code, (_("There is no draft"), _TRY_OR_WRITE))
     details = [Finding.from_json(each).detail for each in run.findings if each["blocking"]]
-    if run.detail and (run.error_code == "MODEL_UNAVAILABLE" or run.error_code not in RUNS):
+    if run.detail and (run.error_code in SEVERAL_CAUSES or run.error_code not in RUNS):
         details.append(run.detail)
     missing: list[object] = []
     if run.error_code == "NO_RELIABLE_SOURCE":
