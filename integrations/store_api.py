@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.service_admin import actor_of
+from core.rest import Input, valid
 from integrations import stores
 from integrations.api import SetupDetail, SetupSerializer, SetupView, setup_fields
 from integrations.models import StoreLink
@@ -53,5 +54,6 @@ class StoreTest(_Stores):
     @extend_schema(request=None, responses={202: StoreLinkSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Ask for a test of the connection. It is over when `tested_at` is set."""
+        valid(Input, request.data)
         link = stores.request_test(actor=actor_of(request), pk=pk)
         return Response(StoreLinkSerializer(link).data, status=202)

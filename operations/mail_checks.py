@@ -7,8 +7,9 @@ from django.conf import settings
 from core.ids import new_id
 from delivery.connectors.webhooks import OwnSystem, reach
 from delivery.routes import stripe_for
+from delivery.stores.asking import source_of
 from integrations.health import try_servers
-from integrations.models import Connector, Mail, Mailbox, Subscription
+from integrations.models import Connector, Mail, Mailbox, StoreLink, Subscription
 from integrations.problems import Trouble, explain
 
 # How a receiver may say that it doesn't answer lookups, which are optional.
@@ -46,7 +47,17 @@ def check_connectors() -> list[Check]:
             checks.append(_connector(row) if isinstance(row, Connector) else _subscription(row))
         except Trouble as trouble:
             checks.append(_check(str(row), trouble.problem.value))
-    return checks
+    return [*checks, *map(_store, StoreLink.objects.filter(enabled=True))]
+
+
+def _store(link: StoreLink) -> Check:
+    try:
+        with source_of(link) as source:
+            lacking = ", ".join(each for each in source.test() if each != "read_all_orders")
+    except Trouble as trouble:
+        return _check(str(link), trouble.problem.value)
+    detail = f"lacks {lacking}" if lacking else "answers with orders"
+    return Check(str(link), not lacking, detail, "Give the store's app that scope.")
 
 
 def _connector(connector: Connector) -> Check:

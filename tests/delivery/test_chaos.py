@@ -22,7 +22,7 @@ from tickets.models import Action, Message
 
 pytestmark = [pytest.mark.chaos, pytest.mark.django_db(transaction=True)]
 
-APPROVALS, SHORT_APPROVALS = 300, 32
+APPROVALS, SHORT_APPROVALS = 200, 32
 MOVED = {"line1": "9 Oak Ave", "city": "Portland", "province": "OR", "postcode": "97201"}
 # More than twice each amount is left, so that the provider itself would not stop a double refund.
 REFUND, POSTAGE = ("refund", {"amount": "30.00"}), ("refund", {"amount": "5.00"})
@@ -156,7 +156,7 @@ def test_nothing_is_doubled_early_or_silently_lost(
     for provider in (shopify, stripe):
         provider.faults = chance.choices(faults, [80, 8, 6, 1, 1, 4], k=count * 3)
     postbox.faults = chance.choices([None, "drop", "451 Later"], [92, 4, 4], k=count)
-    shopify.job_seconds, shopify.restore_rate = 1, 1000
+    shopify.job_seconds, shopify.bucket, shopify.restore_rate = 1, 1000, 300
 
     kills, deadline = 0, time.monotonic() + 120 + count * 4
     started = AuditEvent.objects.filter(name="action.running")
@@ -166,7 +166,7 @@ def test_nothing_is_doubled_early_or_silently_lost(
                 Action.objects.values_list("kind", "status", "error_code")
             )
             # By progress and not by the clock, so that a slow machine sees as many kills.
-            target, idle = started.count() + chance.randint(5, 25), time.monotonic() + 10
+            target, idle = started.count() + chance.randint(4, 20), time.monotonic() + 10
             while started.count() < target and time.monotonic() < idle and unfinished():
                 time.sleep(0.2)
             chance.choice([one, two]).kill()

@@ -8,6 +8,7 @@ from django.utils import timezone
 from core.errors import Refusal
 from delivery.stores import lookups, syncing
 from integrations.models import StoreLink, StoreLookup
+from operations.mail_checks import check_connectors
 from shop.models import Store
 from tests.delivery.desk import add_order, deliver, save_store_link, sync
 from tests.fakes.shop_systems import SIGNING_SECRET
@@ -60,6 +61,9 @@ def test_the_test_names_what_is_wrong(shopify):
     shopify.scopes = ["read_orders"]
     save_store_link(shopify.link.pk, client_id="", secret="shpat_fixed")
     assert outcome() == ("", ["write_orders", "read_all_orders"])
+    assert [(each.ok, each.detail) for each in check_connectors()] == [
+        (False, "lacks write_orders")
+    ]
     save_store_link(shopify.link.pk, client_id="app-1", secret="shpss_old")
     assert outcome() == ("LOGIN_REFUSED", [])
     shopify.down = 404
