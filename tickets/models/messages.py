@@ -28,6 +28,7 @@ class Message(models.Model):
     trust = models.CharField(max_length=12, choices=Trust, default=Trust.UNCHECKED)
     to = ArrayField(models.TextField(), default=list)
     cc = ArrayField(models.TextField(), default=list)
+    merged_from = models.UUIDField(null=True, help_text="The ticket that has the original.")
     sent_at = models.DateTimeField(default=timezone.now, help_text="By its sender's clock.")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -44,6 +45,7 @@ class Note(models.Model):
         CLOSE = "close", _("Closed")
         REOPEN = "reopen", _("Reopened")
         OVERRIDE = "override", _("Check overridden")
+        MERGE = "merge", _("Merged")
         SETTLE = "settle", _("Action settled")
         VOUCH = "vouch", _("Sender vouched for")
         CUSTOMER = "customer", _("Customer changed")
@@ -53,6 +55,7 @@ class Note(models.Model):
     author = models.ForeignKey(User, models.PROTECT, "+", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.NOTE)
     body = models.TextField()
+    merged_from = models.UUIDField(null=True, help_text="The ticket that has the original.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

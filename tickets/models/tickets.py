@@ -15,8 +15,10 @@ from shop.models import Customer, Order
 from tickets.choices import SUPERVISOR_FLAGS, Category, Priority, RiskLevel, WaitingOn
 from tickets.states import TICKET_MACHINE, Status
 
+MAX_TAG_CHARS = 40
 DONE = Q(status=Status.COMPLETED)
 UNFINISHED = ~DONE
+TAGGED = ~Q(tags=[])
 HAZARDOUS = Q(risk_flags__overlap=sorted(flag.value for flag in SUPERVISOR_FLAGS))
 FOR_SUPERVISORS = UNFINISHED & (Q(status=Status.ESCALATED) | HAZARDOUS)
 
@@ -51,6 +53,9 @@ class Ticket(Stateful):
     order = models.ForeignKey(Order, models.PROTECT, "+", null=True, db_index=False)
     product = models.CharField(max_length=80, blank=True)
     region = models.CharField(max_length=80, blank=True)
+    tags = ArrayField(models.TextField(), default=list)
+    spam = models.BooleanField(default=False)
+    merged_into = models.ForeignKey("self", models.PROTECT, "+", null=True, db_index=False)
 
     created_at = models.DateTimeField(default=timezone.now)
     waiting_on = models.CharField(max_length=11, choices=WaitingOn, default=WaitingOn.US)
@@ -97,6 +102,11 @@ class Ticket(Stateful):
             ),
             models.Index(
                 fields=["assignee"], condition=Q(assignee__isnull=False), name="ticket_by_assignee"
+            ),
+            GinIndex(fields=["tags"], condition=TAGGED, fastupdate=False, name="ticket_by_tag"),
+            models.Index(fields=["team", "id"], condition=Q(spam=True), name="ticket_spam"),
+            models.Index(
+                fields=["merged_into"], condition=Q(merged_into__isnull=False), name="ticket_merged"
             ),
             models.Index(
                 fields=["first_reply_at"],
