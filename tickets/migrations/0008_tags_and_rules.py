@@ -14,7 +14,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ('accounts', '0002_grants_version'),
         ('shop', '0003_orders_have_owners'),
-        ('tickets', '0006_attended'),
+        ('tickets', '0007_draft_kinds'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
