@@ -21,6 +21,7 @@ from integrations.models import StoreLink, StoreLookup
 from integrations.problems import Problem, Trouble
 from shop.customers import addresses_of
 from tickets.models import Action, Ticket
+from tickets.models.tickets import UNFINISHED
 
 # What is older than this, after an outage, is left to the sync.
 RECENT = timedelta(minutes=2)
@@ -29,10 +30,12 @@ FRESH_FOR = timedelta(minutes=1)
 KEPT_FOR = timedelta(days=1)
 MAX_CUSTOMERS_A_TURN = 5
 MAX_ADDRESSES = 10
-_OPENED = Q(name="ticket.read")
-_CHANGED = Q(name="message.received", data__automatic=False) | Q(
-    name="action.succeeded", data__connector__startswith=StoreLink.PREFIX
-)
+# The event, the tickets for which it counts, and whether a recent answer will do.
+_OCCASIONS = [
+    (Q(name="ticket.read"), Q(), True),
+    (Q(name="message.received"), UNFINISHED, False),
+    (Q(name="action.succeeded", data__connector__startswith=StoreLink.PREFIX), Q(), False),
+]
 
 
 class Refreshed(NamedTuple):
@@ -56,11 +59,11 @@ def _wanted() -> dict[UUID, datetime]:
     """Each customer, with the time since when a store must have been asked. Opened ones first."""
     recent = AuditEvent.objects.filter(pk__gte=first_id_at(timezone.now() - RECENT), allowed=True)
     wanted: dict[UUID, datetime] = {}
-    for kind, allowance in ((_OPENED, FRESH_FOR), (_CHANGED, timedelta())):
+    for kind, which, is_lenient in _OCCASIONS:
         latest = dict(recent.filter(kind).values_list("ticket_id").annotate(last=Max("at")))
-        tickets = Ticket.objects.filter(pk__in=list(latest), customer__isnull=False)
+        tickets = Ticket.objects.filter(which, pk__in=list(latest), customer__isnull=False)
         for ticket_id, customer_id in tickets.values_list("pk", "customer"):
-            since = latest[ticket_id] - allowance
+            since = latest[ticket_id] - (FRESH_FOR if is_lenient else timedelta())
             wanted[customer_id] = max(since, wanted.get(customer_id, since))
     return wanted
 

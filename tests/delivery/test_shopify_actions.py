@@ -22,6 +22,7 @@ from tests.delivery.desk import (
     sync,
 )
 from tickets.models import Action
+from workbench.ticket.explanations import explain_action
 
 MOVED = {"line1": "9 Oak Ave", "city": "Portland", "province": "Oregon", "postcode": "97201"}
 STEPS = {
@@ -161,6 +162,7 @@ def test_a_refund_made_in_shopify_meanwhile_stops_ours(sign, shopify, order, pos
         run_executor()
         assert (state(refund), state(refund.ticket)) == ("CANCELLED UNKNOWN_REFUND", "ESCALATED")
         assert (state(reply), left()) == ("CANCELLED DEPENDENCY_FAILED", 5000)
+        assert explain_action(refund).startswith("Nothing was paid")
     assert (shopify.paid_back(order), postbox.mails) == (["30.00"], [])
 
 

@@ -117,6 +117,7 @@ def test_the_ticket_says_how_old_the_facts_are_and_that_the_store_is_down(
     assert "just now</time>" in client.post(pulse).text
 
     StoreLookup.objects.update(answered_at=timezone.now() - timedelta(hours=3))
+    assert "Orders from Shop were last checked" in client.post(pulse).text
     shopify.down = 503
     sync()
     shown = client.post(pulse).text

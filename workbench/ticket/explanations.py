@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ai_runs.models import AIRun, RunStatus
 from checks.findings import Finding
-from integrations.problems import explain
+from integrations.problems import Problem, explain
 from tickets.choices import ActionKind
 from tickets.models import Action
 from tickets.states import ActionStatus
@@ -154,4 +154,6 @@ def explain_action(action: Action) -> object:
         return _("%s It will be tried again.") % explain(action.error_code)
     if action.status == ActionStatus.FAILED and action.error_code not in STOPPED:
         return _("%s A supervisor can retry it.") % explain(action.error_code)
+    if action.error_code == Problem.UNKNOWN_REFUND:
+        return explain(action.error_code)
     return STOPPED.get(action.error_code, "")

@@ -24,7 +24,7 @@ def address_input(given: Mapping[str, str], present: Json) -> Json:
     first, last = present.get("firstName"), present.get("lastName")
     if given.get("name") not in (None, present.get("name")):
         first, _space, last = given["name"].rpartition(" ")
-    fields = {theirs: given.get(ours, "") for ours, theirs in _SAME_FIELDS.items()}
+    fields: Json = {theirs: given.get(ours, "") for ours, theirs in _SAME_FIELDS.items()}
     fields |= {"city": city, "firstName": first, "lastName": last, "countryCode": country}
     fields["phone"] = given.get("phone") or present.get("phone")
     if province := given.get("province"):

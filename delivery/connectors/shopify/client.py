@@ -77,7 +77,8 @@ class Client:
     def _answer(self, body: Json) -> Any:
         path = f"/admin/api/{API_VERSION}/graphql.json"
         response = self._post(path, json=body, headers={"X-Shopify-Access-Token": self._token()})
-        if response.status_code == 401 and _tokens.pop(self._token_key, None):
+        if response.status_code == 401 and self.link.client_id:  # The token ended early.
+            _tokens.pop(self._token_key, None)
             headers = {"X-Shopify-Access-Token": self._token()}
             response = self._post(path, json=body, headers=headers)
         if response.status_code in _NOT_ADMITTED:
