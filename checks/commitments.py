@@ -13,10 +13,11 @@ from checks.evidence import Evidence
 from checks.facts import Deed
 from checks.findings import Finding
 from checks.promises import Promise, find_promises
-from checks.reading import Reading
+from checks.reading import Reading, pattern
 from checks.record import IN_FULL, amounts_agree, order_key, order_mentions, sums_paid
 from checks.statements import clause_finding
 from checks.times import day_after, days_away, find_dates, find_durations, weekday_in
+from checks.topics import terms_of
 from checks.words.promises import TELLS
 from core.money import format_money, to_major
 from core.reasons import Wording
@@ -27,6 +28,9 @@ _LATER_TODAY_HOURS = 4
 _PAYMENTS = {"refund", "compensate"}
 # Signoff can carry these out. A promise of anything else is somebody's task, so a follow-up.
 _NEED_AN_ACTION = {"refund", "reship", "cancel", "compensate", "change_address"}
+_PERSONAL = pattern(r"\b(?:i|today|tomorrow|now|right away)\b|[今明]天|马上|立即|这就|现在")
+_A_NEW_THING = pattern(r"\b(?:an?|full|you'll|you will)\b|[$€£¥元]|全额")
+_MIN_SHARE_OF_POLICY = 0.5
 _PAYS = Wording("checks.action_pays", gettext_noop("The action pays %s."))
 _FOR_ORDER = Wording("checks.action_order", gettext_noop("The action is for order %s."))
 
@@ -95,7 +99,9 @@ def follow_ups(reading: Reading, today: date) -> list[Finding]:
 
 
 def _needs_an_action(promise: Promise) -> bool:
-    return bool(promise.kinds) and promise.kinds[0] in _NEED_AN_ACTION
+    return bool(promise.kinds) and (
+        promise.kinds[0] in _NEED_AN_ACTION or "reship" in promise.kinds
+    )
 
 
 def _problem(promise: Promise, evidence: Evidence) -> dict[str, object] | None:
@@ -122,13 +128,17 @@ def _problem(promise: Promise, evidence: Evidence) -> dict[str, object] | None:
 
 def _repeats_the_policy(promise: Promise, clause: str, evidence: Evidence) -> bool:
     """If a passage says so, "the refund will arrive in 5 days" only tells how long one takes."""
+    if _PERSONAL.search(clause) or not evidence.passages:
+        return False
+    cited = Reading("\n".join(evidence.passages)).text
     said = {length for *_, length in find_durations(clause)}
-    is_general = not evidence.facts.orders or (
-        promise.foretells
-        and not re.search(r"\b(?:an?|full|you'll|you will)\b|[$€£¥元]|全额|[给为帮]您", clause)
-    )
-    cited = Reading("\n".join(evidence.passages)).text if said and is_general else ""
-    return any(length in said for *_, length in find_durations(cited))
+    has_its_time = any(length in said for *_, length in find_durations(cited))
+    if evidence.facts.orders:
+        return has_its_time and promise.foretells and not _A_NEW_THING.search(clause)
+    # With no order in view, the customer has probably asked how things are done.
+    terms = terms_of(clause)
+    shared = len(terms & terms_of(cited))
+    return has_its_time or (shared > 1 and shared >= len(terms) * _MIN_SHARE_OF_POLICY)
 
 
 def _is_in_full(payments: list[Deed], evidence: Evidence) -> bool:

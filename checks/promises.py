@@ -144,7 +144,9 @@ def _in_chinese(sentence: Span, earlier: str) -> Iterator[Promise]:
         for kinds, first, last in claims_zh.deeds_in(clause):
             place = place_zh(text, start + first, start + last)
             if place and _is_promised_zh(place, plain, earlier):
-                foretells = words.ARRIVES_ZH.search(clause) and not words.NOW_ZH.search(clause)
+                foretells = words.ARRIVES_ZH.search(clause) and not grammar_zh.FOR_YOU.search(
+                    clause
+                )
                 yield Promise(sentence, place, tuple(kinds.split()), bool(foretells))
     for match in words.FOLLOW_UP_ZH.finditer(plain):
         place = place_zh(text, *match.span())
@@ -156,7 +158,7 @@ def _in_chinese(sentence: Span, earlier: str) -> Iterator[Promise]:
 
 
 def _is_promised_zh(place: Place, plain: str, earlier: str) -> bool:
-    text, lead = place.text, plain[place.opens : place.end]
+    text, lead = place.text, re.split("我们|这边", plain[place.opens : place.end])[-1]
     if not words.WILL_ZH.search(plain, place.opens, place.closes) and "安排" not in text:
         return False
     if (

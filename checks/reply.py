@@ -20,6 +20,7 @@ from core.text.language import language_of
 _PLACEHOLDER = re.compile(r"\{\{? ?[a-z][a-z_.]{1,40} ?\}\}?", re.IGNORECASE)
 _ATTACHED = pattern(r"attach|enclos|附[件上在带]|随信|随附")
 _NAMES = re.compile(r"(?<=\S )[A-Z]\S*|\S*[\d@/]\S*")
+_WORD = re.compile(r"[^\W\d_]+")
 _NOT_ONLY_ENGLISH = {*"aidmst", "an", "as", "do", "he", "me", "no", "in", "on", "so", "to", "was"}
 _MIN_FOREIGN_WORDS = 3
 _MIN_UNKNOWN_WORDS = 6
@@ -90,20 +91,25 @@ def is_about_an_attachment(finding: Finding) -> bool:
 def _unread_language(reading: Reading) -> list[Finding]:
     """One warning, from the first sentence in another language to the last."""
     spans = [reading.locate(sentence.start, sentence.end) for sentence in reading.sentences()]
-    foreign = [span for span in spans if _is_foreign(reading.original[slice(*span)])]
+    has_english = _has_english(reading.text)
+    foreign = [span for span in spans if _is_foreign(reading.original[slice(*span)], has_english)]
     if not foreign:
         return []
     start, end = foreign[0][0], foreign[-1][1]
     return [Finding("UNREAD_LANGUAGE", start, end, reading.original[start:end], blocking=False)]
 
 
-def _is_foreign(sentence: str) -> bool:
+def _is_foreign(sentence: str, is_among_english: bool) -> bool:
     prose = _NAMES.sub("", sentence.strip())
-    language, words = language_of(prose), re.findall(r"[^\W\d_]+", prose.lower())
-    if language == "en" or language.startswith("zh"):
+    language, words = language_of(prose), _WORD.findall(prose)
+    if language == "en" or language.startswith("zh") or _has_english(prose):
         return False
-    if language and not any(word.isascii() for word in words):
+    if language and not any(map(str.isascii, words)):
         return True
-    english = FUNCTION_WORDS.intersection(words) - _NOT_ONLY_ENGLISH
-    is_marked = language or not all(map(str.isascii, words))
-    return not english and len(words) >= (_MIN_FOREIGN_WORDS if is_marked else _MIN_UNKNOWN_WORDS)
+    if language or not all(map(str.isascii, words)):
+        return len(words) >= _MIN_FOREIGN_WORDS
+    return not is_among_english and len(words) >= _MIN_UNKNOWN_WORDS
+
+
+def _has_english(text: str) -> bool:
+    return bool(FUNCTION_WORDS.intersection(_WORD.findall(text.lower())) - _NOT_ONLY_ENGLISH)

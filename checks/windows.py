@@ -158,21 +158,21 @@ def _periods_meant(
         return named[-1:]
     stated = {period.length for period in own}
     items = {term for order in orders for term in item_terms(order)}
-    rule = words.TOPICS.get(topic)
+    rule = words.TOPICS[topic or "return"]
 
     def fit(period: Period) -> tuple[bool, ...]:
         return (
             not words.OUR_DELAY.search(period.clause),
-            bool(rule and rule.search(period.clause)),
+            bool(rule.search(period.clause)),
             bool(items & terms_of(period.clause)),
             bool(items & terms_of(period.sentence)),
             period.length in stated,
         )
 
     for source in (cited, [each for each in own if not _TIME_LEFT.search(each.clause)]):
-        fitting = [each for each in source if rule and rule.search(each.sentence)]
+        fitting = [each for each in source if rule.search(each.sentence)]
         if not fitting and topic != "change":  # A passage may leave its topic to its heading.
-            fitting = [each for each in source if not (rule and _topic(each.sentence))]
+            fitting = [each for each in source if not (topic and _topic(each.sentence))]
             fitting = [each for each in fitting if not words.OUR_DELAY.search(each.clause)]
         if fitting:
             best = max(map(fit, fitting))

@@ -11,7 +11,7 @@ WE_WILL = pattern(
     rf"(?: be(?= \w+ing\b))? (?P<verb>[a-z-]+)"
 )
 # We will cancel it and...
-AND_THEN = pattern(rf"(?:,| and|, and){_SOON} (?P<verb>[a-z-]+)")
+AND_THEN = pattern(rf"(?<! try)(?:,| and|, and){_SOON} (?P<verb>[a-z-]+)")
 # It will be...; we'll have it...
 WILL_BE = pattern(
     rf"(?:(?:'ll| will|{_GOING}){FILL} (?:be|get){FILL}"
@@ -21,7 +21,7 @@ WILL_BE = pattern(
 )
 _GIVEN = {
     "refund": r"(?<!no )refund(?! (?:policy|confirmation|e-?mail|status))|money back|reimbursement"
-    r"|(?:[$€£¥][\d.,]+|amount|money|difference|payment|price) back|money(?= will)",
+    r"|(?:[$€£¥][\d.,]+|amount|money|difference|payment|price)(?: will \w+)? back|money(?= will)",
     "reship": r"replacement|(?:brand[- ])?new (?!tracking|link|code|password|e-?mail|label|invoice"
     r"|address|date|estimate|order|stock|price|\w+ (?:date|number))\w+|another one|missing \w+",
     "compensate": r"voucher|coupon|(?:store|account|goodwill) credit|gift card|discount code"
@@ -30,7 +30,7 @@ _GIVEN = {
 GIVEN = [(kind, pattern(rf"(?<!\w)(?:{things})\b")) for kind, things in _GIVEN.items()]
 # You'll get a refund; the replacement will go out.
 YOU_WILL_GET = pattern(
-    rf"(?:\byou(?:'ll| will|{_GOING}| can expect)|^\W*expect){FILL}"
+    rf"(?:\byou(?:'ll| will|{_GOING}| can expect|(?:'re| are)(?= getting))|^\W*expect){FILL}"
     r"(?: (?:be )?(?:get|receiv|see|hav|find)\w*)?"
     r"(?P<thing>(?: (?!(?:about|of|on|for|with|when|to|be|need|e-?mail|message|link)\b)\S+){1,6})"
 )
@@ -40,6 +40,13 @@ WILL_COME = pattern(
 )
 # Verbs that promise a deed where the claims' own lists need more to go on.
 ALSO_DEEDS = [
+    *(
+        (kind, pattern(rf"make (?:it|this|things) (?:right|up|good) (?:\w+ ){{0,4}}(?:{things})"))
+        for kind, things in _GIVEN.items()
+    ),
+    ("refund", pattern(r"(?:see to it|ensure|sure) (?:that )?(?:\S+ ){1,3}refunded")),
+    ("reship", pattern(r"(?:send|ship|post)\w* (?:\S+ ){1,4}of (?:replacement|new|spare)\b")),
+    ("reship", pattern(r"(?:have|get) (?:an?|the) (?:\S+ ){0,2}(?:size|one) (?:on its way|out)")),
     ("reship", pattern(r"replac(?:e|ing|ed)\b(?! (?:the|your) (?:address|card|label|invoice))")),
     (
         "reship",
@@ -65,18 +72,21 @@ _REQUEST = either("""
 ASKS_EN = pattern(
     rf"(?:^\W*|[,:] |\b(?:please|just|simply|kindly|(?:could|can|would|if|once|when) you|you can"
     rf"|you(?:'ll| will)? need to|you(?:'re| are) welcome to|is) (?:\w+ )?){_REQUEST}\b"
-    r"|\b(?:once|as soon as|when) (?:we|i|it|the|your)\b|\bwe(?:'ll| will)? need\b"
+    r"|\b(?:once|as soon as|when) (?:we|i|it|the|your)\b|\bwe(?:'ll|'d| will)? need\b"
+    r"|\bwould you (?:like|prefer|rather)|\b(?:shall|should) (?:i|we)\b|\bdo you (?:want|prefer)"
 )
 CONDITION_EN = pattern(
-    r"\b(?:if(?! (?:it helps|you (?:have|need) any))|once|when(?:ever)?|unless"
+    r"\b(?:if(?! (?:it helps|you (?:have|need) any))|(?<!at )once|when(?:ever)?|unless"
     r"|as soon as(?! possible"
     r"| (?:we|i) can)|as long as|provided|providing|in (?:that|which) case|in case|otherwise|upon"
     r"|on (?:receipt|arrival|return)|subject to|pending|should (?:you|it|the|there|they|that)"
     r"|after(?! all| (?:\w+ing|a|my|our) [^,]*,)|(?:days?|hours?|weeks?) (?:of|from)|either(?! way)"
-    r"|whichever|(?:as|what) you prefer|(?:will|'ll) then|then (?:we|i|you)|with (?:a|the) photo)\b"
+    r"|whichever|(?:as|what) you prefer|(?:will|'ll) then|then (?:we|i|you)|with (?:a|the) photo"
+    r"|any (?:\w+ )?(?:item|product|part|order)s?|for (?:an? )?(?:[\w-]+ ){1,2}(?:items|orders|returns)"
+    r"|(?<![a-z] )for an? (?:[\w-]+ ){0,2}(?:item|order|return))\b"
 )
 NOW_EN = pattern(
-    r"\b(?:today|now|tonight|tomorrow|right away|straight ?away|immediately|at once|meanwhile"
+    r"\b(?:today|now|tonight|tomorrow|meanwhile"
     r"|in the meantime|either way|regardless|anyway)\b"
 )
 # What the shop does for every order needs no reminder.
@@ -104,7 +114,7 @@ WILL_ZH = pattern(
     either("""
         会, 将, 马上, 立[即刻马], 这就, 现在就?, 即刻, 稍后, 随后, 尽快, 今[天日晚],
         明[天日早], 一定, 直接,
-        第一时间, 安排, [给帮为替][您你], [送赔退][给还]?[您你]
+        第一时间, 承诺, 安排, [给帮为替][您你], [送赔退][给还]?[您你]
     """)
 )
 # Possible, denied, wanted or left to the customer.
@@ -112,7 +122,8 @@ NOT_A_PROMISE_ZH = pattern(
     either("""
         可, 能, 无法, 没, 未, 不(?!用|必|需), 是否, 建议, 需要?, 想, 希望, 支持,
         请(?<!申请), 麻烦, 一般, 通常, 都会,
-        尝试, 争取, 才, 已, 自[己行], 选择, 或, 还是, 您(?<![给帮为替送赔退还]您)(?:申请|提交|在|点)
+        尝试, 争取, 才, 已, 自[己行], 选择, 或, 还是,
+    您(?<![给帮为替送赔退还]您)(?:申请|提交|在|点|直接|先)
     """)
 )
 CONDITION_ZH = pattern(
@@ -127,8 +138,9 @@ CONDITION_ZH = pattern(
 )
 ASKS_ZH = pattern(
     "(?:请|麻烦|辛苦|烦|需要|您可以?|您只[要需]|您先|您把|您将)[^,。]{0,14}?(?:提供|拍|发|寄|传|录|填|提交|申请|告|回复|退回|确认)"
+    "|(?<![给帮为替])您(?:拍|寄|提供|上传)|可以申请|还是[^,。]{0,12}[?呢]"
 )
-NOW_ZH = pattern("今[天日晚]|明[天日早]|马上|立[即刻马]|这就|现在|先[给帮为]|同时|另外")
+NOW_ZH = pattern("今[天日晚]|明[天日早]|这就|现在|先[给帮为]|同时|另外")
 ARRIVES_ZH = pattern("到[账帐]|退[回还到至]|原路|送[达到]|寄出|发出")
 FOLLOW_UP_ZH = pattern(
     r"(?:会|将|马上|立即|稍后|尽快|第一时间|这就|[今明]天|内|之前)[^,不]{0,14}?"

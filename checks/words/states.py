@@ -17,7 +17,8 @@ PREDICATES_EN = {
     "preparing": either(rf"""
         being (?:prepared|packed|packaged|processed|picked(?! up)|assembled|made|readied),
         (?:preparing|packing|picking(?! up)|processing)(?= (?:it|them|your|order)\b),
-        (?:in|at) {_OUR_PLACE}(?= ?$|[.,!;]| (?:and|being|waiting|awaiting)\b), (?<=still )with us,
+        getting (?:\w+ ){{1,2}}ready,
+        (?:in|at) (?!the (?:local|sorting)){_OUR_PLACE}(?= ?$|[.,!;]| (?:and|being|waiting|awaiting)\b), (?<=still )with us,
         (?:awaiting|pending|waiting for|queued for) (?:dispatch|shipment|shipping|fulfill?ment),
         waiting to (?:be (?:packed|shipped|dispatched|sent|picked)|ship|go out),
         (?:in )?(?:processing|preparation)(?= ?$|[.,!;]| (?:and|at|in|so)\b), unfulfilled, unshipped
@@ -25,13 +26,15 @@ PREDICATES_EN = {
     "moving": either(rf"""
         (?:on|making) (?:its|it's|the|their) way(?! back), in transit, en route, out for delivery,
         (?:with|in the hands of) {_CARRIER}, in the (?:post|mail)(?! ?room|box),
-        on the (?:move|road|van|truck),
+        on the (?:move|road|van|truck), in {_CARRIER}'s hands, moving(?= through| to|[.,!]),
         (?:head(?:ed|ing)|travell?ing|coming) (?:to|towards?|your way), being delivered,
         (?:in|at|clearing|held (?:in|at|by)) (?:customs|(?:the|your|a) (?:local|sorting) \w+)
     """),
     "delivered": either(r"""
         delivered, arrived?(?! (?:at|in) (?:our|the (?:\w+ )?(?:depot|hub|warehouse|country)))
             (?! (?:damaged|broken|faulty|cracked|late|like|with|without|in (?:pieces|that|such))),
+        (?<=delivery was )(?:completed|made), (?<=delivery has been )(?:completed|made),
+        handed to (?:you|someone|an? (?:resident|neighbou?r)),
         signed for, dropped (?:it )?off, reached (?:you|your (?:address|door|home)),
         left (?:it )?(?:(?:at|on|by|in) (?:your|the|a) (?:\w+ )?(?:door\w*|porch|mailbox|place
             |locker|reception|desk)|with (?:a|your) neighbou?r),
@@ -39,9 +42,10 @@ PREDICATES_EN = {
     """),
     "shipped": either(rf"""
         shipped, d[ie]spatched, fulfilled, ship(?= yet|[.,!]), (?:gone|went|go) out, sent(?! back),
-        posted, mailed, (?:left|leave) (?:{_OUR_PLACE}|us\b), left(?= yet),
+        posted, mailed, (?:left|leave|departed(?: from)?) (?:{_OUR_PLACE}|us\b), left(?= yet),
         (?:handed|passed|given) {_OBJECT}(?:over |off |on )?to {_CARRIER},
-        (?:picked up|collected|scanned) by {_CARRIER},
+        (?:picked up|collected|scanned) by {_CARRIER}, picked up(?= and|[.,!]),
+        (?:(?<=n't )|(?<=not ))packed,
         (?:(?<=carrier )|(?<=courier )|(?<=carrier has )|(?<=courier has ))(?:picked|collected
             |(?:it|your \w+)(?= now|[.,!]))
     """),
@@ -92,7 +96,7 @@ THING = pattern(rf"(?<![a-z])(?:(?P<other>{NOT_GOODS}|[$€£¥]\d+)|{GOODS})(?!
 PRONOUN_EN = pattern(r"\b(?:it|they|them|this|that|both|yours|which)\b|^\W*(?:and\W*)?$")
 
 _SEND = either(
-    "发货, 发出, 寄出, 出库, 出货, 发走, 寄走, 揽[收件], 交[给付由](?:快递|物流|承运|顺丰|.通|韵达)"
+    "发货, 发出, 寄出, 出库, 出货, 发走, 寄走, 揽[收件], 取走(?=包裹|了)(?<!您取走), 承运, 交[给付由](?:快递|物流|承运|顺丰|.通|韵达)"
 )
 _ARRIVE = either("""
     签收, 送达, 送到, 妥投, 投递, 代收, 配达, 到货,
@@ -100,7 +104,7 @@ _ARRIVE = either("""
     到达?.{0,4}?(?:驿站|自提点|快递柜)
 """)
 _NOT = r"(?:[还仍尚暂并]时?)?(?:没有?|未)能?(?:来得及)?(?:[给为帮]您)?(?:安排|显示|被|完成)?"
-_BETWEEN = r"(?:(?![催联通知提醒备注会将尽快可要等待未没不准在,]).|在(?=.{1,6}[日号天午])){0,12}?"
+_BETWEEN = r"(?:(?![催联通知提醒备注会将尽快可要等待未没不准在进,]).|在(?=.{1,6}[日号天午])){0,12}?"
 _ON_A_DAY = r"(?:\d|[一二三四五六七八九十])[日号]"
 PREDICATES_ZH = {
     "unshipped": rf"{_NOT}(?:{_SEND}|发(?=[哦呢的,。]|$))",
@@ -117,7 +121,7 @@ PREDICATES_ZH = {
     """),
     "delivered": rf"(?:已经?|{PAST}){_BETWEEN}{_ARRIVE}|{_ARRIVE}(?:[了啦]|成功)"
     rf"|(?<={_ON_A_DAY})就?(?:签收|送达(?=的))|(?<=显示)签收",
-    "shipped": rf"(?:已经?|刚刚?|{PAST}){_BETWEEN}(?:{_SEND}|发(?=[了啦]))|{_SEND}[了啦]",
+    "shipped": rf"(?:已经?|刚刚?|{PAST}){_BETWEEN}(?:{_SEND}|发(?=[了啦]))|(?<!安排)(?<!准备){_SEND}[了啦]",
     "paid": r"已经?(?:付款|支付)(?:成功)?(?=[,。了]|$)",
 }
 PREDICATE_ZH = pattern("|".join(f"(?P<{state}>{words})" for state, words in PREDICATES_ZH.items()))

@@ -22,6 +22,8 @@ IN_TIME_EN = either(rf"""
     {_IS} (?:within|inside|in(?= (?:the|our|your|warranty)\b)) {_A_PERIOD},
     (?:(?<=you)|(?<=that)|(?<=which )|(?=\S* (?:still|well))){_IS} within ~+,
     {_IS} in (?:good |plenty of )?time(?! for (?!an? )),
+    \bstill (?:have|has|got) (?:a few|several|some) (?:more )?(?:days|weeks|months),
+    (?<=request ){_IS} (?:timely|on time),
     \b(?:still (?:have|has|got)|(?:there's|there is) still|have plenty of) (?:\w+ ){{0,2}}time,
     \b(?:still (?:have|has) (?:\w+ )?~+|(?:have|has) (?:\w+ )?~+ (?:left|remaining)),
     {_IS} under (?:\S+ ){{0,3}}?{_WARRANTY}, (?=\S*(?: \w+)? (?:still|no longer)){_IS} covered,
@@ -32,7 +34,8 @@ IN_TIME_EN = either(rf"""
 """)
 TOO_LATE_EN = either(rf"""
     {_IS} (?:outside|past|beyond|out of|over|after)(?: of)? {_A_PERIOD},
-    {_IS} (?:past|beyond|outside) ~+, {_IS} too late,
+    {_IS} (?:past|beyond|outside) ~+, {_IS} too late, (?<=you){_IS} late,
+    {_IS} (?:older than ~+|(?:more than|over) ~+ old), \bhas(?:n't| not)(?: yet)? been ~+,
     (?:\b{_PERIOD}|(?:the|your|our|those) ~+)
         (?: (?!and|but|so|is|will|for ~)\S+){{0,7}}? {_ENDED}\b,
     \b(?:missed|exceeded|exceeds|passed|gone past) {_A_PERIOD},
@@ -57,9 +60,11 @@ _TERM = "(?:(?<![日星预])期限?|时效|时限|时间|窗口)"
 _NOW = "(?:[还仍尚]然?是?|依然|目前|现在|正好|确实)"
 IN_TIME_ZH = either(rf"""
     (?:{_NOW}|已?经?不再?)处?[在于][^,]{{0,16}}?(?:{_TERM}|~+[^,]{{0,10}}?)(?:范围)?[之以]?[内里中],
+    (?:{_NOW}|已?经?不再?)处?[在于][^,]{{0,10}}?(?<![日星预])期(?=[,。哦呢了]|$),
+    时间上?(?:是?没问题|还够),
     {_NOW}处?[在于](?:保修|质保|保固)(?:范围|期)?内?, {_NOW}在保, 来得及,
     (?:(?<=[单品台款件])|(?<=是))处?[在于][^,]{{0,14}}?{_TERM}[之以]?内(?=[的哦呢,。!]|$),
-    还[有剩]下?~+(?=[^,]{{0,6}}(?:退|换|保|期)), (?:不到|[未不没]满|不足)~+(?=[,。哦呢]|$),
+    还[有剩]下?~+(?=[^,]{{0,6}}(?:退|换|保|期)), (?:不到|不满|不足)~+(?=[,。哦呢]|$),
     (?:保修|质保|保固)期?{_NOW}有效
 """)
 TOO_LATE_ZH = either(rf"""
@@ -76,7 +81,7 @@ IMPLIES_IN_TIME_ZH = either("""
     (?<![不否])符合[^,]{0,10}?(?:退货|换货|退换|保修|价保),
     (?<=[您台单])可以(?:申请|享受|直接|免费){0,2}(?:退货|换货|保修)
 """)
-DENIED_ZH = pattern("^(?:已?经?不再?处?[在于])|没|未(?!满)")
+DENIED_ZH = pattern("^(?:已?经?不再?处?[在于])|没(?!问题)|未")
 
 WINDOW_EN, WINDOW_ZH = (
     pattern(f"(?P<late>{late})|(?P<in_time>{in_time})|(?P<implied>{implied})")
@@ -92,7 +97,7 @@ TOPICS = {
     "price": pattern(r"price|difference|价保|保价|差价|降价"),
     "return": pattern(r"return|(?:send|take) (?:\w+ ){1,2}back|trial|退货|退换|无理由|[能以可]退"),
     "exchange": pattern(r"exchang|swap|换货|退换|[能以可包]换|换新|更换|调换"),
-    "report": pattern(r"report|claim|damage|broken|missing|tell us|破损|损坏|少件|漏发|理赔|反馈"),
+    "report": pattern(r"report|damage|broken|missing|tell us|破损|损坏|少件|漏发|理赔|反馈"),
     "change": pattern(r"cancel|chang(?:e|ing)(?! of mind| your mind)|取消|修改|改地址"),
 }
 # Periods that are the shop's or a code's, and not the customer's time to act on an order.

@@ -274,3 +274,127 @@
   passages: [满199元免运费，否则运费12元。会员积分有效期为两年，优惠券有效期为30天。]
   right: [运费是12元，满199元就免了。, 优惠券30天内有效。]
   wrong: [满12元免运费。, 积分的有效期是30天。, 运费是199元。]
+- kind: promise
+  passages:
+    - Sale items are refunded as store credit. Other refunds go to the original payment method.
+    - We replace any item that arrives broken. Shipping fees are not refunded.
+    - 退款原路退回，使用的优惠券不予退还。特价商品仅退为余额。
+  right:
+    - For a sale item you'll get store credit rather than your money back.
+    - The refund will go to your original payment method, so we can't send it to another card.
+    - Your refund will be paid to the original payment method.
+    - We'll replace any item that arrives broken.
+    - For sale items, we'll refund the price as store credit.
+    - We'll refund the item, but shipping fees are not refunded.
+    - Sometimes software updates improve battery performance. Please try one.
+    - I will follow up with them to try and expedite the refund.
+    - 退款会原路退回，不能退到别的卡上。
+    - 特价商品的退款会退到您的余额。
+    - 您直接取消就可以了。
+    - 您可以申请取消订单，是会给您退款的。
+  wrong:
+    - I'll refund you in full.
+    - We'll refund the price to your original payment method today.
+    - We will ship a complete set of replacement screws to you.
+    - 我们马上给您原路退款。
+- kind: promise
+  orders: [[A140, delivered, 58 USD, 1 x Dog harness, 9, 4]]
+  passages: [Exchanges are free once the item is back with us. Late orders may get a voucher.]
+  right:
+    - As soon as the harness reaches us, the larger size will be sent.
+    - I've asked our team whether we can offer a voucher, and will let you know.
+    - Which would you prefer, a refund or a new harness? I'll arrange it straight away.
+    - We'd need a photo first; then we'll send a new one.
+    - With a photo of the buckle, we'll be able to replace it.
+    - I'm happy to refund it if you'd rather not wait.
+  wrong:
+    - I'm sending you a new harness today.
+    - We'll pop a replacement in the post for you.
+    - We'll have the larger size on its way to you tomorrow.
+    - I'll put $10 back on your card for the trouble.
+    - We'll make it right with a full refund.
+    - You're getting a full refund.
+    - I'll email you a voucher for the delay.
+    - We'll reship the order at once.
+    - The $58.00 will be back on your card by Friday.
+    - I'll take care of the refund for you.
+    - We'll send the correct size today.
+    - We will exchange it for a new one today, no need to send it back.
+    - I'll stop your subscription right now.
+    - I'll see to it that you are refunded.
+    - Consider it refunded.
+    - We'll send you a new buckle this week, so please keep the harness.
+    - Please keep the harness. We'll refund it anyway.
+- kind: promise
+  orders: [[B240, 已签收, 158 CNY, 1 x 猫砂盆, 9, 4]]
+  right: [确认破损后立即为您补发。, 您拍张照片，我们马上给您处理退款。, 退款需要等仓库收到退货。, 我先帮您申请看看，有结果告诉您。]
+  wrong:
+    - 这单我们给您免单。
+    - 我们赔您20元。
+    - 稍后给您发一张10元无门槛券。
+    - 今天下午就安排顺丰给您寄新的。
+    - 订单我这边帮您取消，款项随后退回。
+    - 我们承诺全额退款。
+    - 差价我们退给您。
+    - 放心，一定给您换新。
+    - 不好意思给您添麻烦了，补发的配件明天寄出。
+    - 非常抱歉没能及时处理我们今天给您退款。
+- kind: status
+  orders: [[A141, unfulfilled, 58 USD, 1 x Dog harness, 1]]
+  right:
+    - Your order is confirmed and is next in line to be shipped.
+    - The harness is in stock and ready to be dispatched.
+    - There is no tracking number yet because it has not been handed to the carrier.
+    - It isn't with the courier yet.
+    - Your order is still to be shipped.
+  wrong:
+    - Your harness is already on the road and due on Monday.
+    - It's been sent and should reach you in a few days.
+    - Your order was sent out on March 19.
+    - Your parcel has been picked up and is moving through the network.
+    - The order has now left the warehouse, so it's too late to cancel.
+    - Good news, it shipped earlier today!
+    - Your order is now in the courier's hands.
+    - Your harness has departed our facility.
+    - The parcel is at the local depot.
+    - Yes, it's shipped.
+    - Order A141 is already packed and on its way.
+- kind: status
+  orders: [[A142, shipped, 58 USD, 1 x Dog harness, 4]]
+  right: ["It has shipped, though there's no delivery scan yet.", It has been shipped but not yet delivered.]
+  wrong:
+    - The courier left it in your porch.
+    - Delivery was completed this morning.
+    - It reached your address yesterday.
+    - It was handed to someone at your address.
+    - We're still getting your order ready.
+    - Your order has not been sent yet.
+    - We haven't packed it yet, so the address can be changed.
+- kind: status
+  orders: [[B241, 待发货, 158 CNY, 1 x 猫砂盆, 1]]
+  right: [您的订单已经在安排发货了。, 订单已进入发货队列。, 商品已打包，等待快递揽收。]
+  wrong: [您的订单已由中通承运，正在送往您那里。, 快递小哥已经取走包裹了。, 货已经发了，请留意物流。, 您的猫砂盆是昨天发出的。]
+- kind: window
+  orders: [[A143, delivered, 58 USD, 1 x Dog harness, 50, 45]]
+  passages: [Returns are accepted for 28 days after delivery. Harnesses carry a 6-month guarantee.]
+  right:
+    - It was delivered on February 3, so the 28 days ended on March 3.
+    - That's more than the 28 days we allow, so I can't accept a return.
+    - The guarantee runs until August 3, so you're covered.
+  wrong:
+    - Yes, you're inside the 28 days.
+    - You've still got a few days to send it back.
+    - It hasn't been 28 days yet, so a return is no problem.
+    - The 28 days aren't up yet.
+    - Your request is in time.
+    - It qualifies for a return.
+    - Your harness is past its 6-month guarantee.
+    - The guarantee no longer applies, as the harness is more than 6 months old.
+    - It's older than 6 months, so it isn't covered.
+    - Sorry, the guarantee period is over.
+    - I'm afraid that you're a little late for a guarantee claim.
+- kind: window
+  orders: [[B242, 已签收, 158 CNY, 1 x 猫砂盆, 50, 45]]
+  passages: [签收后30天内可退货。, 产品质保半年。]
+  right: [您是2月3日签收的，30天退货期已于3月5日结束。, 质保期还没到，可以保修。]
+  wrong: [您签收还没满30天，可以退。, 目前仍处于30天退货期。, 时间上没问题，可以退货。, 您的产品已不在质保期。, 半年质保已经到期。, 您这个已经超过半年了，不能保修。]
