@@ -18,7 +18,8 @@ PREDICATES_EN = {
         being (?:prepared|packed|packaged|processed|picked(?! up)|assembled|made|readied),
         (?:preparing|packing|picking(?! up)|processing)(?= (?:it|them|your|order)\b),
         getting (?:\w+ ){{1,2}}ready,
-        (?:in|at) (?!the (?:local|sorting)){_OUR_PLACE}(?= ?$|[.,!;]| (?:and|being|waiting|awaiting)\b), (?<=still )with us,
+        (?:in|at) (?!the (?:local|sorting)){_OUR_PLACE}
+            (?= ?$|[.,!;]| (?:and|being|waiting|awaiting)\b), (?<=still )with us,
         (?:awaiting|pending|waiting for|queued for) (?:dispatch|shipment|shipping|fulfill?ment),
         waiting to (?:be (?:packed|shipped|dispatched|sent|picked)|ship|go out),
         (?:in )?(?:processing|preparation)(?= ?$|[.,!;]| (?:and|at|in|so)\b), unfulfilled, unshipped
@@ -96,7 +97,8 @@ THING = pattern(rf"(?<![a-z])(?:(?P<other>{NOT_GOODS}|[$€£¥]\d+)|{GOODS})(?!
 PRONOUN_EN = pattern(r"\b(?:it|they|them|this|that|both|yours|which)\b|^\W*(?:and\W*)?$")
 
 _SEND = either(
-    "发货, 发出, 寄出, 出库, 出货, 发走, 寄走, 揽[收件], 取走(?=包裹|了)(?<!您取走), 承运, 交[给付由](?:快递|物流|承运|顺丰|.通|韵达)"
+    "发货, 发出, 寄出, 出库, 出货, 发走, 寄走, 揽[收件], 取走(?=包裹|了)(?<!您取走), 承运, "
+    "交[给付由](?:快递|物流|承运|顺丰|.通|韵达)"
 )
 _ARRIVE = either("""
     签收, 送达, 送到, 妥投, 投递, 代收, 配达, 到货,
@@ -121,7 +123,8 @@ PREDICATES_ZH = {
     """),
     "delivered": rf"(?:已经?|{PAST}){_BETWEEN}{_ARRIVE}|{_ARRIVE}(?:[了啦]|成功)"
     rf"|(?<={_ON_A_DAY})就?(?:签收|送达(?=的))|(?<=显示)签收",
-    "shipped": rf"(?:已经?|刚刚?|{PAST}){_BETWEEN}(?:{_SEND}|发(?=[了啦]))|(?<!安排)(?<!准备){_SEND}[了啦]",
+    "shipped": rf"(?:已经?|刚刚?|{PAST}){_BETWEEN}(?:{_SEND}|发(?=[了啦]))"
+    rf"|(?<!安排)(?<!准备){_SEND}[了啦]",
     "paid": r"已经?(?:付款|支付)(?:成功)?(?=[,。了]|$)",
 }
 PREDICATE_ZH = pattern("|".join(f"(?P<{state}>{words})" for state, words in PREDICATES_ZH.items()))

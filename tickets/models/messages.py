@@ -49,6 +49,7 @@ class Note(models.Model):
         SETTLE = "settle", _("Action settled")
         VOUCH = "vouch", _("Sender vouched for")
         CUSTOMER = "customer", _("Customer changed")
+        CLEAR = "clear", _("Flags cleared")
 
     id = models.UUIDField(primary_key=True, default=new_id)
     ticket = models.ForeignKey(Ticket, models.PROTECT, "notes")

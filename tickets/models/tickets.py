@@ -50,6 +50,7 @@ class Ticket(Stateful):
     priority = models.CharField(max_length=10, choices=Priority, default=Priority.NORMAL)
     risk_level = models.CharField(max_length=10, choices=RiskLevel, default=RiskLevel.LOW)
     risk_flags = ArrayField(models.CharField(max_length=20), default=list)
+    flags_cleared_at = models.DateTimeField(null=True, blank=True)
     order = models.ForeignKey(Order, models.PROTECT, "+", null=True, db_index=False)
     product = models.CharField(max_length=80, blank=True)
     region = models.CharField(max_length=80, blank=True)
@@ -141,7 +142,11 @@ class Ticket(Stateful):
 
     @property
     def needs_supervisor(self) -> bool:
-        return self.status == Status.ESCALATED or not SUPERVISOR_FLAGS.isdisjoint(self.risk_flags)
+        return self.status == Status.ESCALATED or self.is_hazardous
+
+    @property
+    def is_hazardous(self) -> bool:
+        return not SUPERVISOR_FLAGS.isdisjoint(self.risk_flags)
 
 
 class TicketGrant(UserObjectPermissionBase):
