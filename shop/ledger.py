@@ -86,6 +86,14 @@ def report_elsewhere(order: Order, amount: int) -> None:
     order.refunded_elsewhere = amount
 
 
+def drop_total_if_listed(order_id: int, listed: Sequence[ListedRefund]) -> None:
+    """The shop's own list says all that its older total did, and needs no guessing to match."""
+    covered = Order.objects.filter(
+        pk=order_id, refunded_total__range=(1, sum(each.amount for each in listed))
+    )
+    covered.update(refunded_total=0, refunded_total_at=None)
+
+
 def follow_action(entry: Refund) -> None:
     """Bring the entry of an action to this state. An action that is retried gets a new entry."""
     now = timezone.now()

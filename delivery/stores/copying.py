@@ -20,7 +20,7 @@ from integrations.models import Connector, StoreLink
 from integrations.problems import Problem
 from mail.charsets import storable
 from shop.facts import order_facts
-from shop.ledger import compare_with_provider
+from shop.ledger import compare_with_provider, drop_total_if_listed
 from shop.models import Order
 from shop.orders import save_orders
 from tickets.access import lock_ticket
@@ -101,8 +101,10 @@ def _compare(order: Order, given: StoreOrder, before: OrderFacts | None) -> None
         if action.pays_from_order
     ]
     tasks = [each.pk for each in paying if each.connector == Action.PERSON]
-    listed = given.refunds
-    news = listed is not None and compare_with_provider(order.pk, listed, by_hand=tasks)
+    news = False
+    if given.refunds is not None:
+        drop_total_if_listed(order.pk, given.refunds)
+        news = compare_with_provider(order.pk, given.refunds, by_hand=tasks)
     # The store's bare total may have risen too, which the saving of the row has entered.
     totals = given.row.keys() & {"refunded_total", "refunded_elsewhere"}
     if news or (totals and before and order_facts(order)[0].spent > before.spent):

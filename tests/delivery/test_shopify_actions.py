@@ -1,5 +1,8 @@
 """Refunds, cancellations and changes of address in Shopify: at most once, and never blindly."""
 
+import random
+from decimal import Decimal
+
 import pytest
 from django.db import connection
 
@@ -8,6 +11,7 @@ from delivery.connectors.shopify import client
 from desk.actions import hold_after_restore
 from desk.retrying import retry_action
 from desk.settling import complete_task, settle_action
+from integrations.models import Mailbox
 from shop.facts import order_facts
 from shop.models import Order
 from tests.delivery.desk import (
@@ -280,6 +284,37 @@ def test_a_task_done_by_hand_in_shopify_counts_once(sign, shopify, order, superv
     complete_task(actor=supervisor, reference="done in Shopify", **ids)
     sync()
     assert (state(refund), order_facts(Order.objects.get())[0].spent) == ("SUCCEEDED", 8000)
+
+
+@pytest.mark.parametrize("seed", [1, 7])
+def test_in_any_order_of_events_the_ledger_ends_at_what_shopify_paid(
+    shopify, order, question, supervisor, settings, seed
+):
+    chance, settings.IN_FLIGHT_SECONDS = random.Random(seed), 0
+
+    def paid_back():
+        return sum(map(Decimal, shopify.paid_back(order)))
+
+    def ours():
+        shopify.faults = [chance.choice([None, None, "drop", "lost"])]
+        proposal = {"order": "#1001", "amount": f"{chance.randint(1, 3)}.00"}
+        plan = {"action": "refund", "proposal": proposal, "override_reason": "Due again."}
+        approve(supervisor, deliver(mailbox, body=f"Again {chance.random()}").ticket, **plan)
+        chance.choice([theirs, exported, sync])()
+        run_executor()
+
+    def theirs():
+        shopify.refund_in_admin(order, f"{chance.randint(1, 3)}.00")
+
+    def exported():
+        add_order("#1001", refunded_total=paid_back(), payment_reference="c1.1")
+
+    mailbox = Mailbox.objects.get()
+    for step in chance.choices([ours, ours, theirs, exported, sync, look_up], k=12):
+        step()
+    finish()
+    sync()
+    assert left() == 8000 - paid_back() * 100
 
 
 def test_what_certainly_did_not_happen_is_tried_again(sign, shopify, order):
