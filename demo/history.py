@@ -119,6 +119,7 @@ class _History:
             customer=customer,
             waiting_on=WaitingOn.CUSTOMER,
             waiting_since=replied,
+            asked_at=None,
             completed_at=replied,
             first_reply_at=replied,
         )

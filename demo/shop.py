@@ -12,6 +12,7 @@ from accounts.models import Team
 from core.errors import Invalid
 from core.files.yaml_files import read_yaml
 from demo.identity import DOMAIN
+from desk import clocks
 from desk.filing import Incoming, NewTicket, open_ticket, receive_message
 from integrations.configuration import save_mailbox
 from knowledge.documents import disable_document
@@ -101,7 +102,8 @@ def add_tickets() -> None:
         if "follow_up" in row:
             follow_up = Incoming(body=row["follow_up"])
             ticket = receive_message(actor=actor, ticket_id=ticket.pk, new=follow_up).ticket
-        ticket.write(created_at=arrived, waiting_since=arrived)
+        times = dict.fromkeys(("created_at", "waiting_since", "asked_at"), arrived)
+        ticket.write(**times, due_at=clocks.due_at(ticket, times, None))
 
 
 def _day(from_today: int) -> date:

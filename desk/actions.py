@@ -231,3 +231,5 @@ def _show_as_sent(ticket: Ticket, reply: Action) -> None:
     index_text(ticket, message.body)
     if ticket.first_reply_at is None:
         ticket.write(first_reply_at=message.created_at)
+    if ticket.asked_at and reply.thread_version == ticket.thread_version:  # It left after all.
+        lifecycle.advance(ticket, ticket.status, asked_at=None, waiting_since=message.created_at)

@@ -18,7 +18,7 @@ from checks.facts import Facts
 from checks.findings import Finding
 from core.errors import Conflict, Invalid
 from core.inputs import clean_choice, clean_text
-from desk import lifecycle
+from desk import lifecycle, snoozing
 from desk.attachments import check_reply_size
 from desk.authority import approval_error
 from desk.bookkeeping import add_actions
@@ -56,6 +56,7 @@ def approve(
         plan.body, field="final_reply" if confirming else "body", limit=MAX_REPLY_CHARS
     )
     category = plan.category and clean_choice(plan.category, Category.values, field="category")
+    wait = _wait_after(ticket, plan)
     orders = lock_orders(ticket, *(step.get("proposal") for step in plan.steps))
     proposals = read_proposals(plan.steps, facts_of(ticket, plan.steps)) if plan.steps else []
     attached = bool(plan.attachment_ids)
@@ -82,6 +83,7 @@ def approve(
         ],
         source_ids=source_ids,
         overridden=overridden,
+        due_at=ticket.due_at,
     )
     due_at = timezone.now() + timedelta(seconds=settings.UNDO_SECONDS)
     for action in actions:
@@ -93,16 +95,25 @@ def approve(
     add_actions(*actions)
     _attach(reply, plan.attachment_ids)
 
-    to = Status.IN_PROGRESS if plan.keep_open else Status.COMPLETED
+    to = Status.IN_PROGRESS if plan.keep_open or wait else Status.COMPLETED
     fields: dict[str, Any] = (
         {"active_run_id": None} if confirming else lifecycle.without_draft(ticket)
     )
     fields["category"] = category or ticket.category
-    fields |= {"waiting_on": WaitingOn.CUSTOMER, "waiting_since": timezone.now()}
+    fields |= wait
     lifecycle.change(
         ticket, to, actor=actor, cause="APPROVED", restored_at=None, attended=False, **fields
     )
+    if wait:
+        snoozing.record_wait(actor, ticket)
     return reply
+
+
+def _wait_after(ticket: Ticket, plan: Plan) -> dict[str, Any]:
+    if not (plan.wait_for or plan.wait_until):
+        return {}
+    waiting_on = plan.wait_for or WaitingOn.CUSTOMER
+    return snoozing.wait_fields(ticket, waiting_on, plan.wait_until, ("wait_for", "wait_until"))
 
 
 def needs_a_person(ticket: Ticket) -> bool:

@@ -14,7 +14,7 @@ from core.errors import Conflict
 from desk import actions, lifecycle
 from desk.authority import approval_error
 from desk.settling import access_action
-from tickets.choices import ActionKind, WaitingOn
+from tickets.choices import ActionKind
 from tickets.models import Action
 from tickets.states import UNSETTLED, ActionStatus, Status
 
@@ -65,5 +65,4 @@ def _release(actor: User, waiting: list[Action], *, keep_open: bool) -> None:
         lifecycle.change(ticket, actor=actor)
     else:
         fields = lifecycle.without_draft(ticket)
-        fields |= {"waiting_on": WaitingOn.CUSTOMER, "waiting_since": now}
         lifecycle.change(ticket, Status.COMPLETED, actor=actor, cause="APPROVED", **fields)

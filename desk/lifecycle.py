@@ -12,9 +12,10 @@ from accounts.models import User
 from audit.trail import denied, move, record
 from core.errors import Conflict, Forbidden
 from core.tasks import wake
+from desk import clocks
 from desk.bookkeeping import move_action
 from tickets.access import access_ticket, parts_of
-from tickets.choices import ActionKind, WaitingOn
+from tickets.choices import ActionKind
 from tickets.models import Action, Ticket
 from tickets.models.actions import HELD
 from tickets.states import UNSETTLED, ActionStatus, Status
@@ -48,7 +49,7 @@ def advance(
     ticket: Ticket, to: str, *, actor: User | None = None, cause: str = "", **fields: Any
 ) -> None:
     """Move to `to` if not there yet. `version` stays, so that AI progress causes no conflict."""
-    fields = _clocks(ticket, to, cause) | fields
+    fields, was_waiting = clocks.after_step(ticket, to, cause, actor, fields), ticket.is_waiting
     if to != ticket.status:
         data = {"version": fields.get("version", ticket.version)} | (
             {"cause": cause} if cause else {}
@@ -56,22 +57,9 @@ def advance(
         move(ticket, to, actor=actor, data=data, **fields)
     elif fields:
         ticket.write(**fields)
-
-
-def _clocks(ticket: Ticket, to: str, cause: str) -> dict[str, Any]:
-    """Whom the ticket waits on after this step, and since when."""
-    done = ticket.status == Status.COMPLETED
-    if to == Status.COMPLETED:
-        return {} if done else {"completed_at": timezone.now()}
-    back = cause in ("THREAD_CHANGED", "WITHDRAWN") or (cause and to == Status.ESCALATED)
-    if not (done or (back and ticket.waiting_on != WaitingOn.US)):
-        return {}
-    since = timezone.now()
-    if cause not in ("THREAD_CHANGED", "REOPENED", "HANDOFF"):
-        # The answer never reached them, so they keep their place in the queue.
-        asked = ticket.messages.filter(author="customer", automatic=False)
-        since = asked.values_list("created_at", flat=True).last() or ticket.created_at
-    return {"completed_at": None, "waiting_on": WaitingOn.US, "waiting_since": since}
+    if was_waiting and ticket.woken_by:
+        data = {"why": ticket.woken_by, "assignee_id": ticket.assignee_id}
+        record("ticket.woken", actor=actor, target=ticket, **data)
 
 
 def change(
@@ -90,13 +78,26 @@ def without_draft(ticket: Ticket) -> dict[str, Any]:
 
 
 def change_thread(
-    ticket: Ticket, to: str = "", *, actor: User | None, hold: bool = False, **fields: Any
+    ticket: Ticket,
+    to: str = "",
+    *,
+    actor: User | None,
+    hold: bool = False,
+    actions: Collection[Action] | None = None,
+    **fields: Any,
 ) -> None:
     """What any draft or approval rested on has changed, so none of them may go ahead.
 
-    With `hold`, an approval that has more to do than reply is kept for a person to release.
+    `hold` means that the customer wrote: an approval that has more to do than reply is then kept
+    for a person to release.
+    `actions` are all of the ticket's, if they are in hand already.
     """
-    unsettled = [action for action in parts_of(ticket, Action) if action.status in UNSETTLED]
+    actions = parts_of(ticket, Action) if actions is None else actions
+    unsettled = [action for action in actions if action.status in UNSETTLED]
+    if hold:
+        fields = clocks.heard(ticket) | fields
+    if not ticket.asked_at and any(action.kind == ActionKind.REPLY for action in unsettled):
+        fields["asked_at"] = clocks.unanswered_since(ticket) or fields.get("asked_at")
     if unsettled or ticket.status != Status.COMPLETED:
         to = unanswered(ticket, unsettled)
     fields |= without_draft(ticket) | {"thread_version": ticket.thread_version + 1}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, Self
 from uuid import UUID
 
@@ -25,6 +26,9 @@ class Plan:
     actions: Sequence[Step] = ()
     category: str = ""
     keep_open: bool = False
+    # With either, the ticket stays open and out of the queue. "us" is a follow-up that we owe.
+    wait_for: str = ""
+    wait_until: datetime | None = None
     override_reason: str = ""
     attachment_ids: Sequence[UUID] = ()
 

@@ -21,7 +21,6 @@ from integrations.models import Mailbox
 from oversight.models import Alert
 from oversight.report import ENOUGH_DECISIONS, build_report, summed
 from tickets.choices import WaitingOn
-from tickets.inbox import LONG_WAIT
 from tickets.models import Action, Ticket
 from tickets.models.actions import IN_DOUBT
 from tickets.models.tickets import UNFINISHED
@@ -30,6 +29,7 @@ from tickets.states import ActionStatus
 Kind = Alert.Kind
 # A condition that comes back within this time is the same episode.
 QUIET_BEFORE_END = timedelta(minutes=10)
+LONG_WAIT = timedelta(hours=1)
 MAILBOX_SILENCE = timedelta(minutes=15)
 RECENT_DAYS, EARLIER_DAYS = 7, 28
 EDIT_RATE_RISE = 0.1

@@ -22,7 +22,8 @@ class Alert(models.Model):
     """One episode of something that needs a supervisor. No team means that it affects them all."""
 
     class Kind(models.TextChoices):
-        WAITING = "waiting", _("A ticket has waited over an hour")
+        WAITING = "waiting", _("A reply or a task is overdue")
+        DUE_SOON = "due_soon", _("A reply is due soon")
         EDIT_RATE = "edit_rate", _("Drafts are being changed more often")
         RUBBER_STAMP = "rubber_stamp", _("Drafts may be confirmed unread")
         MAILBOX = "mailbox", _("A mailbox isn't working")

@@ -26,7 +26,7 @@ from knowledge.gaps import erase_gaps
 from shop import customers
 from shop.customers import addresses_of, customer_with
 from shop.models import Refund
-from tickets.models import Action, Attachment, Message, Note, Ticket, TicketTerms
+from tickets.models import Action, Attachment, Message, Note, SavedView, Ticket, TicketTerms
 from tickets.models.tickets import DONE
 from tickets.search import matching, terms_asked
 from tickets.states import UNSETTLED, ActionStatus, Status
@@ -68,6 +68,7 @@ def erase_customer(*, actor: User, email: str) -> Erased:
     )
     for each in addresses:
         _erase_mentions(each)
+        SavedView.objects.filter(Q(filters__icontains=each) | Q(name__icontains=each)).delete()
     _erase(tickets, actor)
     erased = Erased(len(ids), orders, mails, len(pending))
     record("customer.erased", actor=actor, **vars(erased))
@@ -117,7 +118,7 @@ def _erase(tickets: Collection[Ticket], actor: User | None) -> None:
     ids = [ticket.pk for ticket in tickets]
     for run in AIRun.objects.filter(ticket_id__in=ids, status__in=LIVE):
         supersede(run, "TICKET_CHANGED")
-    personal = ("customer_name", "external_id", "product", "region")
+    personal = ("customer_name", "external_id", "product", "region", "preview")
     for ticket in tickets:
         fields = {"subject": ERASED, "active_run_id": None, "erased_at": timezone.now()}
         fields |= {"customer": None}

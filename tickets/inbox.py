@@ -1,43 +1,53 @@
 """The lists that agents work from. A page or count costs the same at any number of tickets."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import BooleanField, F, Func, IntegerField, Q, QuerySet, Subquery
+from django.db.models import BooleanField, F, Field, Func, IntegerField, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import GreaterThan
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, teams_with
-from accounts.models import Team, User
+from accounts.models import User
+from core.database.prepared import prepared
 from core.errors import Invalid
 from core.inputs import clean_choice, clean_line
 from tickets import search
 from tickets.access import reach_of, within
-from tickets.choices import Category, Priority, RiskLevel
+from tickets.filters import FILTERS as FILTERS
+from tickets.filters import conditions_of
 from tickets.models import Action, Ticket
 from tickets.models.actions import HELD
-from tickets.models.tickets import DONE, FOR_SUPERVISORS, HAZARDOUS, UNFINISHED
+from tickets.models.tickets import (
+    DONE,
+    FOR_SUPERVISORS,
+    HAZARDOUS,
+    OUR_TURN,
+    QUEUED_FOR_ANYONE,
+    QUEUED_FOR_ASSIGNEE,
+    QUEUED_FOR_SUPERVISORS,
+    UNFINISHED,
+    WAITING,
+)
 from tickets.states import ActionStatus, Status
+from tickets.waiting import TURN, URGENCY, urgency_of
 
-VIEWS = ("review", "mine", "unassigned", "escalated", "tasks", "open", "done", "all")
+VIEWS = (
+    *("queue", "review", "mine", "unassigned", "waiting"),
+    *("escalated", "tasks", "open", "done", "all"),
+)
 COUNTED_VIEWS = VIEWS[:-1]
 COUNT_LIMIT = 1000
-LONG_WAIT = timedelta(hours=1)
 MAX_QUERY_CHARS = 300
-CHOICE_FILTERS = {
-    "status": Status.values,
-    "category": Category.values,
-    "priority": Priority.values,
-    "risk_level": RiskLevel.values,
-}
 ROW = (
     *("id", "subject", "customer_email", "customer_name", "language", "team_id", "assignee_id"),
     *("status", "version", "category", "priority", "risk_level", "risk_flags"),
-    *("created_at", "waiting_on", "unverified"),
+    *("created_at", "waiting_on", "unverified", "preview", "snoozed_until", "due_at", "woken_by"),
 )
 SINCE = Coalesce("completed_at", "waiting_since")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -55,67 +65,96 @@ class _Reader(NamedTuple):
 
     team_ids: tuple[int, ...]
     supervised: tuple[int, ...]
+    shared: tuple[UUID, ...]
 
 
 class _List(NamedTuple):
     reader: _Reader
     view: str
-    filtered_by: tuple[str, ...]
     size: int
+
+
+class _Place(NamedTuple):
+    urgency: int
+    at: datetime
+    id: UUID
 
 
 class Inbox:
     def __init__(self, user: User, *, with_shared: bool = True) -> None:
-        team_ids, self._shared = reach_of(user, with_shared=with_shared)
-        self._reader = _Reader(tuple(team_ids), tuple(teams_with(user, Perm.SUPERVISE)))
+        team_ids, shared = reach_of(user, with_shared=with_shared)
+        supervised = teams_with(user, Perm.SUPERVISE)
+        self._reader = _Reader(tuple(team_ids), tuple(supervised), tuple(shared))
         self._user_id = user.pk
 
     def counts(self) -> dict[str, int]:
         """One query. A count stops at COUNT_LIMIT, to be shown as "999+"."""
-        [counts] = _counts(self._user_id, self._shared, reader=self._reader)
-        return dict(zip(COUNTED_VIEWS, counts, strict=True))
+        [counts] = _counts(self._user_id, reader=self._reader)
+        others = len(COUNTED_VIEWS) - 1
+        queue = min(sum(counts[others:]), COUNT_LIMIT)
+        return dict(zip(COUNTED_VIEWS, (queue, *counts[:others]), strict=True))
 
     def page(
         self, view: str, filters: Mapping[str, str], *, cursor: str = "", size: int = 50
     ) -> Page:
-        """Longest wait first; "done" by latest completion; "all" and any search newest first.
-
-        Filters: q, team (slug), assignee (id), customer_email, external_id and CHOICE_FILTERS.
+        """The queue by urgency and then deadline; "done" by latest completion; "all" and any
+        search newest first; the others by longest wait. `filters` are `q` and those of FILTERS.
         """
-        exact = _exact(filters)
-        of = _List(self._reader, clean_choice(view, VIEWS, field="view"), tuple(exact), size + 1)
-        since, last_id = _read_cursor(cursor) if cursor else (None, None)
-        given = (self._user_id, self._shared, *exact.values())
+        conditions = conditions_of(filters)
+        of = _List(self._reader, clean_choice(view, VIEWS, field="view"), size + 1)
+        after = _read_cursor(cursor) if cursor else None
+        found: Sequence[Any]
         if query := filters.get("q"):
             terms = search.terms_asked(
                 clean_line(query, field="q", limit=MAX_QUERY_CHARS, required=False)
             )
-            reach = search.marks_of(self._reader.team_ids, self._shared)
-            for periods in search.widening_periods(last_id):
-                rows = list(_found(terms, reach, periods, last_id, *given, of=of))
-                if len(rows) > size:
+            for periods in search.widening_periods(after.id if after else None):
+                found = list(_found(self._user_id, conditions, after, terms, periods, of=of))
+                if len(found) > size:
                     break
+        elif conditions or after or not self._reader.team_ids:
+            found = list(_listed(self._user_id, conditions, after, of=of))
         else:
-            rows = list(_listed(since, last_id, *given, of=of))
-        last = rows[size - 1] if len(rows) > size else None
-        return Page(rows[:size], cursor_after(last["since"], last["id"]) if last else "")
+            found = _first_page(self._user_id, of=of)
+        rows = [dict(zip((*ROW, "since"), each, strict=False)) for each in found[:size]]
+        return Page(rows, cursor_after(view, rows[-1]) if len(found) > size else "")
 
 
-def _view(name: str, reader: _Reader, user_id: int, shared: list[UUID]) -> QuerySet[Ticket]:
-    may_decide = ~HAZARDOUS | Q(team_id__in=list(reader.supervised))
+def _queue(reader: _Reader, user_id: int) -> list[Q]:
+    """Its parts, which don't overlap. A ticket that is only shared needs nothing of the reader."""
+    by_hand = Q(status=ActionStatus.PENDING, connector=Action.PERSON, held_at=None)
+    tasks = Action.objects.filter(by_hand | (HELD & Q(ticket__snoozed_until=None)))
+    with_tasks = Q(pk__among=ArraySubquery(tasks.order_by().values("ticket_id")))
+    theirs = Q(assignee=None) | Q(assignee_id=user_id)
+    teams = Q(team_id__in=reader.team_ids)
+    parts = [
+        teams & QUEUED_FOR_ANYONE,
+        teams & QUEUED_FOR_ASSIGNEE & Q(assignee_id=user_id),
+        teams & with_tasks & ~OUR_TURN & theirs,
+    ]
+    if reader.supervised:
+        parts.append(Q(team_id__in=reader.supervised) & QUEUED_FOR_SUPERVISORS)
+    return parts
+
+
+def _view(name: str, reader: _Reader, user_id: int) -> QuerySet[Ticket]:
+    if name == "queue":
+        return Ticket.objects.filter(Q(*_queue(reader, user_id), _connector=Q.OR))
+    may_decide = ~HAZARDOUS | Q(team_id__in=reader.supervised)
     tasks = Action.objects.filter(Q(status=ActionStatus.PENDING, connector=Action.PERSON) | HELD)
+    awake = UNFINISHED & Q(snoozed_until=None)
     conditions = {
-        "review": UNFINISHED & Q(status=Status.WAIT_CONFIRM) & may_decide,
-        "mine": UNFINISHED & Q(assignee_id=user_id),
-        "unassigned": UNFINISHED & Q(assignee=None),
+        "review": awake & Q(status=Status.WAIT_CONFIRM) & may_decide,
+        "mine": awake & Q(assignee_id=user_id),
+        "unassigned": awake & Q(assignee=None),
+        "waiting": WAITING,
         "escalated": FOR_SUPERVISORS,
-        # Their tickets are usually completed, so no other view would show them.
         "tasks": Q(pk__in=tasks.values("ticket_id")),
         "open": UNFINISHED,
         "done": DONE,
         "all": Q(),
     }
-    return within(list(reader.team_ids), shared).filter(conditions[name])
+    return within(list(reader.team_ids), list(reader.shared)).filter(conditions[name])
 
 
 class _Among(Func):
@@ -130,84 +169,99 @@ class _CountOf(Subquery):
     empty_result_set_value = 0
 
 
-def _counts(user_id: int, shared: list[UUID], *, reader: _Reader) -> QuerySet[User, Any]:
-    views = (_view(name, reader, user_id, shared) for name in COUNTED_VIEWS)
+class _Row(Func):
+    function = "ROW"
+    output_field: "Field[Any, Any]" = Field()
+
+
+@prepared
+def _counts(user_id: int, *, reader: _Reader) -> QuerySet[User, Any]:
+    """Of the other views, and then of each part of the queue."""
+    views = [_view(name, reader, user_id) for name in COUNTED_VIEWS[1:]]
+    views += map(Ticket.objects.filter, _queue(reader, user_id))
     counts = (_CountOf(view.values("team_id")[:COUNT_LIMIT]) for view in views)
     return User.objects.filter(pk=user_id).values_list(*counts)
 
 
-def _filtered(of: _List, user_id: int, shared: list[UUID], *values: Any) -> QuerySet[Ticket]:
-    exact = dict(zip(of.filtered_by, values, strict=True))
-    return _view(of.view, of.reader, user_id, shared).filter(**exact)
-
-
 def _found(
+    user_id: int,
+    conditions: Sequence[Q],
+    after: _Place | None,
     terms: list[str],
-    reach: list[str],
     periods: list[str] | None,
-    last_id: UUID | None,
-    *given: Any,
+    *,
     of: _List,
 ) -> QuerySet[Ticket, Any]:
-    ids, tickets = search.matching(terms, periods, reach), _filtered(of, *given)
-    if last_id:
-        ids = ids.filter(ticket_id__lt=last_id)
+    reach = search.marks_of(of.reader.team_ids, of.reader.shared)
+    ids = search.matching(terms, periods, reach)
+    tickets = _view(of.view, of.reader, user_id).filter(*conditions)
+    if after:
+        ids = ids.filter(ticket_id__lt=after.id)
     # Neither form lets the planner walk every ticket in order, in hope of early matches. With
     # filters, it may still start from whichever side is smaller.
-    if of.filtered_by or of.view != "all":
+    if conditions or of.view != "all":
         tickets = tickets.filter(pk__in=ids).order_by(Coalesce("pk", "pk").desc())
     else:
         tickets = tickets.filter(_Among(F("pk"), ArraySubquery(ids))).order_by("-pk")
-    return tickets.values(*ROW, since=SINCE)[: of.size]
+    return tickets.values_list(*ROW, SINCE)[: of.size]
+
+
+@prepared
+def _first_page(user_id: int, *, of: _List) -> QuerySet[Ticket, Any]:
+    return _listed(user_id, (), None, of=of)
 
 
 def _listed(
-    since: datetime | None, last_id: UUID | None, *given: Any, of: _List
+    user_id: int, conditions: Sequence[Q], after: _Place | None, *, of: _List
 ) -> QuerySet[Ticket, Any]:
-    tickets = _filtered(of, *given)
+    if of.view == "queue":
+        return _queued(user_id, conditions, after, of=of)
+    tickets = _view(of.view, of.reader, user_id).filter(*conditions)
     if of.view == "all":
-        tickets = (tickets.filter(pk__lt=last_id) if last_id else tickets).order_by("-pk")
+        tickets = (tickets.filter(pk__lt=after.id) if after else tickets).order_by("-pk")
     elif of.view == "done":
-        if since and last_id:
-            tickets = tickets.filter(completed_at__lte=since).exclude(
-                completed_at=since, pk__gte=last_id
+        if after:
+            tickets = tickets.filter(completed_at__lte=after.at).exclude(
+                completed_at=after.at, pk__gte=after.id
             )
         tickets = tickets.order_by("-completed_at", "-pk")
     else:
-        if since and last_id:
-            tickets = tickets.filter(waiting_since__gte=since).exclude(
-                waiting_since=since, pk__lte=last_id
+        if after:
+            tickets = tickets.filter(waiting_since__gte=after.at).exclude(
+                waiting_since=after.at, pk__lte=after.id
             )
         tickets = tickets.order_by("waiting_since", "pk")
-    return tickets.values(*ROW, since=SINCE)[: of.size]
+    return tickets.values_list(*ROW, SINCE)[: of.size]
 
 
-def _exact(filters: Mapping[str, str]) -> dict[str, Any]:
-    exact: dict[str, Any] = {
-        name: clean_choice(filters[name], choices, field=name)
-        for name, choices in CHOICE_FILTERS.items()
-        if filters.get(name)
-    }
-    if slug := filters.get("team"):
-        exact["team_id"] = Team.objects.filter(slug=slug).values_list("pk", flat=True).first() or 0
-    if email := filters.get("customer_email"):
-        exact["customer_email"] = email.strip().lower()
-    if external_id := filters.get("external_id"):
-        exact["external_id"] = external_id
-    if assignee := filters.get("assignee"):
-        if not (assignee.isascii() and assignee.isdigit() and len(assignee) < 19):
-            raise Invalid("INVALID_ASSIGNEE", _("assignee is a user's id."), field="assignee")
-        exact["assignee_id"] = int(assignee)
-    return exact
+def _queued(
+    user_id: int, conditions: Sequence[Q], after: _Place | None, *, of: _List
+) -> QuerySet[Ticket, Any]:
+    """A page of each part, read from its index in order, and the first page of those together."""
+    tickets = Ticket.objects.filter(*conditions).annotate(shown=SINCE, urgency=URGENCY, turn=TURN)
+    if after:
+        tickets = tickets.filter(GreaterThan(_Row(URGENCY, TURN, "id"), _Row(*after)))
+    order = ("urgency", "turn", "id")
+    rows = tickets.values_list(*ROW, "shown", "urgency", "turn").order_by(*order)
+    first, *others = (rows.filter(part)[: of.size] for part in _queue(of.reader, user_id))
+    return first.union(*others, all=True).order_by(*order)[: of.size]
 
 
-def cursor_after(since: datetime, ticket_id: UUID) -> str:
-    return f"{(since - _EPOCH) // _MICROSECOND}-{ticket_id.hex}"
+def row_of(ticket: Ticket) -> dict[str, Any]:
+    return {name: getattr(ticket, name) for name in (*ROW, "since")}
 
 
-def _read_cursor(cursor: str) -> tuple[datetime, UUID]:
+def cursor_after(view: str, row: Mapping[str, Any]) -> str:
+    if view != "queue":
+        return f"{(row['since'] - _EPOCH) // _MICROSECOND}-{row['id'].hex}"
+    turn = ((row["due_at"] or row["since"]) - _EPOCH) // _MICROSECOND
+    return f"{turn}-{row['id'].hex}-{urgency_of(row['priority'], row['risk_flags'])}"
+
+
+def _read_cursor(cursor: str) -> _Place:
     try:
-        microseconds, last_id = cursor.split("-")
-        return _EPOCH + int(microseconds) * _MICROSECOND, UUID(last_id)
+        microseconds, last_id, *urgency = cursor.split("-", 2)
+        at = _EPOCH + int(microseconds) * _MICROSECOND
+        return _Place(int(urgency[0]) if urgency else 0, at, UUID(last_id))
     except (ValueError, OverflowError):
         raise Invalid("INVALID_CURSOR", _("cursor is not one of ours."), field="cursor") from None

@@ -31,7 +31,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
     class Meta:
         model = Message
         fields = [
-            *("id", "author", "body", "automatic", "action_id", "created_at"),
+            *("id", "author", "body", "automatic", "acknowledgement", "action_id", "created_at"),
             *("sender_email", "sender_name", "trust", "to", "cc", "sent_at"),
         ]
 
@@ -126,6 +126,7 @@ class TicketSerializer(TicketRowSerializer):
             *TicketRowSerializer.Meta.fields,
             *("team", "external_id", "thread_version", "needs_supervisor", "order", "product"),
             *("customer_id", "waiting_since", "completed_at", "restored_at"),
+            *("asked_at", "closes_if_silent"),
             *("region", "messages", "notes", "attachments", "actions", "run"),
         ]
 

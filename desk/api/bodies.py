@@ -7,6 +7,7 @@ from rest_framework.serializers import (
     BooleanField,
     CharField,
     ChoiceField,
+    DateTimeField,
     DictField,
     IntegerField,
     ListField,
@@ -18,7 +19,7 @@ from accounts.models import User
 from ai_runs.models import Decision
 from core.rest import Input, optional_text
 from shop.models.orders import ADDRESS_FIELDS
-from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, Priority
+from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, Priority, WaitingOn
 from tickets.lines import MAX_LINES
 from tickets.proposals import MAX_ACTIONS
 
@@ -90,6 +91,10 @@ class PlanInput(VersionedInput):
     )
     category = ChoiceField(Category.choices, required=False)
     keep_open = BooleanField(required=False)
+    wait_for = ChoiceField(
+        WaitingOn.choices, required=False, help_text="Send and wait. `us` is a follow-up."
+    )
+    wait_until = DateTimeField(required=False, allow_null=True, help_text="When it comes back.")
     override_reason = optional_text()
     attachment_ids = ListField(child=UUIDField(), required=False, max_length=100)
 
@@ -114,6 +119,11 @@ class AssignInput(VersionedInput):
 class TriageInput(VersionedInput):
     category = ChoiceField(Category.choices, required=False)
     priority = ChoiceField(Priority.choices, required=False)
+
+
+class SnoozeInput(VersionedInput):
+    until = DateTimeField(allow_null=True, help_text="Null and no `waiting_on`: bring it back now.")
+    waiting_on = ChoiceField(WaitingOn.choices, required=False, help_text="Default: as it is.")
 
 
 class FactsInput(VersionedInput):

@@ -27,7 +27,7 @@ from desk.replies import approve_reply
 from tickets import inbox
 from tickets.models import Action, Ticket
 
-FILTERS = ("q", "team", "assignee", "customer_email", "external_id", *inbox.CHOICE_FILTERS)
+FILTERS = ("q", *inbox.FILTERS)
 
 
 class ListQuery(Input):

@@ -142,7 +142,7 @@ def test_pages_cover_each_ticket_once_also_with_equal_times(api, team, agent, vi
 def test_counts_cover_only_what_the_user_sees(team, other_team, agent, editor):
     make_ticket(team), make_ticket(team, "It caught fire"), make_ticket(other_team)
     counts = {"review": 0, "mine": 0, "unassigned": 2, "escalated": 1, "open": 2, "done": 0}
-    assert Inbox(agent).counts() == counts | {"tasks": 0}
+    assert Inbox(agent).counts() == counts | {"tasks": 0, "queue": 1, "waiting": 0}
     assert set(Inbox(editor).counts().values()) == {0}
 
 

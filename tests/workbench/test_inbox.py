@@ -3,7 +3,7 @@ import pytest
 from desk.working import assign_tickets
 from tests.conftest import make_ticket, make_user
 from tests.workbench.screen import Screen, client_of, soup
-from tickets.inbox import cursor_after
+from tickets.inbox import cursor_after, row_of
 from tickets.models import Ticket
 
 
@@ -28,7 +28,7 @@ def test_pages_cover_every_ticket_in_a_fixed_number_of_queries(
 
 def test_a_ticket_leads_back_to_the_page_that_it_was_opened_from(agent, team):
     tickets = [make_ticket(team, "Hi", subject=subject) for subject in ("One", "Two", "Three")]
-    client, cursor = client_of(agent), cursor_after(tickets[0].since, tickets[0].pk)
+    client, cursor = client_of(agent), cursor_after("open", row_of(tickets[0]))
     listed = soup(client.get(f"/tickets/?view=open&cursor={cursor}"))
     opened = soup(client.get(listed.select_one(".subject")["href"]))
 

@@ -1,6 +1,7 @@
 from tickets.models.actions import Action
 from tickets.models.messages import Attachment, Message, Note
 from tickets.models.notifications import AgentSettings, Notification
+from tickets.models.queues import SavedView, ServiceLevel
 from tickets.models.risk import RiskRule
 from tickets.models.rules import Rule, Rulebook
 from tickets.models.tickets import Ticket, TicketGrant, TicketTerms
@@ -18,6 +19,8 @@ __all__ = [
     "RiskRule",
     "Rule",
     "Rulebook",
+    "SavedView",
+    "ServiceLevel",
     "Ticket",
     "TicketGrant",
     "TicketTerms",

@@ -22,6 +22,7 @@ class Message(models.Model):
     author = models.CharField(max_length=10, choices=Author)
     body = models.TextField(blank=True)
     automatic = models.BooleanField(default=False, help_text="An auto-reply, bounce or bulk mail.")
+    acknowledgement = models.BooleanField(default=False, help_text="A bare thanks.")
     action = models.OneToOneField(Action, models.PROTECT, null=True, related_name="message")
     sender_email = models.CharField(max_length=254, blank=True, help_text="Who really sent it.")
     sender_name = models.CharField(max_length=120, blank=True)

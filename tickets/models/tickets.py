@@ -14,13 +14,27 @@ from core.states import Stateful
 from shop.models import Customer, Order
 from tickets.choices import SUPERVISOR_FLAGS, Category, Priority, RiskLevel, WaitingOn
 from tickets.states import TICKET_MACHINE, Status
+from tickets.waiting import MAX_PREVIEW_CHARS, TURN, URGENCY, WokenBy
 
 MAX_TAG_CHARS = 40
 DONE = Q(status=Status.COMPLETED)
 UNFINISHED = ~DONE
 TAGGED = ~Q(tags=[])
 HAZARDOUS = Q(risk_flags__overlap=sorted(flag.value for flag in SUPERVISOR_FLAGS))
-FOR_SUPERVISORS = UNFINISHED & (Q(status=Status.ESCALATED) | HAZARDOUS)
+RESERVED = Q(status=Status.ESCALATED) | HAZARDOUS
+FOR_SUPERVISORS = UNFINISHED & RESERVED
+OUR_TURN = UNFINISHED & Q(waiting_on=WaitingOn.US.value, snoozed_until=None)
+WAITING = UNFINISHED & (~Q(waiting_on=WaitingOn.US.value) | Q(snoozed_until__isnull=False))
+# The queue in three parts. Each has its own index, so nobody reads past other people's tickets.
+QUEUED_FOR_ANYONE = OUR_TURN & ~RESERVED & Q(assignee=None)
+QUEUED_FOR_ASSIGNEE = OUR_TURN & ~RESERVED & Q(assignee__isnull=False)
+QUEUED_FOR_SUPERVISORS = OUR_TURN & RESERVED
+
+
+def _queue_index(name: str, condition: Q, *first: str) -> models.Index:
+    return models.Index(
+        *first, URGENCY, TURN, "id", include=["team"], condition=condition, name=name
+    )
 
 
 class Ticket(Stateful):
@@ -61,7 +75,12 @@ class Ticket(Stateful):
     created_at = models.DateTimeField(default=timezone.now)
     waiting_on = models.CharField(max_length=11, choices=WaitingOn, default=WaitingOn.US)
     waiting_since = models.DateTimeField(default=timezone.now)
+    # When the customer's oldest unanswered message came. None once they have been answered.
+    asked_at = models.DateTimeField(null=True, default=timezone.now)
+    preview = models.CharField(max_length=MAX_PREVIEW_CHARS, blank=True, help_text="First words.")
     snoozed_until = models.DateTimeField(null=True)
+    closes_if_silent = models.BooleanField(default=False, help_text="At `snoozed_until`.")
+    woken_by = models.CharField(max_length=11, choices=WokenBy, blank=True)
     due_at = models.DateTimeField(null=True)
     completed_at = models.DateTimeField(null=True)
     # Set while the ticket may lack what happened between a backup and this restore of it.
@@ -74,15 +93,32 @@ class Ticket(Stateful):
             models.Index(fields=["waiting_since", "id"], condition=UNFINISHED, name="open_by_wait"),
             models.Index(
                 fields=["team", "status", "waiting_since"],
-                include=["assignee", "risk_flags"],
+                include=["assignee", "risk_flags", "snoozed_until"],
                 condition=UNFINISHED,
                 name="open_by_team",
             ),
             models.Index(
                 fields=["assignee", "waiting_since"],
-                include=["team"],
+                include=["team", "snoozed_until"],
                 condition=UNFINISHED,
                 name="open_by_assignee",
+            ),
+            _queue_index("queue_for_anyone", QUEUED_FOR_ANYONE),
+            _queue_index("queue_for_assignee", QUEUED_FOR_ASSIGNEE, "assignee"),
+            _queue_index("queue_for_supervisors", QUEUED_FOR_SUPERVISORS),
+            models.Index(
+                fields=["waiting_since", "id"],
+                include=["team"],
+                condition=WAITING,
+                name="ticket_waiting",
+            ),
+            models.Index(
+                fields=["snoozed_until"],
+                condition=Q(snoozed_until__isnull=False),
+                name="ticket_by_snooze",
+            ),
+            models.Index(
+                fields=["team", "due_at"], condition=Q(due_at__isnull=False), name="ticket_by_due"
             ),
             models.Index(
                 fields=["completed_at", "id"], include=["team"], condition=DONE, name="done_by_time"
@@ -139,6 +175,11 @@ class Ticket(Stateful):
     def since(self) -> datetime:
         """The time that lists show and sort by."""
         return self.completed_at or self.waiting_since
+
+    @property
+    def is_waiting(self) -> bool:
+        away = self.waiting_on != WaitingOn.US or self.snoozed_until is not None
+        return away and self.status != Status.COMPLETED
 
     @property
     def needs_supervisor(self) -> bool:

@@ -13,7 +13,6 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from tickets.choices import Category
-from tickets.inbox import LONG_WAIT
 from tickets.states import Status
 from workbench import badges
 from workbench.links import ticket_url
@@ -66,7 +65,7 @@ def _row(
         assignee=names.get(row["assignee_id"], ""),
         since=row["since"],
         waited=duration(waited, language),
-        late=unfinished and waited > LONG_WAIT,
+        late=unfinished and bool(row["due_at"]) and row["due_at"] < now,
     )
 
 

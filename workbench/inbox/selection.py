@@ -10,7 +10,7 @@ from uuid import UUID
 from accounts.access import Perm, can
 from accounts.models import User
 from tickets.choices import SUPERVISOR_FLAGS
-from tickets.inbox import Inbox, cursor_after
+from tickets.inbox import Inbox, cursor_after, row_of
 from tickets.models import Ticket
 from tickets.states import Status
 from workbench import presence
@@ -61,7 +61,7 @@ class Selection:
     def next_to_work_on(self, user: User, ticket: Ticket) -> str:
         """The next ticket that this person may decide and that nobody else has open."""
         inbox = Inbox(user, with_shared=False)  # Those are only for reading.
-        below = cursor_after(ticket.since, ticket.pk)
+        below = cursor_after(self.searched_view, row_of(ticket))
         # A glance at the rows below is nearly always enough. Past the end, start from the top.
         for cursor, size in ((below, GLANCE), (below, LOOK_AHEAD), ("", LOOK_AHEAD)):
             listed = inbox.page(self.searched_view, self.filters, cursor=cursor, size=size).rows

@@ -98,7 +98,7 @@ def _listing(request: SignedIn) -> dict[str, Any]:
         "selection": selection,
         "searching": searching,
         "narrowed": {name: value for name, value in selection.filters.items() if name != "q"},
-        "tabs": [_tab(selection, view, count) for view, count in counts.items()],
+        "tabs": [_tab(selection, view, count) for view, count in counts.items() if view in TABS],
         "rows": rows,
         "selectable": selectable,
         "can_file": Perm.FILE_TICKETS in request.user.grants,
