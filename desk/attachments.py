@@ -1,4 +1,4 @@
-"""Files on tickets. They are stored under their id, and served only as downloads."""
+"""Files on tickets. They are stored under their id, and served as they came only as downloads."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -101,13 +101,18 @@ def upload_attachment(*, actor: User, ticket_id: UUID, file: File) -> Attachment
     return attachment
 
 
-@service
-def download_attachment(*, actor: User, ticket_id: UUID, attachment_id: UUID) -> FileResponse:
+def access_attachment(actor: User, ticket_id: UUID, attachment_id: UUID) -> Attachment:
     ticket = access_ticket(actor, ticket_id)
     attachment = ticket.attachments.filter(pk=attachment_id).first()
     if attachment is None:
         raise denied(NotFound(), actor=actor, target=ticket)
-    record("attachment.read", actor=actor, target=attachment, team_id=ticket.team_id)
+    return attachment
+
+
+@service
+def download_attachment(*, actor: User, ticket_id: UUID, attachment_id: UUID) -> FileResponse:
+    attachment = access_attachment(actor, ticket_id, attachment_id)
+    record("attachment.read", actor=actor, target=attachment, team_id=attachment.ticket.team_id)
     return FileResponse(
         attachment.file.open("rb"),
         as_attachment=True,

@@ -39,6 +39,7 @@ ticket: list[URLPattern | URLResolver] = [
     path("notes/", command(working.add_note, bodies.BodyInput, NoteSerializer, status=201)),
     path("attachments/", commands.upload),
     path("attachments/<uuid:attachment_id>/", commands.download, name="api-attachment"),
+    path("attachments/<uuid:attachment_id>/photo/", commands.photo),
     path("runs/", command(runs.request_run, Input, RunSerializer, status=202)),
     path("replies/", on_action(views.reply, bodies.ReplyInput, status=201)),
     path(

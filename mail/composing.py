@@ -12,6 +12,7 @@ from uuid import UUID
 import idna
 
 from mail.headers import Address
+from mail.html_part import as_html
 from mail.mime import File
 
 # Repeats the Message-ID, which some servers replace, so that their copy in Sent is still known.
@@ -78,6 +79,7 @@ def compose(
     mail["X-Auto-Response-Suppress"] = "OOF, AutoReply"
     mail["X-Loop"] = ascii_address(sender.email)
     mail.set_content(body)
+    mail.add_alternative(as_html(body), subtype="html")
     for file in files:
         known = re.fullmatch(r"(application|audio|image|text|video)/([\w.+-]+)", file.content_type)
         major, minor = known.groups() if known else ("application", "octet-stream")

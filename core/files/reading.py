@@ -92,7 +92,7 @@ def check_office_file(data: bytes) -> None:
         raise TooLarge("FILE_TOO_LARGE", detail % {"limit": MAX_UNPACKED_BYTES // MEGABYTE})
 
 
-def parse_apart(parser: str, data: bytes) -> Any:
+def parse_apart(parser: str, data: bytes, *, seconds: float | None = None) -> Any:
     """Run `parser` ("module:function", bytes in, JSON out) in a child process.
 
     A file that makes a parser crash, spin or swell then costs only itself, and neither the
@@ -110,7 +110,7 @@ def parse_apart(parser: str, data: bytes) -> Any:
             ],
             input=data,
             capture_output=True,
-            timeout=MAX_PARSE_SECONDS,
+            timeout=seconds or MAX_PARSE_SECONDS,
             env={"PYTHONPATH": os.pathsep.join(os.path.realpath(path) for path in sys.path)},
         )
     except subprocess.TimeoutExpired:

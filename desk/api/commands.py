@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
-from django.http import FileResponse
+from django.http import FileResponse, HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework.decorators import api_view, parser_classes
@@ -22,6 +22,7 @@ from core.files.reading import uploaded_files
 from core.rest import Input, fields_of, shown, valid
 from desk import attachments
 from desk.api.answers import AttachmentSerializer
+from desk.photos import show_photo
 from tickets.access import access_ticket
 
 
@@ -84,3 +85,10 @@ def download(request: Request, ticket_id: UUID, attachment_id: UUID) -> FileResp
     return attachments.download_attachment(
         actor=actor_of(request), ticket_id=ticket_id, attachment_id=attachment_id
     )
+
+
+@extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
+@api_view(["GET"])
+def photo(request: Request, ticket_id: UUID, attachment_id: UUID) -> HttpResponse:
+    """The picture as a new JPEG, without its metadata."""
+    return show_photo(actor=actor_of(request), ticket_id=ticket_id, attachment_id=attachment_id)

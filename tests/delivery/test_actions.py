@@ -54,7 +54,7 @@ def test_the_reply_leaves_only_after_its_refund(pair, stripe, postbox):
     [paid] = stripe.refunds
     assert (paid["amount"], paid["metadata"]) == (3000, {"signoff_action": str(refund.pk)})
     assert (state(refund), refund.reference) == ("SUCCEEDED", paid["id"])
-    assert REFUNDED in postbox.mails[0].get_content()
+    assert REFUNDED in postbox.mails[0].get_body(["plain"]).get_content()
 
 
 @pytest.mark.parametrize("fault", ["hang", "drop"])

@@ -81,7 +81,7 @@ def test_the_round_trip_through_a_running_delivery_worker(inbox, postbox, agent,
         reply = approve(agent, ticket, "周一已寄出。")
         wait_until(lambda: state(reply) == "SUCCEEDED")
         [sent] = postbox.mails
-        assert (sent["In-Reply-To"], sent.get_content().strip()) == (
+        assert (sent["In-Reply-To"], sent.get_body(["plain"]).get_content().strip()) == (
             "<q@example.com>",
             "周一已寄出。",
         )

@@ -51,7 +51,7 @@ def test_a_reply_leaves_after_the_undo_window_and_threads_both_ways(reply, sende
     assert sent["In-Reply-To"] == "<2@example.com>"
     assert sent["References"].split() == ["<1@example.com>", "<2@example.com>"]
     assert sent["Auto-Submitted"] is None
-    assert sent.get_content().splitlines() == ["周一已寄出。", ".", "Thanks"]
+    assert sent.get_body(["plain"]).get_content().splitlines() == ["周一已寄出。", ".", "Thanks"]
     assert (state(reply), reply.reference) == ("SUCCEEDED", sent["Message-ID"])
     answer = {"subject": "New words", "in_reply_to": sent["Message-ID"]}
     assert deliver(sender, from_="eve@example.com", **answer).ticket != reply.ticket
@@ -176,7 +176,7 @@ def test_staff_mail_waits_sealed_and_is_sent_once(sender, postbox, settings, wor
 
     [sent] = postbox.mails
     assert (sent["To"], sent["Auto-Submitted"]) == ("agent@shop.test", "auto-generated")
-    assert "/reset/KEY" in sent.get_content()
+    assert "/reset/KEY" in sent.get_body(["plain"]).get_content()
     assert not StaffMail.objects.exists()
 
 

@@ -1,10 +1,17 @@
 import pytest
 
 from core.errors import Forbidden, NotFound
-from tests.conftest import make_ticket
+from tests.conftest import make_order, make_ticket
 from tests.workbench.screen import client_of, soup
 from workbench.models import SavedReply
-from workbench.replies.saved import delete_reply, filled_in, save_reply, visible_replies
+from workbench.replies.saved import (
+    FIELDS,
+    delete_reply,
+    fields_of,
+    filled_in,
+    save_reply,
+    visible_replies,
+)
 
 
 def test_own_replies_are_private_and_the_teams_are_the_supervisors(
@@ -29,7 +36,22 @@ def test_own_replies_are_private_and_the_teams_are_the_supervisors(
 def test_placeholders_are_filled_once_and_a_gap_stays_visible(agent, team):
     reply = save_reply(actor=agent, title="Hi", body="{customer}, {order}, {0.x}, {agent}")
     ticket = make_ticket(team, customer_name="{agent}")
-    assert filled_in(reply, ticket, agent) == "{agent}, {order}, {0.x}, Agent"
+    assert filled_in(reply, fields_of(ticket, agent)) == "{agent}, {order}, {0.x}, Agent"
+
+
+def test_a_saved_reply_takes_the_order_and_each_of_its_parcels(agent, team):
+    make_order()
+    ticket = make_ticket(team, "Where is A1023?")
+    for number in ("1Z1", "1Z2"):
+        ticket.order.shipments.create(
+            tracking=number, carrier="UPS", url=f"https://u.test/{number}"
+        )
+    body = "{order} by {carrier}: {tracking} {tracking_url} {expected_on}"
+    reply, fields = save_reply(actor=agent, title="Where", body=body), fields_of(ticket, agent)
+    assert set(fields) == set(FIELDS)
+    assert filled_in(reply, fields) == (
+        "A1023 by UPS: 1Z1, 1Z2 https://u.test/1Z1 https://u.test/1Z2 {expected_on}"
+    )
 
 
 def test_editing_and_deleting_through_the_pages(agent):

@@ -1,3 +1,5 @@
+import re
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -8,6 +10,8 @@ from core.ids import new_id
 from tickets.choices import Trust
 from tickets.models.actions import Action
 from tickets.models.tickets import Ticket
+
+_PHOTO = re.compile(r"(?:^image/|\.)(?:p?jpe?g|png|gif|webp|hei[cf]|avif|bmp)$", re.I)
 
 
 class Message(models.Model):
@@ -79,3 +83,8 @@ class Attachment(models.Model):
 
     class Meta:
         ordering = ["pk"]
+
+    @property
+    def is_photo(self) -> bool:
+        """By its label or its name: phones often send a photo as application/octet-stream."""
+        return bool(_PHOTO.search(self.content_type) or _PHOTO.search(self.name))

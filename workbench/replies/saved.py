@@ -1,6 +1,7 @@
 """Saved replies: everybody keeps their own, and supervisors keep the team's."""
 
 import re
+from collections.abc import Mapping
 
 from django.db.models import Q, QuerySet
 
@@ -10,11 +11,18 @@ from audit.trail import denied, record, service
 from core.database import advisory_lock
 from core.errors import NotFound
 from core.inputs import clean_line, clean_text
+from core.money import format_money
 from desk.approval import MAX_REPLY_CHARS
+from shop.models import Order
+from tickets.addresses import one_line
 from tickets.models import Ticket
 from workbench.models import SavedReply
 
-_PLACEHOLDER = re.compile(r"\{(customer|order|agent)\}")
+FIELDS = (
+    *("customer", "agent", "ticket", "order", "items", "total", "address", "placed_on"),
+    *("tracking", "tracking_url", "carrier", "shipped_on", "expected_on", "delivered_on"),
+)
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 def visible_replies(user: User) -> QuerySet[SavedReply]:
@@ -63,8 +71,33 @@ def delete_reply(*, actor: User, reply_id: int) -> None:
     reply.delete()
 
 
-def filled_in(reply: SavedReply, ticket: Ticket, agent: User) -> str:
+def fields_of(ticket: Ticket, agent: User) -> dict[str, str]:
+    values = {"customer": ticket.customer_name, "agent": agent.name, "ticket": str(ticket)}
+    return values | (_order_fields(ticket.order) if ticket.order else {})
+
+
+def _order_fields(order: Order) -> dict[str, str]:
+    shipments = list(order.shipments.all())
+
+    def of_shipments(name: str, between: str = ", ") -> str:
+        values = (str(value) for each in shipments if (value := getattr(each, name)))
+        return between.join(dict.fromkeys(values))
+
+    return {
+        "order": order.number,
+        "items": order.items,
+        "total": format_money(order.total, order.currency),
+        "address": one_line(order.address),
+        "placed_on": str(order.placed_on or ""),
+        "delivered_on": str(order.delivered_on or ""),
+        "tracking": of_shipments("tracking") or order.tracking,
+        "tracking_url": of_shipments("url", " "),
+        "carrier": of_shipments("carrier"),
+        "shipped_on": of_shipments("shipped_on"),
+        "expected_on": of_shipments("expected_on"),
+    }
+
+
+def filled_in(reply: SavedReply, fields: Mapping[str, str]) -> str:
     """A placeholder without a value stays, so that the agent sees the gap."""
-    order = ticket.order.number if ticket.order else ""
-    values = {"customer": ticket.customer_name, "order": order, "agent": agent.name}
-    return _PLACEHOLDER.sub(lambda match: values[match[1]] or match[0], reply.body)
+    return _PLACEHOLDER.sub(lambda match: fields.get(match[1]) or match[0], reply.body)

@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
 
@@ -19,7 +20,11 @@ class ReplyForm(forms.Form):
     body = forms.CharField(
         label=_("Text"),
         widget=forms.Textarea,
-        help_text=_("{customer}, {order} and {agent} are filled in from the ticket."),
+        help_text=format_lazy(
+            "{} {}",
+            _("These are filled in from the ticket and its order:"),
+            " ".join(f"{{{name}}}" for name in saved.FIELDS),
+        ),
     )
     team = forms.ChoiceField(label=_("Who can use it"), required=False)
 

@@ -12,7 +12,7 @@ from tickets.facts import facts_for
 from tickets.models import Ticket
 from workbench.pages import SignedIn, read_id
 from workbench.people import workers_in
-from workbench.replies.saved import filled_in, visible_replies
+from workbench.replies.saved import fields_of, filled_in, visible_replies
 from workbench.ticket.timeline import summary_of
 
 Context = dict[str, Any]
@@ -39,8 +39,8 @@ def _record(request: SignedIn, ticket: Ticket) -> Context:
 
 
 def _saved_replies(request: SignedIn, ticket: Ticket) -> Context:
-    replies = visible_replies(user := request.user)
-    return {"replies": [(reply.title, filled_in(reply, ticket, user)) for reply in replies]}
+    replies, fields = visible_replies(request.user), fields_of(ticket, request.user)
+    return {"replies": [(reply.title, filled_in(reply, fields)) for reply in replies]}
 
 
 def _addresses(request: SignedIn, ticket: Ticket) -> Context:

@@ -41,6 +41,7 @@ urlpatterns = [
     path("previous/", views.neighbour, {"step": -1}, name="ticket_previous"),
     path("undo/<uuid:action_id>/", views.undo, name="ticket_undo"),
     path("files/<uuid:attachment_id>/", views.attachment, name="ticket_attachment"),
+    path("files/<uuid:attachment_id>/photo/", views.photo, name="ticket_photo"),
     *(
         path(f"{each.__name__}/", views.command, {"perform": each}, name=f"ticket_{each.__name__}")
         for each in COMMANDS

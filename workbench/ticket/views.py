@@ -13,6 +13,7 @@ from audit.trail import audited
 from core.errors import Conflict, NotFound, Refusal
 from desk.assistant.conversation import switch_to
 from desk.attachments import download_attachment
+from desk.photos import show_photo
 from desk.runs import latest_run
 from desk.settling import withdraw_action
 from desk.working import read_ticket
@@ -157,6 +158,11 @@ def neighbour(request: SignedIn, ticket_id: UUID, step: int) -> HttpResponse:
 @require_safe
 def attachment(request: SignedIn, ticket_id: UUID, attachment_id: UUID) -> FileResponse:
     return download_attachment(actor=request.user, ticket_id=ticket_id, attachment_id=attachment_id)
+
+
+@require_safe
+def photo(request: SignedIn, **ids: UUID) -> HttpResponse:
+    return show_photo(actor=request.user, etag=request.headers.get("If-None-Match", ""), **ids)
 
 
 def _refused(
