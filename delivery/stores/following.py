@@ -35,7 +35,7 @@ def _follow(ticket_id: UUID, changed: Sequence[Order], *, any_new: bool) -> None
         return
     # An open page reloads when its ticket has a new event.
     record("orders.refreshed", actor=None, target=ticket, order_ids=[each.pk for each in changed])
-    pending = list(ticket.actions.filter(status=Action.Status.PENDING))
+    pending = list(ticket.actions.filter(status=Action.Status.PENDING, held_at=None))
     if any(action.approved_by_id for action in pending):
         return  # A person's approval is judged again when the executor claims it.
     written = ticket.messages.filter(author=Message.Author.CUSTOMER).values_list("body", flat=True)

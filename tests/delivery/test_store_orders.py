@@ -8,6 +8,7 @@ from django.utils import timezone
 from accounts.access import system_user
 from ai_runs.models import AIRun
 from delivery.stores import lookups, syncing
+from desk.filing import Incoming, receive_message
 from desk.runs import latest_run
 from desk.working import read_ticket
 from integrations.models import StoreLink, StoreLookup
@@ -232,6 +233,16 @@ def test_a_draft_is_written_again_only_when_its_order_changed(shopify, waiting):
     shopify.ship(shopify.first)
     sync()
     assert (state(first), latest_run(waiting).status) == ("SUPERSEDED REPLACED", "QUEUED")
+
+
+def test_a_draft_beside_a_held_approval_is_written_again_too(shopify, waiting, supervisor):
+    refund, _reply = approve_refund(supervisor, waiting, "#1001")
+    chaser = Incoming(body="Did you get this?")
+    run = receive_message(actor=system_user(), ticket_id=waiting.pk, new=chaser).run
+    AIRun.objects.filter(pk=run.pk).update(status="WAIT_CONFIRM")
+    shopify.ship(shopify.first)
+    sync()
+    assert (state(run), state(refund)) == ("SUPERSEDED REPLACED", "PENDING")
 
 
 @pytest.mark.parametrize(("automatic", "outcome"), [(True, "CANCELLED"), (False, "PENDING")])
