@@ -1,6 +1,5 @@
 """A customer writes: their words are stored, and a draft is queued."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -18,13 +17,12 @@ from audit.trail import audited, record
 from core.database import advisory_lock
 from core.errors import Conflict
 from core.inputs import clean_email, clean_line, clean_text
-from core.text.folding import fold
 from core.text.language import language_of
 from desk.attachments import store_files
 from desk.lifecycle import change_thread, escalate, refuse_if_erased
+from desk.order_links import order_fields
 from desk.runs import queue_run
 from shop.customers import customer_for
-from shop.facts import orders_of
 from tickets.access import access_ticket
 from tickets.choices import UNTRUSTED, Trust
 from tickets.models import Message, Ticket, TicketTerms
@@ -159,24 +157,7 @@ def _learnt_from(ticket: Ticket, text: str, flags: Sequence[str], new: Incoming)
     if new.sent_at and new.sent_at < timezone.now() - LATE:
         restores = AuditEvent.objects.filter(name="backup.restored", at__gt=new.sent_at)
         fields["restored_at"] = restores.values_list("at", flat=True).last() or ticket.restored_at
-    return fields if ticket.order_id else fields | order_named_in(ticket, text)
-
-
-def order_named_in(ticket: Ticket, text: str) -> dict[str, Any]:
-    orders = orders_of(ticket.customer_id).values_list("pk", "number", "product", "region")
-    folded = fold(text) if orders else ""
-    named = [
-        order
-        for order in orders
-        if (number := order[1].lower()) in folded
-        and re.search(rf"(?<![a-z0-9]){re.escape(number)}(?![a-z0-9])", folded)
-    ]
-    fields: dict[str, Any] = {}
-    if len(named) == 1:
-        fields = {"order_id": named[0][0], "product": ticket.product or named[0][2]}
-    if len(regions := {order[3] for order in named or orders}) == 1:
-        fields["region"] = ticket.region or regions.pop()
-    return fields
+    return fields | order_fields(ticket, text)
 
 
 def _store(actor: User, ticket: Ticket, body: str, new: Incoming) -> Filed:

@@ -11,8 +11,9 @@ from audit.models import AuditEvent
 from core import leases
 from core.ids import first_id_at
 from core.tasks import task, wake
-from desk import attachments, auto_send, drafting, redrafting, runs, stale_work
+from desk import attachments, auto_send, drafting, order_links, redrafting, runs, stale_work
 from desk.assistant import worker as assistant
+from shop.models import Order
 
 SWEEP_SECONDS = 5
 SWEEP_ROWS = 200
@@ -84,6 +85,16 @@ def retire_dropped_runs() -> None:
     dropped = AIRun.objects.filter(status__in=LIVE).exclude(ticket__active_run_id=F("pk"))
     for run_id in dropped.values_list("pk", flat=True):
         runs.retire_if_dropped(run_id)
+
+
+@task(queue="scheduler", every=2)
+def link_new_orders() -> None:
+    """Loads take turns, so ids only rise. After a restart it looks at every order once."""
+    seen = caches["local"].get("newest_order", 0)
+    newest = Order.objects.order_by("pk").values_list("pk", flat=True).last() or 0
+    if newest != seen:
+        order_links.link_new_orders(after=seen if newest > seen else 0)
+        caches["local"].set("newest_order", newest, None)
 
 
 @task(queue="scheduler", every=60)

@@ -1,6 +1,7 @@
 """Orders and coupons over REST."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
@@ -13,7 +14,7 @@ from rest_framework.serializers import IntegerField
 from accounts.access import Perm, require_anywhere
 from accounts.service_admin import actor_of
 from core.rest import KnownFieldsOnly
-from shop import coupons, orders, serializers
+from shop import coupons, orders, search, serializers
 
 MAX_ROWS = 5000
 
@@ -37,11 +38,16 @@ class ShopRecords(KnownFieldsOnly, generics.ListAPIView[Any]):
         return Response({"saved": service(actor=actor, rows=checked.validated_data)})
 
 
-@extend_schema(methods=["GET"], parameters=[OpenApiParameter("customer_email")])
+SEARCH = OpenApiParameter("q", description="A number, tracking number, phone, buyer id or address.")
+
+
+@extend_schema(methods=["GET"], parameters=[OpenApiParameter("customer_email"), SEARCH])
 class Orders(ShopRecords):
     serializer_class = serializers.OrderSerializer
 
     def get_queryset(self) -> QuerySet[Any]:
+        if query := self.request.query_params.get("q"):
+            return self.records(partial(search.find_orders, query=query))
         return self.records(orders.all_orders)
 
     @extend_schema(request=serializers.OrderSerializer(many=True), responses=SAVED)

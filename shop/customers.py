@@ -108,5 +108,6 @@ def erase(customer_id: UUID | None, address: str) -> int:
     OrderLine.objects.filter(order__customer_id=customer_id).delete()
     Shipment.objects.filter(order__customer_id=customer_id).delete()
     Refund.objects.filter(order__customer_id=customer_id).update(reference="")
-    blank = dict.fromkeys(["customer_email", "items", "tracking", "payment_reference"], "")
+    personal = ["customer_email", "customer_phone", "buyer_id", "items", "tracking"]
+    blank = dict.fromkeys([*personal, "payment_reference"], "")
     return Order.objects.filter(customer=customer_id).update(address={}, **blank)

@@ -18,12 +18,13 @@ from shop.rows import Row, read_order
 # Besides those that a text names, which are always looked up.
 MAX_ORDERS = 50
 MAX_COUPONS = 200
+NEWEST_FIRST = (F("placed_on").desc(nulls_last=True), "-pk")
 Value = TypeVar("Value", OrderFacts, LineFacts, ShipmentFacts, CouponFacts)
 
 
 def orders_of(customer_id: UUID | None) -> QuerySet[Order]:
     own = Order.objects.filter(customer=customer_id, replaced=False)
-    return own.order_by(F("placed_on").desc(nulls_last=True), "-pk")
+    return own.order_by(*NEWEST_FIRST)
 
 
 def orders_in_view(customer_id: UUID | None, text: str, *, first: int | None) -> list[Order]:
@@ -56,19 +57,19 @@ def coupons_in_view(customer_id: UUID | None, texts: Sequence[str]) -> tuple[Cou
 
 def order_facts(order: Order) -> tuple[OrderFacts, list[Deed]]:
     """The order, with the refunds and the cancellation that it shows."""
-    return _facts(order, order.lines.all(), order.shipments.all(), list(order.refunds.all()))
+    return facts_from(order, order.lines.all(), order.shipments.all(), list(order.refunds.all()))
 
 
 def facts_in(given: Row) -> tuple[OrderFacts, list[Deed]]:
     """The same for a row that is not stored, and needs no customer."""
-    row = read_order({"customer_email": "nobody@signoff.invalid", **given})
+    row = read_order(given)
     order = Order(number=row.number, refunded_elsewhere=row.refunded_elsewhere or 0)
     row.apply_to(order)
     report_total(order, [], row.refunded_total or 0)
-    return _facts(order, row.lines or [], row.shipments or [], [])
+    return facts_from(order, row.lines or [], row.shipments or [], [])
 
 
-def _facts(
+def facts_from(
     order: Order,
     lines: Iterable[OrderLine],
     shipments: Iterable[Shipment],

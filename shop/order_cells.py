@@ -1,10 +1,12 @@
-"""One row of a shop's sheet as an order or a coupon. What is unclear is refused, never guessed."""
+"""The cells of a shop's sheet, and a row as a coupon. What is unclear is refused, never guessed."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from babel.numbers import is_currency
@@ -13,10 +15,13 @@ from django.utils.translation import gettext as _
 from core.errors import Invalid
 from core.files import spellings
 from core.files.sheets import Row
+from core.inputs import clean_choice
 from core.money import clean_currency
 
-AMOUNTS = ("amount_paid", "refunded_total", "refunded_elsewhere", "amount")
-DATES = ("placed_on", "delivered_on", "expires_on")
+REFUNDS = ("refunded_total", "refunded_elsewhere")
+AMOUNTS = ("amount_paid", "order_total", "outstanding", *REFUNDS, "amount")
+LINE_AMOUNTS = ("subtotal", "unit_price", "line_total", "line_discount")
+DATES = ("placed_on", "paid_on", "shipped_on", "delivered_on", "cancelled_on", "expires_on")
 # A sign that several currencies use settles nothing, but must not contradict the row.
 SHARED_SIGNS = {
     "$": {"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN"},
@@ -32,8 +37,10 @@ SIGNS |= {
     "港币": "HKD",
     "日元": "JPY",
 }
+TOTALS = {"total", "totals", "grandtotal", "合计", "总计"}
 SCALED = re.compile(r"cent|pence|minor|thousand|000|[分千万]", re.IGNORECASE)
-NOTHING = {"", "-", "—", "n/a", "null", "none", "无"}
+NOTHING = {"", "-", "—", "n/a", "null", "none", "无", "--", "无退款申请", "没有申请退款"}
+MINUS = re.compile(r"^([^\d]*?)[-−–]\s*|^\((.*)\)$")
 
 
 @dataclass(frozen=True)
@@ -44,61 +51,71 @@ class Spelling:
     decimal: str = ""
     dates: str = ""
 
-
-def order_of(row: Row, spelling: Spelling) -> dict[str, Any]:
-    total = _amount(row, "amount_paid", spelling)
-    if total is None:
-        raise Invalid("INVALID_AMOUNT", _("“%s” is empty.") % row.headers["amount_paid"])
-    return {
-        "number": _code(row, "order_number"),
-        "tracking": _code(row, "tracking"),
-        "payment_reference": _code(row, "payment_reference"),
-        "total": total,
-        "refunded_total": _amount(row, "refunded_total", spelling),
-        "refunded_elsewhere": _amount(row, "refunded_elsewhere", spelling),
-        "currency": _currency(row, spelling),
-        "placed_on": _date(row, "placed_on", spelling),
-        "delivered_on": _date(row, "delivered_on", spelling),
-    }
+    def settled_by(self, rows: Sequence[Row]) -> "Spelling":
+        """Checked, and completed with what the clear cells of these rows agree on."""
+        money = (*AMOUNTS, *LINE_AMOUNTS)
+        amounts = {row[name] for row in rows for name in money if name not in row.numeric}
+        dates = {row[name] for row in rows for name in DATES}
+        return Spelling(
+            self.currency and clean_currency(self.currency),
+            clean_choice(self.decimal, spellings.DECIMAL_MARKS, field="decimal")
+            if self.decimal
+            else spellings.decimal_mark_of(amounts),
+            clean_choice(self.dates, spellings.DATE_ORDERS, field="dates")
+            if self.dates
+            else spellings.date_order_of(dates),
+        )
 
 
 def coupon_of(row: Row, spelling: Spelling) -> dict[str, Any]:
-    amount = _amount(row, "amount", spelling)
+    amount = amount_in(row, "amount", spelling)
     return {
-        "code": _code(row, "code"),
+        "code": code_in(row, "code"),
         "percent_off": _percent(row),
         "amount": amount,
-        "currency": "" if amount is None else _currency(row, spelling),
-        "expires_on": _date(row, "expires_on", spelling),
+        "currency": "" if amount is None else currency_of(row, spelling),
+        "expires_on": date_in(row, "expires_on", spelling),
         "active": not row["active"] or spellings.read_flag(row["active"]),
     }
 
 
-def _filled(row: Row, name: str) -> bool:
+def is_filled(row: Row, name: str) -> bool:
     return row[name].lower() not in NOTHING
 
 
-def _code(row: Row, name: str) -> str:
+def code_in(row: Row, name: str) -> str:
+    if not is_filled(row, name):
+        return ""
     text = unicodedata.normalize("NFKC", row[name])
     if re.fullmatch(r"\d(?:[.,]\d+)?E\+\d+", text, re.I) or (
         name in row.numeric and len(text) > 15
     ):
         detail = _("A spreadsheet has rounded “%s”. Export that column again, as text.")
         raise Invalid("ROUNDED_NUMBER", detail % text[:60])
-    # Exports keep a long number whole by writing it as ="0012" or '0012.
-    return re.sub(r"""^="(.*)"$|^['`]""", r"\1", text)
+    return unquoted(text)
 
 
-def _date(row: Row, name: str, spelling: Spelling) -> date | None:
-    return spellings.read_date(row[name], spelling.dates) if _filled(row, name) else None
+def unquoted(text: str) -> str:
+    """Exports keep a long number whole by writing it as ="0012" or '0012."""
+    return re.sub(r"""^="(.*)"$|^['`]""", r"\1", text) if text[:1] in "='`" else text
+
+
+def date_in(row: Row, name: str, spelling: Spelling) -> date | None:
+    return spellings.read_date(row[name], spelling.dates) if is_filled(row, name) else None
 
 
 def _amount_and_unit(row: Row, name: str, spelling: Spelling) -> tuple[Decimal, str]:
-    return spellings.read_amount(row[name], "point" if name in row.numeric else spelling.decimal)
+    text = row[name]
+    # Money that went back is often written with a minus, and so is a balance that we owe.
+    signed = (*REFUNDS, "outstanding", "line_discount")
+    positive = MINUS.sub(r"\1\2", text) if name in signed else text
+    mark = "point" if name in row.numeric else spelling.decimal
+    amount, unit = spellings.read_amount(positive, mark)
+    return Decimal() if name == "outstanding" and positive != text else amount, unit
 
 
-def _amount(row: Row, name: str, spelling: Spelling) -> Decimal | None:
-    if not _filled(row, name):
+def amount_in(row: Row, name: str, spelling: Spelling) -> Decimal | None:
+    if not is_filled(row, name):
         return None
     if SCALED.search(row.headers[name]):
         detail = _("“%s” isn't in whole units of currency. Write amounts such as 49.00.")
@@ -106,9 +123,9 @@ def _amount(row: Row, name: str, spelling: Spelling) -> Decimal | None:
     return _amount_and_unit(row, name, spelling)[0]
 
 
-def _currency(row: Row, spelling: Spelling) -> str:
+def currency_of(row: Row, spelling: Spelling) -> str:
     """What the currency column, the amounts and their headers agree on, else the option."""
-    amounts = [name for name in AMOUNTS if _filled(row, name)]
+    amounts = [name for name in AMOUNTS if is_filled(row, name)]
     units = [row["currency"], *(_amount_and_unit(row, name, spelling)[1] for name in amounts)]
     notes = [n for name in amounts for n in re.findall(r"[(（\[](.*?)[)）\]]", row.headers[name])]
     readings = [_currencies(unit) or {clean_currency(unit)} for unit in units if unit]
@@ -125,6 +142,7 @@ def _currency(row: Row, spelling: Spelling) -> str:
     raise Invalid("UNKNOWN_CURRENCY", detail)
 
 
+@lru_cache(maxsize=256)
 def _currencies(written: str) -> set[str]:
     sign = unicodedata.normalize("NFKC", written).strip().upper()
     code = SIGNS.get(sign, sign.strip("$¥€£ "))
@@ -132,7 +150,7 @@ def _currencies(written: str) -> set[str]:
 
 
 def _percent(row: Row) -> int | None:
-    if not _filled(row, "percent_off"):
+    if not is_filled(row, "percent_off"):
         return None
     number, unit = spellings.read_amount(row["percent_off"])
     if unit == "折":  # 8.5折 and 85折 both mean paying 85%.

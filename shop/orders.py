@@ -3,23 +3,24 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
-from uuid import UUID
 
 from django.db.models import QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, require_anywhere
 from accounts.models import User
 from audit.trail import record, service
+from checks.facts import Fulfilment
 from core.database import advisory_lock
 from core.errors import Invalid
 from shop import ledger
-from shop.customers import Reach, customers_for, erased_among, known_customers
-from shop.models import Order, OrderLine, Refund, Shipment, Store
+from shop.customers import customers_for, erased_among, known_customers
+from shop.matching import Match, is_another, match
+from shop.models import Contact, Customer, Order, OrderLine, Refund, Shipment, Store
 from shop.rows import OrderRow, Row, read_each, read_order
 
 BATCH_ROWS = 1000
+_NOT_SENT = (Fulfilment.UNFULFILLED, Fulfilment.UNKNOWN)
 _STORED = [each.name for each in Order._meta.concrete_fields if not each.primary_key]
 
 
@@ -53,71 +54,80 @@ def store_named(slug: str) -> Store:
 
 
 def _save(store: Store, rows: Sequence[OrderRow]) -> int:
-    current = store.orders.filter(number__in=[row.number for row in rows], replaced=False)
-    locked = current.select_related("customer").select_for_update(of=["self"], no_key=True)
-    known = {order.number: order for order in locked.order_by("pk").prefetch_related("refunds")}
-    rows = _without_the_erased(rows, known)
-    customers = customers_for({row.reach: row.customer_name for row in rows})
-    orders = [_updated(store, row, known.get(row.number), customers[row.reach]) for row in rows]
+    reaches = {row.reach for row in rows if row.reach}
+    customers = known_customers(reaches)
+    erased = erased_among(reaches)
+    matches = [each for each in match(store, rows, customers) if not each.is_erased(erased)]
+    _find_owners(matches)
+    orders = [_updated(store, each) for each in matches]
 
-    kept = [order for order in orders if order.pk]
-    replaced = {known[row.number].pk for row in rows if row.number in known}
-    Order.objects.filter(pk__in=replaced - {order.pk for order in kept}).update(replaced=True)
+    displaced = {each.holder.pk for each in matches if each.holder} - {each.pk for each in orders}
+    Order.objects.filter(pk__in=displaced).update(replaced=True)
+    known = [order for order in orders if order.pk]
+    new = [order for order in orders if not order.pk]
     Order.objects.bulk_create(
-        orders, update_conflicts=True, unique_fields=["id"], update_fields=_STORED
+        known, update_conflicts=True, unique_fields=["id"], update_fields=_STORED
     )
-    _replace_parts(OrderLine, {o: r.lines for o, r in zip(orders, rows, strict=True)})
-    _replace_parts(Shipment, {o: r.shipments for o, r in zip(orders, rows, strict=True)})
+    Order.objects.bulk_create(new)
+    saved = [(order, each.row) for order, each in zip(orders, matches, strict=True)]
+    _replace_parts(OrderLine, {order: row.lines for order, row in saved})
+    # A file that knows only the day of shipping must not remove the tracking numbers.
+    informed = ((o, row) for o, row in saved if "tracking" in row.values or not o.tracking)
+    _replace_parts(Shipment, {order: row.shipments for order, row in informed})
+    if left := [each.former_owner for each in matches if each.former_owner]:
+        emptied = Customer.objects.filter(pk__in=left, orders=None, erased_at=None)
+        emptied.exclude(contacts__kind=Contact.Kind.EMAIL).delete()
     return len(orders)
 
 
-def _without_the_erased(rows: Sequence[OrderRow], known: dict[str, Order]) -> list[OrderRow]:
-    """An erased customer comes back only with an order that they placed afterwards."""
-    erased = erased_among(row.reach for row in rows)
-    back: dict[Reach, UUID] = known_customers(erased) if erased else {}
+def _find_owners(matches: Sequence[Match]) -> None:
+    """Only a mail address moves a known order to another customer."""
+    for each in matches:
+        if each.order and "customer_email" not in each.row.values:
+            each.customer_id = each.order.customer_id
+    unowned = [each for each in matches if not each.customer_id]
+    made = customers_for({e.row.reach: e.row.customer_name for e in unowned if e.row.reach})
+    nameless = []
+    for each in unowned:
+        if each.row.reach:
+            each.customer_id = made[each.row.reach]
+        else:
+            nameless.append(Customer(name=each.row.customer_name))
+            each.customer_id = nameless[-1].pk
+    Customer.objects.bulk_create(nameless)
 
-    def is_erased(row: OrderRow) -> bool:
-        order, placed = known.get(row.number), row.values.get("placed_on")
-        if order and order.customer.erased_at and not _is_another(order, row):
-            return True
-        if row.reach not in erased or (order and order.customer_id == back.get(row.reach)):
-            return False
-        if placed and placed != (day := timezone.localdate(erased[row.reach])):
-            return bool(placed < day)
-        return row.reach not in back
 
-    return [row for row in rows if not is_erased(row)]
-
-
-def _updated(store: Store, row: OrderRow, known: Order | None, customer_id: UUID) -> Order:
+def _updated(store: Store, found: Match) -> Order:
     """A number that comes back with another customer is another order, and inherits nothing."""
-    payment = row.values.get("payment_reference")
-    same = known and (
-        known.customer_id == customer_id or (payment and payment == known.payment_reference)
-    )
-    order = known if known and same else Order(store=store, number=row.number)
+    row, holder = found.row, found.holder
+    order = found.order or Order()
+    if not order.pk or found.moves:
+        order.store, order.number, order.replaced = store, row.number, False
     entries: list[Refund] = list(order.refunds.all()) if order.pk else []
     if order.pk and order.currency != row.values["currency"]:
         _refuse_new_currency(order)
-    order.customer_id = customer_id
+    assert found.customer_id
+    if order.pk and order.customer_id != found.customer_id:
+        found.former_owner = order.customer_id
+    order.customer_id = found.customer_id
+    was = order.fulfilment
     row.apply_to(order)
+    if was == Fulfilment.CANCELLED and order.fulfilment in _NOT_SENT and _we_cancelled(order):
+        order.fulfilment = order.status = was  # The file is older than the cancellation.
     if row.refunded_elsewhere is not None:
         ledger.report_elsewhere(order, row.refunded_elsewhere)
     if row.refunded_total is not None:
         ledger.report_total(order, entries, row.refunded_total)
-    if known and not same and not _is_another(known, row):
+    if holder and not found.order and not is_another(holder, row):
         # It may be the same order with a corrected address, so its money is not paid out again.
-        spent = ledger.balance(known, list(known.refunds.all())).spent
+        spent = ledger.balance(holder, list(holder.refunds.all())).spent
         order.refunded_total = max(order.refunded_total, spent)
     return order
 
 
-def _is_another(order: Order, row: OrderRow) -> bool:
-    pairs = (
-        (getattr(order, n), row.values.get(n))
-        for n in ("placed_on", "payment_reference", "currency")
-    )
-    return any(ours and theirs and ours != theirs for ours, theirs in pairs)
+def _we_cancelled(order: Order) -> bool:
+    done = {"actions__kind": "cancel", "actions__status": "SUCCEEDED"}
+    return Order.objects.filter(pk=order.pk, **done).exists()
 
 
 def _refuse_new_currency(order: Order) -> None:
@@ -132,8 +142,8 @@ def _replace_parts(
     model: type[OrderLine] | type[Shipment], given: Mapping[Order, Sequence[Any] | None]
 ) -> None:
     parts = {order: rows for order, rows in given.items() if rows is not None}
-    model.objects.filter(order__in=list(parts)).delete()
+    model.objects.filter(order__in=[order.pk for order in parts]).delete()
     for order, rows in parts.items():
         for row in rows:
-            row.order = order
+            row.order_id = order.pk
     model.objects.bulk_create([row for rows in parts.values() for row in rows])

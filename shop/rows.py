@@ -1,5 +1,6 @@
 """One order or coupon as a program or a sheet gives it, checked and not yet stored."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -9,16 +10,21 @@ from django.utils.translation import gettext as _
 from checks.facts import Fulfilment, Payment
 from core.errors import Invalid
 from core.inputs import clean_choice, clean_email, clean_line, clean_text
-from core.money import clean_currency, to_minor
-from shop import wording
+from core.money import clean_currency, format_money, to_minor
+from core.text.folding import fold
+from shop import keys, wording
 from shop.customers import Reach
-from shop.models import Coupon, Order, OrderLine, Shipment, Store
+from shop.models import Contact, Coupon, Order, OrderLine, Shipment, Store
 from shop.models.orders import ADDRESS_FIELDS
 
 MAX_ITEMS_CHARS = 2000
 Row = Mapping[str, Any]
 Read = TypeVar("Read")
 _TEXTS = {"status": 40, "product": 80, "region": 80, "tracking": 200, "payment_reference": 200}
+# What a till or a cautious buyer writes for a name, and many people share.
+_NO_NAME = re.compile(
+    r"guest|customer|walk.?in|anonymous|unknown|顾客|客户|散客|匿名|先生|女士|小姐"
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,7 @@ class OrderRow:
 
     store: str
     number: str
-    reach: Reach
+    reach: Reach | None  # None if nothing in the row tells its buyer from other people
     customer_name: str
     values: dict[str, Any]
     lines: list[OrderLine] | None
@@ -35,12 +41,30 @@ class OrderRow:
     refunded_elsewhere: int | None
     refunded_total: int | None
 
+    def summary(self) -> dict[str, str]:
+        """What a person checks in a preview."""
+        order = Order()
+        self.apply_to(order)
+        refunded = max(self.refunded_total or 0, self.refunded_elsewhere or 0)
+        return {
+            "number": self.number,
+            "customer": order.customer_email or order.buyer_id or order.customer_phone,
+            "placed_on": order.placed_on.isoformat() if order.placed_on else "",
+            "paid": format_money(order.total, order.currency),
+            "refunded": format_money(refunded, order.currency),
+            "payment": order.get_payment_display(),
+            "fulfilment": order.get_fulfilment_display(),
+            "items": order.items,
+        }
+
     def apply_to(self, order: Order) -> None:
         """Set the given fields, and the states that follow from the shop's words."""
         for name, value in self.values.items():
             setattr(order, name, value)
         if "payment" not in self.values and "status" in self.values:
             order.payment = wording.payment_in(order.status)
+        if order.fulfilment == Fulfilment.SHIPPED and order.delivered_on:
+            order.fulfilment = Fulfilment.DELIVERED
         if "fulfilment" not in self.values and self.values.keys() & {
             "status",
             "tracking",
@@ -73,8 +97,12 @@ def read_order(row: Row) -> OrderRow:
     """Amounts are decimals such as "49.00", and dates are dates."""
     currency = clean_currency(str(row.get("currency") or ""))
     total = to_minor("" if row.get("total") is None else row["total"], currency, field="total")
-    email = clean_email(str(row.get("customer_email") or ""))
-    values: dict[str, Any] = {"currency": currency, "total": total, "customer_email": email}
+    store, customer_name = (
+        _line(row, "store", 50) or Store.DEFAULT,
+        _line(row, "customer_name", 120),
+    )
+    buyer = _buyer(row)
+    values: dict[str, Any] = {"currency": currency, "total": total, **buyer}
     values |= {name: _line(row, name, limit) for name, limit in _TEXTS.items() if name in row}
     values |= {name: row[name] for name in ("placed_on", "delivered_on") if name in row}
     for name, states in (("payment", Payment.values), ("fulfilment", Fulfilment.values)):
@@ -84,16 +112,39 @@ def read_order(row: Row) -> OrderRow:
         parts = {name: _line(row["address"] or {}, name, 200) for name in ADDRESS_FIELDS}
         values["address"] = {name: part for name, part in parts.items() if part}
     return OrderRow(
-        store=_line(row, "store", 50) or Store.DEFAULT,
+        store=store,
         number=_line(row, "number", 60, required=True).upper()[:64],
-        reach=Reach.email(email),
-        customer_name=_line(row, "customer_name", 120),
+        reach=_reach(buyer, store, customer_name),
+        customer_name=customer_name,
         lines=_lines(row, values),
         shipments=_shipments(row, values),
         values=values,
         refunded_elsewhere=_refunded(row, "refunded_elsewhere", total, currency),
         refunded_total=_refunded(row, "refunded_total", total, currency),
     )
+
+
+def _buyer(row: Row) -> dict[str, str]:
+    """A blank or masked value is left out, so that a known order keeps the real one."""
+    email = _line(row, "customer_email", 254)
+    given = {
+        "customer_email": email and clean_email(email),
+        "customer_phone": _line(row, "customer_phone", 200)[:40],
+        "buyer_id": _line(row, "buyer_id", 120),
+    }
+    return {name: value for name, value in given.items() if value and not keys.is_masked(value)}
+
+
+def _reach(buyer: Mapping[str, str], store: str, name: str) -> Reach | None:
+    if email := buyer.get("customer_email"):
+        return Reach.email(email)
+    if (buyer_id := buyer.get("buyer_id", "0")) != "0":  # WooCommerce's guests are all 0.
+        return Reach(Contact.Kind.BUYER, f"{store}:{buyer_id}")
+    # A household, an office or a till shares its phone, so it counts only with the same name.
+    digits, name = keys.phone_digits(buyer.get("customer_phone", "")), fold(name)
+    if digits and name and not keys.is_masked(name) and not _NO_NAME.search(name):
+        return Reach(Contact.Kind.PHONE, f"{digits}:{name}")
+    return None
 
 
 def _refunded(row: Row, name: str, total: int, currency: str) -> int | None:
@@ -131,26 +182,35 @@ def _lines(row: Row, values: dict[str, Any]) -> list[OrderLine] | None:
 
 def _shipments(row: Row, values: dict[str, Any]) -> list[Shipment] | None:
     """From `shipments`, or else from `tracking`, which `values` gets either way."""
-    if not row.get("shipments") and "tracking" in row:
-        one = Shipment(tracking=values["tracking"], delivered_on=row.get("delivered_on"))
-        return [one] if one.tracking else []
+    if not row.get("shipments") and ("tracking" in row or row.get("shipped_on")):
+        about = {name: row.get(name) for name in ("shipped_on", "delivered_on")}
+        about |= {"carrier": _line(row, "carrier", 80), "url": _url(row, "tracking_url")}
+        numbers = wording.tracking_numbers_in(values.get("tracking", ""))
+        return [
+            Shipment(tracking=number, **about)
+            for number in numbers or ([""] if about["shipped_on"] else [])
+        ]
     if "shipments" not in row:
         return None
     shipments = [
         Shipment(
             tracking=_line(each, "tracking", 200),
             carrier=_line(each, "carrier", 80),
-            url=url if (url := _line(each, "url", 500)).startswith(("https://", "http://")) else "",
+            url=_url(each, "url"),
             **{name: each.get(name) for name in ("shipped_on", "expected_on", "delivered_on")},
         )
         for each in row["shipments"]
     ]
-    numbers = ", ".join(each.tracking for each in shipments if each.tracking)
-    values["tracking"] = values.get("tracking") or numbers[: _TEXTS["tracking"]]
+    listed = ", ".join(each.tracking for each in shipments if each.tracking)
+    values["tracking"] = values.get("tracking") or listed[: _TEXTS["tracking"]]
     days = [each.delivered_on for each in shipments if each.delivered_on]
     if days and len(days) == len(shipments):
         values["delivered_on"] = values.get("delivered_on") or max(days)
     return shipments
+
+
+def _url(row: Row, name: str) -> str:
+    return url if (url := _line(row, name, 500)).startswith(("https://", "http://")) else ""
 
 
 def read_coupon(row: Row) -> Coupon:
@@ -171,4 +231,6 @@ def read_coupon(row: Row) -> Coupon:
 
 
 def _line(row: Row, name: str, limit: int, *, required: bool = False) -> str:
+    if not (required or row.get(name)):
+        return ""
     return clean_line(str(row.get(name) or ""), field=name, limit=limit, required=required)

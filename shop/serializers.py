@@ -40,7 +40,7 @@ class RefundSerializer(serializers.ModelSerializer[Refund]):
 
 class OrderSerializer(serializers.ModelSerializer[Order]):
     store = serializers.CharField(source="store.slug", required=False)
-    customer_email = serializers.EmailField()
+    customer_email = serializers.EmailField(required=False, allow_blank=True)
     customer_name = serializers.CharField(required=False, allow_blank=True, write_only=True)
     total = Money()
     refunded_elsewhere = Money(required=False, help_text="All that was refunded outside Signoff.")
@@ -55,6 +55,7 @@ class OrderSerializer(serializers.ModelSerializer[Order]):
         model = Order
         fields = [
             *("store", "number", "customer_email", "customer_name", "address"),
+            *("customer_phone", "buyer_id"),
             *("status", "payment", "fulfilment", "currency", "total", "payment_reference"),
             *("refunded_elsewhere", "refunded_total", "refundable", "refunds"),
             *("items", "lines", "product", "region", "tracking", "shipments"),
@@ -67,6 +68,9 @@ class OrderSerializer(serializers.ModelSerializer[Order]):
         return str(to_major(order_facts(order)[0].refundable, order.currency))
 
     def validate(self, row: dict[str, Any]) -> dict[str, Any]:
+        if not row.keys() & {"customer_email", "customer_phone", "buyer_id"}:
+            missing = self.fields["customer_email"].error_messages["required"]
+            raise serializers.ValidationError({"customer_email": missing}, "required")
         return row | ({"store": row["store"]["slug"]} if "store" in row else {})
 
 

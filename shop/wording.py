@@ -1,6 +1,7 @@
 """Reading a shop's own words for an order: its state, and its list of items."""
 
 import re
+from functools import lru_cache
 
 from checks.facts import Fulfilment, Payment
 from core.text.folding import fold
@@ -8,8 +9,8 @@ from core.text.folding import fold
 # The first that matches counts, so "等待买家付款" is read before "付款".
 _PAYMENTS = {
     Payment.PARTLY_PAID: r"part(ial)?(ly)? paid|部分付款",
-    Payment.UNPAID: r"unpaid|not paid|(pending|awaiting) payment|payment (pending|failed)|voided"
-    r"|(待|未|等待买家)(付款|支付)",
+    Payment.UNPAID: r"unpaid|not paid|(pending|awaiting) payment|payment (pending|failed|due)"
+    r"|voided|(待|未|等待买家)(付款|支付)|(付款|支付)失败",
     Payment.PAID: r"\bpaid|refunded|已付款|已支付|交易成功",
 }
 _FULFILMENTS = {
@@ -21,20 +22,22 @@ _FULFILMENTS = {
     r"|(待|未|等待卖家)发货|(待|未|等待买家)付款|备货",
     Fulfilment.DELIVERED: r"^delivered|已签收|已送达|已收货|交易成功",
     Fulfilment.SHIPPED: r"shipped|fulfilled|dispatched|in transit|out for delivery|已发货|运输中"
-    r"|派送中|待收货",
+    r"|^completed?$|派送中|待收货",
 }
 _COUNT_FIRST = re.compile(r"(\d{1,6}) ?[x×] +(.+)|(\d{1,6})× ?(.+)")
 _COUNT_LAST = re.compile(r"(.+?)(?: x| ?[×*]) ?(\d{1,6})")
 
 
+@lru_cache(maxsize=256)
 def payment_in(status: str) -> Payment:
-    words = _words(status)
+    words = words_of(status)
     return next((state for state, p in _PAYMENTS.items() if re.search(p, words)), Payment.UNKNOWN)
 
 
+@lru_cache(maxsize=256)
 def fulfilment_in(status: str, *, delivered: bool, tracked: bool) -> Fulfilment:
     """A delivery date outweighs "shipped". A tracking number counts only with no status at all."""
-    words = _words(status)
+    words = words_of(status)
     said = next((state for state, p in _FULFILMENTS.items() if re.search(p, words)), None)
     if delivered and said in (None, Fulfilment.SHIPPED, Fulfilment.UNFULFILLED):
         return Fulfilment.DELIVERED
@@ -56,5 +59,15 @@ def lines_in(items: str) -> list[tuple[str, int]]:
     return lines
 
 
-def _words(status: str) -> str:
-    return " ".join(re.split(r"[\s_-]+", fold(status))).strip()
+def tracking_numbers_in(text: str) -> list[str]:
+    """Taobao writes "No:" before each."""
+    parts = (
+        re.sub(r"(?i)^\s*no[:：.]", "", part).strip() for part in re.split(r"[,;|，；、]", text)
+    )
+    return list(dict.fromkeys(filter(None, parts)))
+
+
+@lru_cache(maxsize=256)
+def words_of(status: str) -> str:
+    """WooCommerce writes "wc-" before its own."""
+    return " ".join(re.split(r"[\s_-]+", fold(status).removeprefix("wc-"))).strip()

@@ -72,6 +72,7 @@ def ids(api, team, agent, supervisor, work):
     gate = {"kind": "gate", "status": "FINISHED", "team_ids": [team.pk]}
     return {
         "ticket_id": ticket.pk,
+        "customer_id": ticket.customer_id,
         "action_id": desk.reply(keep_open=True).json()["id"],
         "attachment_id": attachment.pk,
         "message_id": ticket.messages.get().pk,

@@ -16,4 +16,5 @@ urlpatterns = [
     path("stores/", include("workbench.stores.urls")),
     path("", include("workbench.oversight.urls")),
     path("", include("workbench.mail.urls")),
+    path("", include("workbench.orders.urls")),
 ]

@@ -26,10 +26,10 @@ MAX_PARSE_MEMORY = 1024 * MEGABYTE
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
 
 
-def read_limited(file: IO[bytes]) -> bytes:
+def read_limited(file: IO[bytes], max_bytes: int = MAX_FILE_BYTES) -> bytes:
     """The file's bytes. One past the limit is refused without being read to its end."""
-    data = file.read(MAX_FILE_BYTES + 1)
-    check_size(data)
+    data = file.read(max_bytes + 1)
+    check_size(data, max_bytes)
     return data
 
 
@@ -53,10 +53,10 @@ def uploaded_files(request: HttpRequest | Any) -> list[Any]:
     return uploads
 
 
-def check_size(data: bytes) -> None:
-    if len(data) > MAX_FILE_BYTES:
+def check_size(data: bytes, max_bytes: int = MAX_FILE_BYTES) -> None:
+    if len(data) > max_bytes:
         detail = _("The file is larger than %(limit)d MB. Split it into smaller files.")
-        raise TooLarge("FILE_TOO_LARGE", detail % {"limit": MAX_FILE_BYTES // MEGABYTE})
+        raise TooLarge("FILE_TOO_LARGE", detail % {"limit": max_bytes // MEGABYTE})
     if not data:
         raise Invalid("FILE_EMPTY", _("The file is empty."))
 
@@ -65,9 +65,8 @@ def decode(data: bytes) -> str:
     """The text of a file, with plain line ends."""
     import chardet
 
-    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_FILE_BYTES)[
-        "encoding"
-    ]
+    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_UPLOAD_BYTES)
+    encoding = found["encoding"]
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError:

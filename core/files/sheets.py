@@ -3,12 +3,13 @@
 import csv
 import io
 import re
+import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
-from itertools import islice
+from functools import lru_cache, partial
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import TypeVar
 
@@ -29,6 +30,8 @@ FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
 T = TypeVar("T")
 Cells = Sequence[str | float]
+Fit = Callable[[Sequence[str]], int]
+_NO_NUMBERS: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,11 @@ class Column:
     required: bool = True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     number: int
     sheet: str
-    cells: dict[str, str]
+    cells: dict[str, str]  # Only those that are filled.
     headers: dict[str, str]  # As written, for the columns that the sheet has.
     numeric: frozenset[str]  # Columns where a workbook stored a number, whose point is decimal.
 
@@ -58,30 +61,58 @@ class Row:
         return bad_row(self.number, reason, self.sheet)
 
 
+@dataclass(frozen=True)
+class Table:
+    """One sheet from its header on. `lines` can be read once."""
+
+    sheet: str
+    header_row: int
+    header: list[str]
+    lines: Iterable[Cells]
+
+    def rows(self, places: Mapping[str, Sequence[int]]) -> Iterator[Row]:
+        """The filled rows, with the cell at each place under that name."""
+        headers = {name: self.header[found[0]] for name, found in places.items()}
+        for name, found in places.items():
+            if len(found) > 1:
+                reason = _("Two columns are named “%(name)s”. Rename or remove one.")
+                raise bad_row(self.header_row, reason % {"name": headers[name]}, self.sheet)
+        wanted = [(name, found[0]) for name, found in places.items()]
+        for number, line in enumerate(self.lines, self.header_row + 1):
+            stored = {name: line[at] for name, at in wanted if at < len(line) and line[at] != ""}
+            # An export says the same words in row after row, and they are kept only once.
+            cells = {n: sys.intern(text) for n, cell in stored.items() if (text := cell_text(cell))}
+            if cells and cells != headers:
+                numeric = frozenset(n for n, cell in stored.items() if not isinstance(cell, str))
+                row = Row(number, self.sheet, cells, headers, numeric or _NO_NUMBERS)
+                _check(row, beyond=line[len(self.header) :])
+                yield row
+
+
 def read_rows(data: bytes, *, filename: str, columns: Sequence[Column]) -> list[Row]:
     """The filled rows under the header, from every visible sheet that has the required columns."""
     reading.check_size(data)
-    suffix = PurePath(filename).suffix.lower()
-    if suffix in WORKBOOK_SUFFIXES:
-        reading.check_office_file(data)
-        sheets = reading.parse_apart("core.files.workbooks:visible_sheets", data)
-    elif suffix in (*TEXT_SUFFIXES, ".txt"):  # Excel saves "Unicode text" as .txt.
-        sheets = {"": _split(reading.decode(data), columns)}
-    else:
-        raise Invalid("FILE_TYPE", _("Save the sheet as CSV or XLSX."))
-    return rows_under_header(sheets, columns)
+    return _rows_of(tables_in(data, filename=filename, fit=partial(_fit, columns)), columns)
 
 
 def rows_under_header(
     sheets: Mapping[str, Sequence[Cells]], columns: Sequence[Column]
 ) -> list[Row]:
-    headers = {name: _find_header(grid, columns) for name, grid in sheets.items()}
-    tables = [name for name, (_at, found) in headers.items() if not _missing(columns, found)]
-    if not tables:
-        nearest = max((found for _at, found in headers.values()), key=len, default={})
-        raise _no_header(_missing(columns, nearest))
-    rows = (row for name in tables for row in _rows(name, sheets[name], *headers[name]))
-    return within_limit(rows)
+    fit = partial(_fit, columns)
+    return _rows_of([_table(name, grid, fit) for name, grid in sheets.items()], columns)
+
+
+def tables_in(data: bytes, *, filename: str, fit: Fit) -> list[Table]:
+    """Each visible sheet. Its header is the first of the top rows that `fit` scores highest."""
+    suffix = PurePath(filename).suffix.lower()
+    if suffix in WORKBOOK_SUFFIXES:
+        reading.check_office_file(data)
+        sheets = reading.parse_apart("core.files.workbooks:visible_sheets", data)
+    elif suffix in (*TEXT_SUFFIXES, ".txt"):  # Excel saves "Unicode text" as .txt.
+        sheets = {"": _split(reading.decode(data), fit)}
+    else:
+        raise Invalid("FILE_TYPE", _("Save the sheet as CSV or XLSX."))
+    return [_table(name, grid, fit) for name, grid in sheets.items()]
 
 
 def within_limit(rows: Iterable[T]) -> list[T]:
@@ -117,87 +148,93 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
         yield line.getvalue()
 
 
-def _split(text: str, columns: Sequence[Column]) -> list[list[str]]:
+def _split(text: str, fit: Fit) -> Iterator[list[str]]:
     """Split by the separator under which the header reads best."""
+    top = [line[:10_000] for line in islice(_lines(text), HEADER_WITHIN)]
 
-    def fit(separator: str) -> tuple[int, int]:
-        lines = (line[:10_000] for line in islice(io.StringIO(text), HEADER_WITHIN))
-        top = [next(csv.reader([line], delimiter=separator)) for line in lines]
-        at, found = _find_header(top, columns)
-        return len(found), len(top[at]) if found else 0
+    def best(separator: str) -> tuple[int, int]:
+        rows = (next(csv.reader([line], delimiter=separator)) for line in top)
+        return max(((fit(cells), len(cells)) for cells in rows), default=(0, 0))
 
-    return split_text(text, max(",;\t|", key=fit))
+    return _records(text, max(",;\t|", key=best))
 
 
 def split_text(text: str, separator: str) -> list[list[str]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    grid: list[list[str]] = []
+    return list(_records(text, separator))
+
+
+def _lines(text: str) -> Iterator[str]:
+    """StringIO would copy the text, at four bytes a character."""
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
+def _records(text: str, separator: str) -> Iterator[list[str]]:
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+    count = 0
     try:
-        for cells in reader:
-            if len(grid) > EXCEL_ROWS or len(cells) > EXCEL_COLUMNS:
+        for count, cells in enumerate(reader, 1):
+            if count > EXCEL_ROWS + 1 or len(cells) > EXCEL_COLUMNS:
                 detail = _("The file has more rows or columns than a spreadsheet can hold.")
                 raise TooLarge("FILE_TOO_LARGE", detail)
-            grid.append(cells if any(cells) else [])
+            yield cells if any(cells) else []
     except csv.Error:
         reason = _("A quotation mark is unpaired, or a cell has over %(limit)d characters.")
-        raise bad_row(len(grid) + 1, reason % {"limit": csv.field_size_limit()}) from None
-    return grid
+        raise bad_row(count + 1, reason % {"limit": csv.field_size_limit()}) from None
 
 
-def _find_header(
-    grid: Sequence[Cells], columns: Sequence[Column]
-) -> tuple[int, dict[str, list[int]]]:
-    """The first row that names the most wanted columns, and where each of them is."""
-    wanted = {c.name: [header_key(name) for name in (c.name, *c.aliases)] for c in columns}
-    candidates = []
-    for at, cells in enumerate(grid[:HEADER_WITHIN]):
-        places: dict[str, list[int]] = {}
-        for index, cell in enumerate(cells):
-            places.setdefault(header_key(str(cell)[:200]), []).append(index)
-        found = {
-            name: places[key]
-            for name, keys in wanted.items()
-            for key in reversed(keys)
-            if key in places
-        }
-        candidates.append((at, found))
-    return max(
-        candidates,
-        key=lambda candidate: (not _missing(columns, candidate[1]), len(candidate[1])),
-        default=(0, {}),
-    )
+def _table(sheet: str, grid: Iterable[Cells], fit: Fit) -> Table:
+    rest = iter(grid)
+    top = list(islice(rest, HEADER_WITHIN)) or [[]]
+    texts = [[cell_text(cell) for cell in cells] for cells in top]
+    at = max(range(len(top)), key=lambda index: fit(texts[index]))
+    return Table(sheet, at + 1, texts[at], chain(top[at + 1 :], rest))
+
+
+def _rows_of(tables: Sequence[Table], columns: Sequence[Column]) -> list[Row]:
+    found = [(table, _places(columns, table.header)) for table in tables]
+    whole = [(table, places) for table, places in found if not _missing(columns, places)]
+    if not whole:
+        nearest = max((places for _each, places in found), key=len, default={})
+        raise no_header(_missing(columns, nearest))
+    return within_limit(row for table, places in whole for row in table.rows(places))
+
+
+def _fit(columns: Sequence[Column], header: Sequence[str]) -> int:
+    found = _places(columns, header)
+    return len(found) + (0 if _missing(columns, found) else len(columns))
+
+
+def _places(columns: Sequence[Column], header: Sequence[str]) -> dict[str, list[int]]:
+    places: dict[str, list[int]] = {}
+    for index, cell in enumerate(header):
+        places.setdefault(header_key(cell[:200]), []).append(index)
+    return {
+        column.name: places[key]
+        for column in columns
+        for key in map(header_key, reversed((column.name, *column.aliases)))
+        if key in places
+    }
 
 
 def _missing(columns: Sequence[Column], found: dict[str, list[int]]) -> list[Column]:
     return [column for column in columns if column.required and column.name not in found]
 
 
-def _no_header(missing: Sequence[Column]) -> Invalid:
+def no_header(missing: Sequence[Column]) -> Invalid:
     names = "; ".join(" / ".join((column.name, *column.aliases[:3])) for column in missing)
     detail = _("A column is missing. The header, within the first %(rows)d rows, needs: %(names)s.")
     return Invalid("SHEET_COLUMNS", detail % {"rows": HEADER_WITHIN, "names": names})
 
 
-def _rows(sheet: str, grid: Sequence[Cells], at: int, found: dict[str, list[int]]) -> Iterator[Row]:
-    headers = {name: cell_text(grid[at][places[0]]) for name, places in found.items()}
-    for name, places in found.items():
-        if len(places) > 1:
-            reason = _("Two columns are named “%(name)s”. Rename or remove one.")
-            raise bad_row(at + 1, reason % {"name": headers[name]}, sheet)
-    for number, line in enumerate(grid[at + 1 :], at + 2):
-        stored = {name: line[places[0]] for name, places in found.items() if places[0] < len(line)}
-        cells = {name: cell_text(value) for name, value in stored.items()}
-        if not any(cells.values()) or cells == headers:
-            continue
-        if any(cell_text(extra) for extra in line[len(grid[at]) :]):
-            reason = _("It has more cells than the header. Put quotes around text with commas.")
-            raise bad_row(number, reason, sheet)
-        for name, value in cells.items():
-            if FORMULA_ERROR.fullmatch(value):
-                reason = _("“%(name)s” holds the formula error %(value)s.")
-                raise bad_row(number, reason % {"name": headers[name], "value": value}, sheet)
-        numeric = frozenset(name for name, value in stored.items() if not isinstance(value, str))
-        yield Row(number, sheet, cells, headers, numeric)
+def _check(row: Row, *, beyond: Cells) -> None:
+    if any(map(cell_text, beyond)):
+        raise row.invalid(
+            _("It has more cells than the header. Put quotes around text with commas.")
+        )
+    for name, value in row.cells.items():
+        if value[0] == "#" and FORMULA_ERROR.fullmatch(value):
+            reason = _("“%(name)s” holds the formula error %(value)s.")
+            raise row.invalid(reason % {"name": row.headers[name], "value": value})
 
 
 def cell_text(value: str | float) -> str:

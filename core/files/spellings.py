@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
@@ -43,6 +44,10 @@ def read_amount(text: str, decimal: str = "") -> tuple[Decimal, str]:
         )
         raise Invalid("AMBIGUOUS_AMOUNT", detail % {"text": text, **readings})
     return next(iter(readings.values())), unit
+
+
+def is_amount(text: str) -> bool:
+    return bool(_amounts(text)[0])
 
 
 def decimal_mark_of(texts: Iterable[str]) -> str:
@@ -93,6 +98,7 @@ def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).split()) if len(text) <= MAX_CHARS else ""
 
 
+@lru_cache(maxsize=4096)
 def _amounts(text: str) -> tuple[dict[str, Decimal], str]:
     parts = _AMOUNT.fullmatch(_plain(text))
     if parts is None:
@@ -116,7 +122,11 @@ def _has_short_year(text: str) -> bool:
 
 def _dates(text: str) -> dict[str, date]:
     """Each possible reading by its order, or under "" if the spelling leaves no doubt."""
-    day = _day_part(text)
+    return _days(_day_part(text))
+
+
+@lru_cache(maxsize=4096)
+def _days(day: str) -> dict[str, date]:
     with suppress(ValueError):
         return {"": date.fromisoformat(day)}
     if parts := _YEAR_LAST.fullmatch(day):

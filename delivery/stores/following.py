@@ -9,7 +9,7 @@ from django.db.models import Q
 from ai_runs.models import AIRun, RunStatus
 from audit.trail import record, service
 from desk import lifecycle, runs
-from desk.filing import order_named_in
+from desk.order_links import order_fields
 from shop.models import Order
 from tickets.access import lock_ticket
 from tickets.models import Action, Message, Ticket
@@ -42,7 +42,7 @@ def _follow(ticket_id: UUID, changed: Sequence[Order], *, any_new: bool) -> None
     said = "\n".join([ticket.subject, *written])
     run = runs.latest_run(ticket)
     stale = _may_rest_on(changed, ticket, said + json.dumps(run and run.suggestion))
-    linked = order_named_in(ticket, said) if any_new and not ticket.order_id else {}
+    linked = order_fields(ticket, said) if any_new and not ticket.order_id else {}
     if pending and stale:  # Auto-send was about to mail what nobody has read.
         lifecycle.change_thread(ticket, actor=None, **linked)
         runs.redraft(ticket)

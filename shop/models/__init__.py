@@ -1,5 +1,5 @@
 from shop.models.customers import Contact, Customer, ErasedContact
-from shop.models.orders import Coupon, Order, OrderLine, Shipment, Store
+from shop.models.orders import Coupon, Order, OrderLine, SheetLayout, Shipment, Store
 from shop.models.refunds import Refund
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Order",
     "OrderLine",
     "Refund",
+    "SheetLayout",
     "Shipment",
     "Store",
 ]

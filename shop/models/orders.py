@@ -1,9 +1,13 @@
 from django.db import models
+from django.db.models.fields.json import KT
+from django.db.models.functions import Upper
 
 from checks.facts import Fulfilment, Payment
+from shop.keys import stored_code_key, stored_phone_key
 from shop.models.customers import Customer
 
 ADDRESS_FIELDS = ("name", "line1", "line2", "city", "province", "postcode", "country", "phone")
+RECIPIENT_PHONE = KT("address__phone")
 
 
 class Store(models.Model):
@@ -26,6 +30,8 @@ class Order(models.Model):
     replaced = models.BooleanField(default=False, help_text="Its number went to another order.")
     customer = models.ForeignKey(Customer, models.PROTECT, "orders")
     customer_email = models.EmailField(blank=True, help_text="As the shop has it.")
+    customer_phone = models.CharField(max_length=40, blank=True)
+    buyer_id = models.CharField(max_length=120, blank=True)
     address = models.JSONField(default=dict, help_text="Where it goes, by ADDRESS_FIELDS.")
 
     currency = models.CharField(max_length=3)
@@ -52,6 +58,12 @@ class Order(models.Model):
             models.UniqueConstraint(
                 fields=["number", "store"], condition=models.Q(replaced=False), name="number_once"
             )
+        ]
+        indexes = [
+            models.Index(stored_code_key("number"), name="order_by_number"),
+            models.Index(stored_phone_key("customer_phone"), name="order_by_phone"),
+            models.Index(stored_phone_key(RECIPIENT_PHONE), name="order_by_recipient_phone"),
+            models.Index(Upper("buyer_id"), name="order_by_buyer"),
         ]
 
     def __str__(self) -> str:
@@ -84,6 +96,23 @@ class Shipment(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        indexes = [models.Index(stored_code_key("tracking"), name="shipment_by_tracking")]
+
+
+class SheetLayout(models.Model):
+    """What a person has settled about a store's files with one and the same header."""
+
+    store = models.ForeignKey(Store, models.CASCADE, "sheet_layouts", db_index=False)
+    header_digest = models.CharField(max_length=64)
+    columns = models.JSONField(default=dict, help_text="A header's field, or blank to ignore it.")
+    currency = models.CharField(max_length=3, blank=True)
+    decimal = models.CharField(max_length=5, blank=True)
+    dates = models.CharField(max_length=3, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["store", "header_digest"], name="layout_once")
+        ]
 
 
 class Coupon(models.Model):

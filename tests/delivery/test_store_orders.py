@@ -137,8 +137,8 @@ def test_a_copy_in_another_store_or_without_its_sign_is_joined(
         sync()
     add_order(number, store=store, placed_on=date(2026, 12, 20))
     ticket = deliver(mailbox).ticket
-    type(ticket).objects.update(order=Order.objects.latest("pk"))
-    refund, _reply = approve_refund(supervisor, ticket, number)
+    type(ticket).objects.update(order=(copy := Order.objects.latest("pk")))
+    refund, _reply = approve_refund(supervisor, ticket, copy.number)
     sync()
     run_executor()
     assert Order.objects.get(replaced=False).store == shopify.link.store

@@ -6,9 +6,10 @@ from django.core.management import CommandError, call_command
 
 from accounts.access import system_user
 from core.errors import Invalid
+from shop.coupon_sheets import import_coupons
 from shop.models import Coupon, Order
 from shop.order_cells import Spelling
-from shop.order_sheets import import_coupons, import_orders
+from shop.order_sheets import import_orders
 from tests.files.samples import xlsx
 
 pytestmark = pytest.mark.django_db

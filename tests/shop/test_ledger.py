@@ -26,7 +26,9 @@ def export(refunded, email=CUSTOMER, **more):
     cells = {"Order": "A1", "Email": email, "Total": "100.00", "Currency": "USD"}
     cells |= {"Refunded Amount": refunded, **more}
     sheet = f"{','.join(cells)}\n{','.join(cells.values())}\n".encode()
-    return import_orders(actor=system_user(), data=sheet, filename="a.csv", spelling=Spelling())
+    return import_orders(
+        actor=system_user(), data=sheet, filename="a.csv", spelling=Spelling()
+    ).saved
 
 
 def left():

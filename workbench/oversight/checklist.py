@@ -11,6 +11,7 @@ from accounts.models import Membership
 from integrations.health import connected_mailboxes
 from knowledge.availability import in_force
 from knowledge.models import Version
+from shop.models import Order
 from workbench.pages import SignedIn
 
 
@@ -38,6 +39,13 @@ def steps() -> list[Step]:
             _("Drafts come only from these: Markdown, Word, PDF, HTML or a sheet of questions."),
             "upload_documents",
             _("Import"),
+        ),
+        Step(
+            Order.objects.exists(),
+            _("Load your orders"),
+            _("Drafts and refunds rest on them. Load your shop's export as it comes."),
+            "load_orders",
+            _("Load orders"),
         ),
         Step(
             settings.MODEL_PROVIDER != "quote",

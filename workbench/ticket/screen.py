@@ -12,14 +12,14 @@ from ai_runs.trace import as_seen_by
 from desk.confirmations import mark_opened
 from desk.runs import latest_run
 from evals.learning import lesson_of
-from shop.facts import MAX_ORDERS, orders_of
-from shop.models import Order
+from shop.whole_orders import WholeOrder, newest_orders
 from tickets.access import visible_tickets
 from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, Priority
 from tickets.models import Ticket
 from tickets.states import COMMITTED, ActionStatus, Status
 from workbench import badges
 from workbench.links import ticket_url
+from workbench.orders.cards import cards_of
 from workbench.ticket import changes
 from workbench.ticket.changes import Seen
 from workbench.ticket.composer import Composer
@@ -31,6 +31,7 @@ from workbench.ticket.review import review_of
 from workbench.ticket.timeline import Delivery, Entry, timeline
 
 MAX_EARLIER = 6
+MAX_ORDER_CARDS = 8
 
 
 def may_work_on(user: User, ticket: Ticket) -> bool:
@@ -51,7 +52,7 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
     if works and draft:
         mark_opened(actor=user, run=draft)
     orders = _orders(user, ticket)
-    numbers = [order.number for order in orders]
+    numbers = [each.order.number for each in orders]
     files = list(ticket.attachments.select_related("action")) if contents.has_files else []
     entries = timeline(ticket, contents, files, numbers)
     if _takes_the_draft(user, composer, run):
@@ -84,7 +85,8 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         "confident": CONFIDENT,
         "sources": _sources(cited),
         "explanation": run and explain_run(run),
-        "orders": orders,
+        "orders": [each.order for each in orders],
+        "order_cards": cards_of(user, orders[:MAX_ORDER_CARDS]),
         "earlier": _earlier(user, ticket) if contents.has_other_tickets else [],
         "categories": badges.options(Category, ticket.category, language),
         "priorities": badges.options(Priority, ticket.priority, language),
@@ -121,19 +123,15 @@ def checked(
     """The parts of the composer that follow the text as it is typed."""
     review = review_of(user, ticket, composer, run)
     if order_numbers is None:
-        order_numbers = [order.number for order in _orders(user, ticket)]
+        order_numbers = [each.order.number for each in _orders(user, ticket)]
     marks = review.marks(composer.body, order_numbers)
     return {"review": review, "underlay": marked(composer.body, marks)}
 
 
-def _orders(user: User, ticket: Ticket) -> list[Order]:
+def _orders(user: User, ticket: Ticket) -> list[WholeOrder]:
     """The ticket's own order first. A shared ticket opens no more of the customer than that."""
     member = can(user, Perm.VIEW_TICKETS, ticket.team_id)
-    own = orders_of(ticket.customer_id)
-    newest = list(own[:MAX_ORDERS]) if member else []
-    if ticket.order_id and all(order.pk != ticket.order_id for order in newest):
-        newest += own.filter(pk=ticket.order_id)
-    return sorted(newest, key=lambda order: order.pk != ticket.order_id)
+    return newest_orders(ticket.customer_id, ticket.order_id, others=member)
 
 
 def _earlier(user: User, ticket: Ticket) -> list[dict[str, Any]]:
