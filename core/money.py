@@ -1,6 +1,7 @@
 """Money is stored as whole minor units beside its currency. It is converted only here."""
 
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 
 from babel import numbers
 from django.utils.translation import gettext as _
@@ -22,6 +23,7 @@ def decimals_of(currency: str) -> int:
     return _DECIMALS.get(currency, 2)
 
 
+@lru_cache(maxsize=256)
 def clean_currency(currency: str) -> str:
     code = currency.strip().upper()
     if not numbers.is_currency(code):

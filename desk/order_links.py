@@ -39,6 +39,8 @@ def link_new_orders(*, after: int) -> None:
     """For the open tickets of customers who have an order newer than the one with this id."""
     buyers = Order.objects.filter(pk__gt=after, replaced=False).values("customer")
     tickets = Ticket.objects.filter(UNFINISHED, customer__in=buyers, erased_at=None)
+    if not after:  # A first look, at everybody.
+        tickets = tickets.filter(order=None)
     for ticket_id in tickets.values_list("pk", flat=True):
         _link_late(ticket_id)
 

@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from core.database.copying import copy_in
 from core.database.prepared import prepared, run_prepared
 from core.ids import new_id
 from shop.models import Contact, Coupon, Customer, ErasedContact, Order, OrderLine, Refund, Shipment
@@ -69,8 +70,8 @@ def customers_for(names: dict[Reach, str]) -> dict[Reach, UUID]:
     found = known_customers(names)
     new = {reach: Customer(name=names[reach]) for reach in sorted(names.keys() - found.keys())}
     if new:
-        Customer.objects.bulk_create(new.values())
-        contacts = (Contact(customer=each, **reach._asdict()) for reach, each in new.items())
+        copy_in(list(new.values()))
+        contacts = (Contact(customer_id=each.pk, **reach._asdict()) for reach, each in new.items())
         Contact.objects.bulk_create(contacts, ignore_conflicts=True)
         # Somebody else may have added the same contact meanwhile, and then theirs counts.
         found |= known_customers(new)

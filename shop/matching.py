@@ -96,7 +96,10 @@ def _is_same(order: Order, found: Match) -> bool:
 def _is_twin(order: Order, found: Match) -> bool:
     """Another shop may use the same number, but hardly for the same person in the same days."""
     row = found.row
-    if len({_prefix(order.number), _prefix(row.number)} - {""}) > 1 or _days_apart(order, row):
+    prefixes = {_prefix(order.number), _prefix(row.number)}
+    # R1001 may be the replacement for 1001, unless it costs the same.
+    respelt = len(prefixes) == 1 or ("" in prefixes and order.total == row.values["total"])
+    if not respelt or _days_apart(order, row):
         return False
     if order.customer_id == found.customer_id or _agree(order, row, "payment_reference"):
         return True

@@ -20,6 +20,8 @@ from core.money import clean_currency
 
 REFUNDS = ("refunded_total", "refunded_elsewhere")
 AMOUNTS = ("amount_paid", "order_total", "outstanding", *REFUNDS, "amount")
+# Money that went back is often written with a minus, and so is a balance that the shop owes.
+SIGNED = (*REFUNDS, "outstanding", "line_discount")
 LINE_AMOUNTS = ("subtotal", "unit_price", "line_total", "line_discount")
 DATES = ("placed_on", "paid_on", "shipped_on", "delivered_on", "cancelled_on", "expires_on")
 # A sign that several currencies use settles nothing, but must not contradict the row.
@@ -38,7 +40,7 @@ SIGNS |= {
     "日元": "JPY",
 }
 TOTALS = {"total", "totals", "grandtotal", "合计", "总计"}
-SCALED = re.compile(r"cent|pence|minor|thousand|000|[分千万]", re.IGNORECASE)
+SCALED = re.compile(r"(?<!per)cent|pence|minor|thousand|000|[分千万]", re.IGNORECASE)
 NOTHING = {"", "-", "—", "n/a", "null", "none", "无", "--", "无退款申请", "没有申请退款"}
 MINUS = re.compile(r"^([^\d]*?)[-−–]\s*|^\((.*)\)$")
 
@@ -80,7 +82,7 @@ def coupon_of(row: Row, spelling: Spelling) -> dict[str, Any]:
 
 
 def is_filled(row: Row, name: str) -> bool:
-    return row[name].lower() not in NOTHING
+    return name in row.cells and row.cells[name].lower() not in NOTHING
 
 
 def code_in(row: Row, name: str) -> str:
@@ -104,37 +106,47 @@ def date_in(row: Row, name: str, spelling: Spelling) -> date | None:
     return spellings.read_date(row[name], spelling.dates) if is_filled(row, name) else None
 
 
-def _amount_and_unit(row: Row, name: str, spelling: Spelling) -> tuple[Decimal, str]:
-    text = row[name]
-    # Money that went back is often written with a minus, and so is a balance that we owe.
-    signed = (*REFUNDS, "outstanding", "line_discount")
-    positive = MINUS.sub(r"\1\2", text) if name in signed else text
-    mark = "point" if name in row.numeric else spelling.decimal
-    amount, unit = spellings.read_amount(positive, mark)
-    return Decimal() if name == "outstanding" and positive != text else amount, unit
-
-
 def amount_in(row: Row, name: str, spelling: Spelling) -> Decimal | None:
-    if not is_filled(row, name):
-        return None
-    if SCALED.search(row.headers[name]):
+    return _amount_and_unit(row, name, spelling)[0] if is_filled(row, name) else None
+
+
+def _amount_and_unit(row: Row, name: str, spelling: Spelling) -> tuple[Decimal, str]:
+    if _is_scaled(row.headers[name]):
         detail = _("“%s” isn't in whole units of currency. Write amounts such as 49.00.")
         raise Invalid("INVALID_AMOUNT", detail % row.headers[name])
-    return _amount_and_unit(row, name, spelling)[0]
+    mark = "point" if name in row.numeric else spelling.decimal
+    return _read_amount(row.cells[name], mark, name if name in SIGNED else "")
+
+
+@lru_cache(maxsize=256)
+def _is_scaled(header: str) -> bool:
+    return bool(SCALED.search(header))
+
+
+@lru_cache(maxsize=4096)
+def _read_amount(text: str, mark: str, signed: str) -> tuple[Decimal, str]:
+    positive = MINUS.sub(r"\1\2", text) if signed else text
+    amount, unit = spellings.read_amount(positive, mark)
+    return Decimal() if signed == "outstanding" and positive != text else amount, unit
 
 
 def currency_of(row: Row, spelling: Spelling) -> str:
     """What the currency column, the amounts and their headers agree on, else the option."""
     amounts = [name for name in AMOUNTS if is_filled(row, name)]
-    units = [row["currency"], *(_amount_and_unit(row, name, spelling)[1] for name in amounts)]
-    notes = [n for name in amounts for n in re.findall(r"[(（\[](.*?)[)）\]]", row.headers[name])]
+    units = (row["currency"], *[_amount_and_unit(row, name, spelling)[1] for name in amounts])
+    return _agreed_currency(units, tuple(map(row.headers.get, amounts, amounts)), spelling.currency)
+
+
+@lru_cache(maxsize=256)
+def _agreed_currency(units: tuple[str, ...], headers: tuple[str, ...], option: str) -> str:
+    notes = [note for each in headers for note in re.findall(r"[(（\[](.*?)[)）\]]", each)]
     readings = [_currencies(unit) or {clean_currency(unit)} for unit in units if unit]
     readings += filter(None, map(_currencies, notes))
-    possible = set.intersection(*readings) if readings else {spelling.currency} - {""}
+    possible = set.intersection(*readings) if readings else {option} - {""}
     if len(possible) == 1:
         return possible.pop()
-    if spelling.currency in possible:
-        return spelling.currency
+    if option in possible:
+        return option
     detail = _(
         "The currency is missing, unclear or stated in two ways. "
         "Add a currency column, or set the option currency, with a code such as USD or CNY."
@@ -142,7 +154,6 @@ def currency_of(row: Row, spelling: Spelling) -> str:
     raise Invalid("UNKNOWN_CURRENCY", detail)
 
 
-@lru_cache(maxsize=256)
 def _currencies(written: str) -> set[str]:
     sign = unicodedata.normalize("NFKC", written).strip().upper()
     code = SIGNS.get(sign, sign.strip("$¥€£ "))

@@ -22,6 +22,7 @@ class Field(NamedTuple):
     headers: str
 
 
+MAX_COLUMNS = 500
 _SUM = "(amount|amt|total|value|sum)"
 _DAY = "(at|on|date|time)"
 _TO = "(shipping|shipto|delivery|recipient)"
@@ -181,7 +182,7 @@ def places_in(header: Sequence[str], chosen: Mapping[str, str]) -> dict[str, lis
     """Where each field is. `chosen` gives a header's field, or "" to leave the column unread."""
     ranked: dict[str, list[tuple[tuple[int, int], int]]] = {}
     shopify = not _SHOPIFY.isdisjoint(map(header_key, header))
-    for at, text in enumerate(header):
+    for at, text in enumerate(header[:MAX_COLUMNS]):
         if text in chosen:
             name, rank = chosen[text], (-1, 0)
         elif shopify and header_key(text) == "name":

@@ -1,7 +1,8 @@
 """Loading the shop's orders. A known one keeps what is not given; all or none."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,6 +13,7 @@ from accounts.models import User
 from audit.trail import record, service
 from checks.facts import Fulfilment
 from core.database import advisory_lock
+from core.database.copying import copy_in
 from core.errors import Invalid
 from shop import ledger
 from shop.customers import customers_for, erased_among, known_customers
@@ -22,6 +24,7 @@ from shop.rows import OrderRow, Row, read_each, read_order
 BATCH_ROWS = 1000
 _NOT_SENT = (Fulfilment.UNFULFILLED, Fulfilment.UNKNOWN)
 _STORED = [each.name for each in Order._meta.concrete_fields if not each.primary_key]
+_state_of = attrgetter(*(each.attname for each in Order._meta.concrete_fields))
 
 
 def all_orders(actor: User) -> QuerySet[Order]:
@@ -59,21 +62,22 @@ def _save(store: Store, rows: Sequence[OrderRow]) -> int:
     erased = erased_among(reaches)
     matches = [each for each in match(store, rows, customers) if not each.is_erased(erased)]
     _find_owners(matches)
+    before = {each.order.pk: _state_of(each.order) for each in matches if each.order}
     orders = [_updated(store, each) for each in matches]
 
     displaced = {each.holder.pk for each in matches if each.holder} - {each.pk for each in orders}
     Order.objects.filter(pk__in=displaced).update(replaced=True)
-    known = [order for order in orders if order.pk]
+    changed = [order for order in orders if order.pk and _state_of(order) != before[order.pk]]
     new = [order for order in orders if not order.pk]
     Order.objects.bulk_create(
-        known, update_conflicts=True, unique_fields=["id"], update_fields=_STORED
+        changed, update_conflicts=True, unique_fields=["id"], update_fields=_STORED
     )
-    Order.objects.bulk_create(new)
+    copy_in(new)
     saved = [(order, each.row) for order, each in zip(orders, matches, strict=True)]
-    _replace_parts(OrderLine, {order: row.lines for order, row in saved})
+    _replace_parts(OrderLine, [(order.pk, row.lines) for order, row in saved], known=before)
     # A file that knows only the day of shipping must not remove the tracking numbers.
     informed = ((o, row) for o, row in saved if "tracking" in row.values or not o.tracking)
-    _replace_parts(Shipment, {order: row.shipments for order, row in informed})
+    _replace_parts(Shipment, [(order.pk, row.shipments) for order, row in informed], known=before)
     if left := [each.former_owner for each in matches if each.former_owner]:
         emptied = Customer.objects.filter(pk__in=left, orders=None, erased_at=None)
         emptied.exclude(contacts__kind=Contact.Kind.EMAIL).delete()
@@ -94,7 +98,7 @@ def _find_owners(matches: Sequence[Match]) -> None:
         else:
             nameless.append(Customer(name=each.row.customer_name))
             each.customer_id = nameless[-1].pk
-    Customer.objects.bulk_create(nameless)
+    copy_in(nameless)
 
 
 def _updated(store: Store, found: Match) -> Order:
@@ -102,7 +106,7 @@ def _updated(store: Store, found: Match) -> Order:
     row, holder = found.row, found.holder
     order = found.order or Order()
     if not order.pk or found.moves:
-        order.store, order.number, order.replaced = store, row.number, False
+        order.store_id, order.number, order.replaced = store.pk, row.number, False
     entries: list[Refund] = list(order.refunds.all()) if order.pk else []
     if order.pk and order.currency != row.values["currency"]:
         _refuse_new_currency(order)
@@ -139,11 +143,15 @@ def _refuse_new_currency(order: Order) -> None:
 
 
 def _replace_parts(
-    model: type[OrderLine] | type[Shipment], given: Mapping[Order, Sequence[Any] | None]
+    model: type[OrderLine] | type[Shipment],
+    given: Iterable[tuple[int, Sequence[Any] | None]],
+    *,
+    known: Container[int],
 ) -> None:
-    parts = {order: rows for order, rows in given.items() if rows is not None}
-    model.objects.filter(order__in=[order.pk for order in parts]).delete()
-    for order, rows in parts.items():
+    parts = {order_id: rows for order_id, rows in given if rows is not None}
+    if stored := [order_id for order_id in parts if order_id in known]:
+        model.objects.filter(order__in=stored).delete()
+    for order_id, rows in parts.items():
         for row in rows:
-            row.order_id = order.pk
-    model.objects.bulk_create([row for rows in parts.values() for row in rows])
+            row.order_id = order_id
+    copy_in([row for rows in parts.values() for row in rows])

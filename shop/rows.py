@@ -231,6 +231,8 @@ def read_coupon(row: Row) -> Coupon:
 
 
 def _line(row: Row, name: str, limit: int, *, required: bool = False) -> str:
-    if not (required or row.get(name)):
-        return ""
-    return clean_line(str(row.get(name) or ""), field=name, limit=limit, required=required)
+    text = " ".join(str(row.get(name) or "").split())
+    # Nearly every cell of a large file is fine, and skips the full check.
+    if (text or not required) and len(text) <= limit and text.isprintable():
+        return text
+    return clean_line(text, field=name, limit=limit, required=required)

@@ -55,11 +55,11 @@ def refuse_unsettled(columns: Iterable[ColumnReading]) -> None:
 
 
 def _watching(lines: Iterable[Cells], columns: Sequence[ColumnReading]) -> Iterator[Cells]:
-    unseen = dict(enumerate(columns))
+    unseen = {at: column for at, column in enumerate(columns) if column.header}
     # Whether each unread column's header speaks of money, so that a whole number counts too.
     suspects = {
         at: any(each.search(header) for each in _OF_MONEY)
-        for at, column in enumerate(columns)
+        for at, column in unseen.items()
         if not (column.field or words.OTHER_WORDS.search(header := words.plain(column.header)))
     }
     for line in lines:

@@ -14,6 +14,7 @@ from core.money import to_major
 from shop.keys import is_masked
 from shop.models.orders import ADDRESS_FIELDS
 from shop.order_cells import (
+    NOTHING,
     REFUNDS,
     TOTALS,
     Spelling,
@@ -172,4 +173,5 @@ def _line(row: Row, title: str, spelling: Spelling) -> dict[str, Any]:
 
 def _text(row: Row, name: str, max_chars: int) -> str:
     """A description that is too long is cut, as it decides nothing."""
-    return unquoted(row[name])[:max_chars] if name in row.cells and is_filled(row, name) else ""
+    text = row.cells.get(name)
+    return unquoted(text)[:max_chars] if text and text.lower() not in NOTHING else ""

@@ -239,6 +239,8 @@ def _check(row: Row, *, beyond: Cells) -> None:
 
 def cell_text(value: str | float) -> str:
     if isinstance(value, str):
+        if value.isascii() and value.isprintable():
+            return value.strip()
         return unicodedata.normalize("NFC", value).replace("\r\n", "\n").replace("\0", "").strip()
     # Spreadsheets show 15 digits, which hides binary noise such as 0.30000000000000004.
     return format(Decimal(f"{value:.15g}"), "f")

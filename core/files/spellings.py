@@ -24,6 +24,7 @@ _NUMBERS = {
     for name, mark, group in (("point", ".", "[,' ’]"), ("comma", ",", "[.' ’]"))
 }
 _TIME = re.compile(r"(?:T|,? )\d\d?:\d\d.*")
+_ISO_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d", re.ASCII)
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)")
 _PLAIN_DATES = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
@@ -70,7 +71,7 @@ def read_date(text: str, order: str = "") -> date:
             "Set the option dates to dmy or mdy, or write the year first."
         )
         raise Invalid("AMBIGUOUS_DATE", detail % {"text": text, **readings})
-    if not order and _has_short_year(text):
+    if not order and "" not in readings and _has_short_year(text):
         detail = _("“%s” has a two-digit year. Write four, or set the option dates to dmy or mdy.")
         raise Invalid("AMBIGUOUS_DATE", detail % text)
     return next(iter(readings.values()))
@@ -79,7 +80,7 @@ def read_date(text: str, order: str = "") -> date:
 def date_order_of(texts: Iterable[str]) -> str:
     """The order of day and month, where the clear dates of a file agree on one."""
     # In 26/03/01 the year may come first, so such a date settles nothing.
-    return _settled(_dates(text) for text in texts if not _has_short_year(text))
+    return _settled(_days(day) for day in set(map(_day_part, texts)) if not _has_short_year(day))
 
 
 def read_flag(text: str) -> bool:
@@ -112,7 +113,7 @@ def _amounts(text: str) -> tuple[dict[str, Decimal], str]:
 
 
 def _day_part(text: str) -> str:
-    return _TIME.sub("", _plain(text))
+    return iso[1] if (iso := _ISO_MOMENT.match(text)) else _TIME.sub("", _plain(text))
 
 
 def _has_short_year(text: str) -> bool:

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from shop.facts import order_facts
@@ -6,6 +7,7 @@ from tests.conftest import make_ticket
 from tests.shop.test_exports import SHOPIFY, load
 from tests.support.desk import perform
 
+pytestmark = pytest.mark.browser
 EXPORT = SHOPIFY.replace("Refunded Amount", "Money back").replace("#12,,", "#12,sam@customer.test,")
 
 

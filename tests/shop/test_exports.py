@@ -185,6 +185,12 @@ def test_however_two_shops_are_loaded_no_order_is_there_twice(seed):
     assert order_facts(Order.objects.get(customer_email="pat@customer.test"))[0].refundable == 7000
 
 
+def test_a_replacement_is_not_the_order_that_it_replaces():
+    one_row({"Order": "1001"}), one_row({"Order": "R1001", "Total": "0.00"})
+    one_row({"Order": "SO-1001"})
+    assert (Order.objects.count(), facts("1001").total) == (2, 10000)
+
+
 def test_orders_with_no_address_are_not_doubled_by_another_store():
     load(TMALL), load(TMALL, store="天猫")
     assert Order.objects.count() == 4

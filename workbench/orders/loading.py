@@ -67,7 +67,7 @@ def _preview(report: Report) -> dict[str, Any]:
         "report": report,
         "columns": first,
         "others": [each for each in columns if each not in first],
-        "labels": {name: str(field.label) for name, field in FIELDS.items()},
+        "labels": [(name, str(field.label)) for name, field in FIELDS.items()],
         "orders": [order.summary() for order in report.first_orders],
         "ignored": IGNORED,
     }
