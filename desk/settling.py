@@ -18,7 +18,7 @@ from desk import actions, approval, lifecycle
 from desk.bookkeeping import add_actions, move_action
 from desk.working import keep_note
 from tickets.access import access_ticket, require_on
-from tickets.choices import ActionKind
+from tickets.choices import DEED_KINDS, ActionKind
 from tickets.lines import choose_lines
 from tickets.models import Action, Note
 from tickets.proposals import Proposal, amount_within, given_fields, own_order
@@ -105,7 +105,7 @@ def record_done_elsewhere(
     ticket = lifecycle.ticket_to_change(
         actor, ticket_id, expected_version, perm=Perm.APPROVE_ACTIONS
     )
-    clean_choice(kind, [each for each in ActionKind.values if each != "reply"], field="kind")
+    clean_choice(kind, DEED_KINDS, field="kind")
     reference = clean_line(reference, field="reference", limit=300)
     orders = approval.lock_orders(ticket, proposal)
     done = _read_done(kind, proposal or {}, approval.facts_about(ticket, proposal))

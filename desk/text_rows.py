@@ -18,7 +18,7 @@ from checks.secrets import find_secret_requests
 from core.money import format_money, to_minor
 from shop.facts import MAX_ORDERS, facts_in
 from shop.serializers import OrderSerializer
-from tickets.choices import ActionKind
+from tickets.choices import DEED_KINDS, ActionKind
 
 MAX_PASSAGES = 50
 MAX_EVIDENCE_CHARS = 20_000
@@ -39,14 +39,14 @@ class EvidenceSerializer(serializers.Serializer[Any]):
     passages = serializers.ListField(child=_Text(), max_length=MAX_PASSAGES, default=list)
     orders = _Order(many=True, max_length=MAX_ORDERS, default=list)  # type: ignore[call-arg]
     action = serializers.ListField(
-        child=serializers.ChoiceField([*ActionKind.values, "escalate"]), default=list
+        child=serializers.ChoiceField(["reply", *DEED_KINDS, "escalate"]), default=list
     )
     today = serializers.DateField(default=timezone.localdate)
 
 
 def has_evidence(row: Mapping[str, Any]) -> bool:
     return any(name in row for name in ("question", "passages", "orders", "today")) or (
-        row.get("action") in ActionKind.values
+        row.get("action") in ("reply", *DEED_KINDS)
     )
 
 

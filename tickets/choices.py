@@ -50,9 +50,12 @@ class ActionKind(models.TextChoices):
     RETURN = "return", _("Return")
     CHANGE_ORDER = "change_order", _("Order change")
     CHANGE_ACCOUNT = "change_account", _("Account change")
+    SIDE_MAIL = "side_mail", _("Mail to someone else")
 
 
-# The other kinds are only ever recorded as done elsewhere.
+MAIL_KINDS = (ActionKind.REPLY, ActionKind.SIDE_MAIL)
+DEED_KINDS = [kind for kind in ActionKind.values if kind not in MAIL_KINDS]
+# In a plan. The other deeds are only ever recorded as done elsewhere.
 APPROVABLE_KINDS = ["reply", "refund", "reship", "change_address", "compensate", "cancel", "return"]
 
 

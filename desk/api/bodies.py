@@ -19,7 +19,7 @@ from accounts.models import User
 from ai_runs.models import Decision
 from core.rest import Input, optional_text
 from shop.models.orders import ADDRESS_FIELDS
-from tickets.choices import APPROVABLE_KINDS, ActionKind, Category, Priority, WaitingOn
+from tickets.choices import APPROVABLE_KINDS, DEED_KINDS, Category, Priority, WaitingOn
 from tickets.lines import MAX_LINES
 from tickets.proposals import MAX_ACTIONS
 
@@ -150,7 +150,7 @@ class ReasonInput(VersionedInput):
 
 
 class DoneElsewhereInput(VersionedInput):
-    kind = ChoiceField([kind for kind in ActionKind.values if kind != "reply"])
+    kind = ChoiceField(DEED_KINDS)
     reference = CharField()
     proposal = ProposalInput(required=False, allow_null=True)
 

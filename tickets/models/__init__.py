@@ -4,6 +4,7 @@ from tickets.models.notifications import AgentSettings, Notification
 from tickets.models.queues import SavedView, ServiceLevel
 from tickets.models.risk import RiskRule
 from tickets.models.rules import Rule, Rulebook
+from tickets.models.signatures import Signature
 from tickets.models.tickets import Ticket, TicketGrant, TicketTerms
 from tickets.models.tidying import BlockedSender, CustomerTag
 
@@ -21,6 +22,7 @@ __all__ = [
     "Rulebook",
     "SavedView",
     "ServiceLevel",
+    "Signature",
     "Ticket",
     "TicketGrant",
     "TicketTerms",

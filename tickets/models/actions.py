@@ -20,6 +20,10 @@ IN_DOUBT = Q(status=ActionStatus.UNKNOWN) & ~Q(error_code=AWAITED)
 HELD = Q(status=ActionStatus.PENDING, held_at__isnull=False)
 
 
+def signed(body: str, signature: str) -> str:
+    return f"{body}\n\n{signature}" if signature else body
+
+
 class Action(Leased):
     """Something approved, with its payload frozen. Only the executor or a person performs it."""
 
@@ -71,6 +75,9 @@ class Action(Leased):
                 name="action_unsettled",
             ),
             GinIndex(fields=["source_ids"], name="action_by_source"),
+            models.Index(
+                models.F("payload__thread"), condition=Q(kind="side_mail"), name="side_thread"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -116,6 +123,19 @@ class Action(Leased):
             address_fields=self.payload.get("address_fields", {}),
             **{name: self.payload.get(name, "") for name in texts},
         )
+
+    @property
+    def text(self) -> str:
+        """What a mail says, with its signature."""
+        return signed(self.payload.get("body", ""), self.payload.get("signature", ""))
+
+    @property
+    def cc(self) -> list[str]:
+        return list(self.payload.get("cc", ()))
+
+    @property
+    def recipients(self) -> list[str]:
+        return list(filter(None, [self.payload.get("to"), *self.cc]))
 
     @property
     def about(self) -> str:

@@ -15,15 +15,19 @@ _PHOTO = re.compile(r"(?:^image/|\.)(?:p?jpe?g|png|gif|webp|hei[cf]|avif|bmp)$",
 
 
 class Message(models.Model):
-    """What the customer wrote, or a reply of ours that really left."""
+    """What the customer or somebody else wrote, or a reply of ours that really left."""
 
     class Author(models.TextChoices):
         CUSTOMER = "customer"
         AGENT = "agent"
+        PARTICIPANT = "participant"  # somebody in Cc
+        THIRD_PARTY = "third_party"  # an answer in a side thread
+
+    OTHERS = (Author.PARTICIPANT, Author.THIRD_PARTY)
 
     id = models.UUIDField(primary_key=True, default=new_id)
     ticket = models.ForeignKey(Ticket, models.PROTECT, "messages")
-    author = models.CharField(max_length=10, choices=Author)
+    author = models.CharField(max_length=12, choices=Author)
     body = models.TextField(blank=True)
     automatic = models.BooleanField(default=False, help_text="An auto-reply, bounce or bulk mail.")
     acknowledgement = models.BooleanField(default=False, help_text="A bare thanks.")
@@ -33,6 +37,7 @@ class Message(models.Model):
     trust = models.CharField(max_length=12, choices=Trust, default=Trust.UNCHECKED)
     to = ArrayField(models.TextField(), default=list)
     cc = ArrayField(models.TextField(), default=list)
+    side_thread = models.CharField(max_length=10, blank=True, help_text="Its tag.")
     merged_from = models.UUIDField(null=True, help_text="The ticket that has the original.")
     sent_at = models.DateTimeField(default=timezone.now, help_text="By its sender's clock.")
     created_at = models.DateTimeField(default=timezone.now)

@@ -20,6 +20,7 @@ MAX_TAG_CHARS = 40
 DONE = Q(status=Status.COMPLETED)
 UNFINISHED = ~DONE
 TAGGED = ~Q(tags=[])
+WITH_OTHERS = ~Q(participants=[])
 HAZARDOUS = Q(risk_flags__overlap=sorted(flag.value for flag in SUPERVISOR_FLAGS))
 RESERVED = Q(status=Status.ESCALATED) | HAZARDOUS
 FOR_SUPERVISORS = UNFINISHED & RESERVED
@@ -51,6 +52,9 @@ class Ticket(Stateful):
     customer_email = models.EmailField(help_text="Where replies go.")
     customer_name = models.CharField(max_length=120, blank=True)
     unverified = models.BooleanField(default=False, help_text="Somebody else may have written it.")
+    outbound = models.BooleanField(default=False, help_text="We wrote first.")
+    # Whom the customer or a reply of ours has copied. They may answer into the ticket.
+    participants = ArrayField(models.TextField(), default=list)
     language = models.CharField(max_length=10, blank=True)
 
     status = models.CharField(max_length=12, choices=Status, default=Status.OPEN)
@@ -142,6 +146,12 @@ class Ticket(Stateful):
             ),
             GinIndex(fields=["tags"], condition=TAGGED, fastupdate=False, name="ticket_by_tag"),
             models.Index(fields=["team", "id"], condition=Q(spam=True), name="ticket_spam"),
+            GinIndex(
+                fields=["participants"],
+                condition=WITH_OTHERS,
+                fastupdate=False,
+                name="ticket_by_participant",
+            ),
             models.Index(
                 fields=["merged_into"], condition=Q(merged_into__isnull=False), name="ticket_merged"
             ),

@@ -7,7 +7,7 @@ from accounts.models import Team
 from core.errors import NotFound, Refusal
 from desk.retrying import review_retry
 from shop.customers import addresses_of
-from tickets.choices import ActionKind
+from tickets.choices import DEED_KINDS, ActionKind
 from tickets.facts import facts_for
 from tickets.models import Ticket
 from workbench.pages import SignedIn, read_id
@@ -35,7 +35,7 @@ def _readers(request: SignedIn, ticket: Ticket) -> Context:
 
 
 def _record(request: SignedIn, ticket: Ticket) -> Context:
-    return {"facts": facts_for(ticket), "kinds": ActionKind.choices[1:]}
+    return {"facts": facts_for(ticket), "kinds": [(k, ActionKind(k).label) for k in DEED_KINDS]}
 
 
 def _saved_replies(request: SignedIn, ticket: Ticket) -> Context:
