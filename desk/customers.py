@@ -15,12 +15,14 @@ from core.inputs import clean_email, clean_line
 from desk import lifecycle
 from desk.filing import MAX_NAME_CHARS
 from desk.runs import queue_run
+from desk.tagging import add_customer_tags, tags_of
 from desk.working import keep_note
 from shop.customers import addresses_of, customer_for, customer_with
 from shop.models import Contact, Coupon, Customer, Order
 from tickets.models import Action, Note, Ticket
 from tickets.search import index_text
 from tickets.states import Status
+from tickets.tags import with_tags
 
 
 @service
@@ -141,6 +143,7 @@ def _merge(actor: User, customer_id: UUID | None, *, into: UUID) -> None:
     _locked(Q(customer_id=customer_id))
     for model in (Ticket, Order, Coupon, Contact, Action):
         model._default_manager.filter(customer=customer_id).update(customer_id=into)
+    add_customer_tags(into, with_tags(tags_of(into), tags_of(customer_id)))
     Customer.objects.filter(pk=customer_id).delete()
     record("customer.merged", actor=actor, customer_id=customer_id, into=into)
 

@@ -100,13 +100,20 @@ def hand_off(actor: User, ticket: Ticket, reason: str) -> None:
 
 
 @service
-def close_ticket(*, actor: User, ticket_id: UUID, expected_version: int, reason: str) -> Ticket:
+def close_ticket(
+    *, actor: User, ticket_id: UUID, expected_version: int, reason: str = ""
+) -> Ticket:
     ticket = ticket_to_change(actor, ticket_id, expected_version)
+    close(actor, ticket, reason)
+    return ticket
+
+
+def close(actor: User, ticket: Ticket, reason: str = "") -> None:
     lifecycle.require_supervisor_if_reserved(actor, ticket)
     ticket.machine.check(ticket.status, Status.COMPLETED)
-    keep_note(actor, ticket, Note.Kind.CLOSE, reason)
+    if reason.strip():
+        keep_note(actor, ticket, Note.Kind.CLOSE, reason)
     change(ticket, Status.COMPLETED, actor=actor, cause="CLOSED", **without_draft(ticket))
-    return ticket
 
 
 @service
@@ -119,7 +126,11 @@ def reopen_ticket(*, actor: User, ticket_id: UUID, expected_version: int, reason
         to = Status.IN_PROGRESS
     ticket.machine.check(ticket.status, to)
     keep_note(actor, ticket, Note.Kind.REOPEN, reason)
-    change(ticket, to, actor=actor, cause="REOPENED", **without_draft(ticket))
+    fields = without_draft(ticket) | {"spam": False}
+    if ticket.merged_into_id and to == Status.OPEN:
+        fields["merged_into"] = None
+        record("ticket.unmerged", actor=actor, target=ticket)
+    change(ticket, to, actor=actor, cause="REOPENED", **fields)
     return ticket
 
 
@@ -155,16 +166,25 @@ def change_facts(
 def move_ticket(*, actor: User, ticket_id: UUID, expected_version: int, team: str) -> Ticket:
     """Any team may receive a ticket, also one whose tickets the actor cannot see."""
     ticket = ticket_to_change(actor, ticket_id, expected_version)
-    slug = clean_line(team, field="team", limit=50)
-    to = Team.objects.filter(slug=slug).exclude(pk=ticket.team_id).first()
-    if to is None:
+    move(actor, ticket, to=team_named(team))
+    return ticket
+
+
+def team_named(slug: str, *, field: str = "team") -> Team:
+    team = Team.objects.filter(slug=clean_line(slug, field=field, limit=50)).first()
+    if team is None:
+        raise Invalid("UNKNOWN_TEAM", _("Choose another team that exists."), field=field)
+    return team
+
+
+def move(actor: User, ticket: Ticket, *, to: Team) -> None:
+    if to.pk == ticket.team_id:
         raise Invalid("UNKNOWN_TEAM", _("Choose another team that exists."), field="team")
     record("ticket.moved", actor=actor, target=ticket, to_team_id=to.pk)
     lifecycle.change_thread(ticket, actor=actor, team=to, assignee=None)
     index_text(ticket)
     if ticket.status != Status.COMPLETED:
         queue_run(ticket)
-    return ticket
 
 
 @service

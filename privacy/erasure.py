@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -26,7 +26,17 @@ from knowledge.gaps import erase_gaps
 from shop import customers
 from shop.customers import addresses_of, customer_with
 from shop.models import Refund
-from tickets.models import Action, Attachment, Message, Note, SavedView, Ticket, TicketTerms
+from tickets.models import (
+    Action,
+    Attachment,
+    BlockedSender,
+    CustomerTag,
+    Message,
+    Note,
+    SavedView,
+    Ticket,
+    TicketTerms,
+)
 from tickets.models.tickets import DONE
 from tickets.search import matching, terms_asked
 from tickets.states import UNSETTLED, ActionStatus, Status
@@ -63,11 +73,13 @@ def erase_customer(*, actor: User, email: str) -> Erased:
     mails = erase_mail(ticket_ids=ids, address=address)
     mails += sum(erase_mail(address=each) for each in addresses - {address})
     orders = customers.erase(customer_id, address)
+    CustomerTag.objects.filter(customer=customer_id).delete()
     Action.objects.filter(customer__isnull=False, customer=customer_id).update(
         coupon=Case(When(coupon="", then=Value("")), default=Value(ERASED))
     )
     for each in addresses:
         _erase_mentions(each)
+        BlockedSender.objects.filter(sender=each).delete()
         SavedView.objects.filter(Q(filters__icontains=each) | Q(name__icontains=each)).delete()
     _erase(tickets, actor)
     erased = Erased(len(ids), orders, mails, len(pending))
@@ -104,6 +116,8 @@ def _erase_mentions(address: str) -> None:
 def erase_expired(before: datetime) -> int:
     """Erase one batch of the tickets that were completed before a time."""
     old = Ticket.objects.filter(DONE, completed_at__lt=before, erased_at=None)
+    # A merged ticket leads its customer's mail to the survivor for as long as that is kept.
+    old = old.exclude(Exists(Ticket.objects.filter(pk=OuterRef("merged_into"), erased_at=None)))
     tickets = _locked(old.exclude(actions__status__in=UNSETTLED), most=EXPIRED_AT_ONCE)
     erase_mail(ticket_ids=[ticket.pk for ticket in tickets])
     _erase(tickets, None)
@@ -121,7 +135,7 @@ def _erase(tickets: Collection[Ticket], actor: User | None) -> None:
     personal = ("customer_name", "external_id", "product", "region", "preview")
     for ticket in tickets:
         fields = {"subject": ERASED, "active_run_id": None, "erased_at": timezone.now()}
-        fields |= {"customer": None}
+        fields |= {"customer": None, "tags": []}
         # An address of its own, or all erased tickets would pass for one customer's.
         blank = dict.fromkeys(personal, "") | {"customer_email": f"{ticket.pk.hex}@erased.invalid"}
         lifecycle.change(ticket, Status.COMPLETED, actor=actor, cause="ERASED", **fields, **blank)

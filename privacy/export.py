@@ -17,11 +17,12 @@ from ai_runs.trace import trace_ticket
 from audit.trail import record
 from core.inputs import clean_email
 from desk.api.answers import TraceSerializer
+from desk.tagging import tags_of
 from intake.erasure import export_mail
 from shop.customers import addresses_of
 from shop.models import Customer
 from shop.serializers import CouponSerializer, OrderSerializer
-from tickets.models import Attachment
+from tickets.models import Attachment, BlockedSender
 
 
 def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:
@@ -42,7 +43,12 @@ def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:
         coupons = list(customer.coupons.all()) if customer else []
         if customer:
             contacts = list(customer.contacts.values("kind", "value"))
-            write("customer.json", {"name": customer.name, "contacts": contacts})
+            blocks = BlockedSender.objects.filter(sender__in=addresses)
+            noted = {
+                "tags": tags_of(customer.pk),
+                "blocked": list(blocks.values("sender", "created_at")),
+            }
+            write("customer.json", {"name": customer.name, "contacts": contacts} | noted)
         write("orders.json", list(OrderSerializer(orders, many=True).data))
         write("coupons.json", list(CouponSerializer(coupons, many=True).data))
         for ticket_id in ids:

@@ -48,6 +48,7 @@ ROW = (
     *("id", "subject", "customer_email", "customer_name", "language", "team_id", "assignee_id"),
     *("status", "version", "category", "priority", "risk_level", "risk_flags"),
     *("created_at", "waiting_on", "unverified", "preview", "snoozed_until", "due_at", "woken_by"),
+    *("tags", "spam"),
 )
 SINCE = Coalesce("completed_at", "waiting_since")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

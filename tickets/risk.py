@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +30,18 @@ class Risk:
 
 
 def assess(
-    text: str, *, team_id: int | None, known_flags: Iterable[str] = (), newest: str | None = None
+    text: str,
+    *,
+    team_id: int | None,
+    known_flags: Iterable[str] = (),
+    newest: str | None = None,
+    phrases: Iterable[tuple[str, str]] | None = None,
 ) -> Risk:
-    """The risk of `text`. A secret counts only in `newest`, the part not yet answered."""
-    rules = sorted(_rules_of(team_id))
+    """The risk of `text`. A secret counts only in `newest`, the part not yet answered.
+
+    `phrases` are the team's risk rules, if they are in hand already.
+    """
+    rules = sorted(_rules_of(team_id) if phrases is None else phrases)
     flags = {*known_flags, *(finding.code for finding in find_hazards(text))}
     if threatens_a_chargeback(text):
         flags.add(RiskFlag.RISK_WORD.value)
@@ -49,10 +57,12 @@ def assess(
     )
 
 
-@prepared
-def _rules_of(team_id: int | None) -> QuerySet[RiskRule, tuple[str, str]]:
+def risk_rules_of(team_id: int | None) -> QuerySet[RiskRule, tuple[str, str]]:
     applying = RiskRule.objects.filter(Q(team=None) | Q(team_id=team_id), enabled=True)
     return applying.values_list("phrase", "flag")
+
+
+_rules_of = prepared(risk_rules_of)
 
 
 def raised_by(ticket: Ticket, flags: Iterable[str], level: str = RiskLevel.LOW) -> dict[str, Any]:
@@ -71,10 +81,16 @@ class Words:
         self._characters = re.sub(r"\s+", "", fold(text))
 
     def contain(self, phrase: str) -> bool:
-        terms = search_terms(phrase)
-        if terms and phrase.isascii():
-            return f" {' '.join(terms)} " in self._stems
-        return re.sub(r"\s+", "", fold(phrase)) in self._characters
+        sought, by_stems = _as_sought(phrase)
+        return sought in (self._stems if by_stems else self._characters)
+
+
+@lru_cache(maxsize=20_000)
+def _as_sought(phrase: str) -> tuple[str, bool]:
+    terms = search_terms(phrase)
+    if terms and phrase.isascii():
+        return f" {' '.join(terms)} ", True
+    return re.sub(r"\s+", "", fold(phrase)), False
 
 
 @cache

@@ -32,7 +32,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
         model = Message
         fields = [
             *("id", "author", "body", "automatic", "acknowledgement", "action_id", "created_at"),
-            *("sender_email", "sender_name", "trust", "to", "cc", "sent_at"),
+            *("sender_email", "sender_name", "trust", "to", "cc", "sent_at", "merged_from"),
         ]
 
 
@@ -41,7 +41,7 @@ class NoteSerializer(serializers.ModelSerializer[Note]):
 
     class Meta:
         model = Note
-        fields = ["id", "kind", "author", "body", "created_at"]
+        fields = ["id", "kind", "author", "body", "merged_from", "created_at"]
 
 
 class ActionSerializer(serializers.ModelSerializer[Action]):
@@ -114,6 +114,7 @@ class TicketPageSerializer(serializers.Serializer[Any]):
 
 class TicketSerializer(TicketRowSerializer):
     team = CharField(source="team.slug")
+    merged_into = serializers.UUIDField(source="merged_into_id", allow_null=True)
     order = CharField(source="order.number", allow_null=True)
     messages = MessageSerializer(many=True)
     notes = NoteSerializer(many=True)
@@ -125,6 +126,7 @@ class TicketSerializer(TicketRowSerializer):
         fields = [
             *TicketRowSerializer.Meta.fields,
             *("team", "external_id", "thread_version", "needs_supervisor", "order", "product"),
+            *("spam", "merged_into"),
             *("customer_id", "waiting_since", "completed_at", "restored_at"),
             *("asked_at", "closes_if_silent"),
             *("region", "messages", "notes", "attachments", "actions", "run"),

@@ -25,6 +25,7 @@ from desk.approval import Plan
 from desk.filing import Incoming, NewTicket
 from desk.replies import approve_reply
 from tickets import inbox
+from tickets.access import access_ticket
 from tickets.models import Action, Ticket
 
 FILTERS = ("q", *inbox.FILTERS)
@@ -65,7 +66,8 @@ class Tickets(APIView):
         taken = filing.open_ticket(actor=actor, team_id=team.pk, new=NewTicket(**fields))
         if taken.message is None:
             return Response(shown(answers.TicketSerializer, answers.in_full(actor, taken.ticket)))
-        taken.ticket.team = team
+        if taken.ticket.team_id == team.pk:  # Unless a rule has moved it.
+            taken.ticket.team = team
         new = answers.TicketInFull(taken.ticket, [taken.message], taken.run)
         return Response(shown(answers.TicketSerializer, new), status=201)
 
@@ -100,7 +102,12 @@ def merge_customers(request: Request) -> Response:
 
 def add_message(*, actor: User, ticket_id: UUID, body: str) -> Ticket:
     """Add a customer's message. That stops what was approved, and queues a new draft."""
-    return filing.receive_message(actor=actor, ticket_id=ticket_id, new=Incoming(body=body)).ticket
+    landed = filing.receive_message(
+        actor=actor, ticket_id=ticket_id, new=Incoming(body=body)
+    ).ticket
+    # After a merge it may have landed with a team that the caller can't see.
+    visible = can(actor, Perm.VIEW_TICKETS, landed.team_id)
+    return landed if visible else access_ticket(actor, ticket_id)
 
 
 def reply(*, actor: User, ticket_id: UUID, expected_version: int, **fields: Any) -> Action:

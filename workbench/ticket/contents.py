@@ -3,18 +3,20 @@
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Exists, Func, IntegerField, OuterRef, QuerySet, Subquery
 
 from ai_runs.models import Confirmation
 from audit.models import AuditEvent
 from core.database.prepared import prepared
-from tickets.models import Action, Attachment, Note, Ticket
+from tickets.models import Action, Attachment, CustomerTag, Note, Ticket
 
 
 class Contents(NamedTuple):
     stamp: str
     team: str
     assignee: str | None
+    customer_tags: list[str]
     has_other_tickets: bool
     has_actions: bool
     has_notes: bool
@@ -49,6 +51,7 @@ def _contents(ticket_id: UUID) -> QuerySet[Ticket, Any]:
     return Ticket.objects.filter(pk=ticket_id).values_list(
         Subquery(_changes().filter(ticket_id=this).values(count=count)),
         *("team__name", "assignee__name", "assignee__email"),
+        ArraySubquery(CustomerTag.objects.filter(customer=OuterRef("customer")).values("name")),
         Exists(others),
         *(Exists(model.objects.filter(ticket=this)) for model in parts),
     )

@@ -52,7 +52,14 @@ function closeMenus(except) {
   for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu === except;
 }
 
+function insertText({ dataset }) {
+  const field = document.getElementById(dataset.into);
+  field.focus();
+  document.execCommand("insertText", false, dataset.insert);
+}
+
 const clicks = {
+  "[data-insert]": insertText,
   "[data-open]": (button) => document.getElementById(button.dataset.open).showModal(),
   "[data-close]": (button) => button.closest("dialog").close(),
   "[data-focus]": (button) => document.getElementById(button.dataset.focus).focus(),
@@ -67,6 +74,10 @@ document.addEventListener("click", ({ target }) => {
     const element = target.closest(selector);
     if (element) act(element);
   }
+});
+
+document.addEventListener("focusin", ({ target }) => {
+  if (target.matches("[data-caret-at-end]")) target.setSelectionRange(target.value.length, target.value.length);
 });
 
 document.addEventListener("change", ({ target }) => {
