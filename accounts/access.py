@@ -6,6 +6,7 @@ from accounts.roles import Perm, Role
 from audit.trail import denied
 from core.database.prepared import first, prepared_objects
 from core.errors import Forbidden, Invalid
+from core.ids import new_id
 from core.inputs import clean_line
 from core.money import to_minor
 
@@ -14,6 +15,7 @@ __all__ = [
     "access_team",
     "amount_limit",
     "can",
+    "forget_remembered",
     "require",
     "require_admin",
     "require_anywhere",
@@ -47,6 +49,12 @@ def require_anywhere(user: User, perm: str) -> None:
 def require_admin(user: User) -> None:
     if not (user.is_active and user.is_superuser):
         raise denied(Forbidden(), actor=user, perm="admin")
+
+
+def forget_remembered(actor: User) -> None:
+    """Call this in the transaction that changes something kept by `User.remembered`."""
+    actor.grants_version = new_id()
+    User.objects.update(grants_version=actor.grants_version)
 
 
 def access_team(user: User, perm: str, slug: str = "") -> Team:

@@ -11,7 +11,17 @@ from audit.models import AuditEvent
 from core import leases
 from core.ids import first_id_at
 from core.tasks import task, wake
-from desk import attachments, auto_send, drafting, order_links, redrafting, runs, stale_work
+from desk import (
+    attachments,
+    auto_send,
+    deadlines,
+    drafting,
+    order_links,
+    redrafting,
+    runs,
+    snoozing,
+    stale_work,
+)
 from desk.assistant import worker as assistant
 from shop.models import Order
 
@@ -78,6 +88,17 @@ def follow_new_sources() -> None:
 @task(queue="ai", every=30)
 def redraft_unavailable() -> None:
     redrafting.redraft_unavailable()
+
+
+@task(queue="scheduler", every=SWEEP_SECONDS)
+def end_waits() -> None:
+    for ticket_id in snoozing.ended_waits().values_list("pk", flat=True)[:SWEEP_ROWS]:
+        snoozing.end_wait(ticket_id)
+
+
+@task(queue="scheduler", every=30)
+def apply_deadlines() -> None:
+    deadlines.apply_changes()
 
 
 @task(queue="scheduler", every=300)

@@ -20,16 +20,14 @@ from audit.trail import record, service
 from integrations.models import Mailbox
 from oversight.models import Alert
 from oversight.report import ENOUGH_DECISIONS, build_report, summed
-from tickets.choices import WaitingOn
-from tickets.models import Action, Ticket
+from tickets.models import Action, ServiceLevel, Ticket
 from tickets.models.actions import IN_DOUBT
-from tickets.models.tickets import UNFINISHED
 from tickets.states import ActionStatus
 
 Kind = Alert.Kind
 # A condition that comes back within this time is the same episode.
 QUIET_BEFORE_END = timedelta(minutes=10)
-LONG_WAIT = timedelta(hours=1)
+STALLED_AFTER = timedelta(hours=1)
 MAILBOX_SILENCE = timedelta(minutes=15)
 RECENT_DAYS, EARLIER_DAYS = 7, 28
 EDIT_RATE_RISE = 0.1
@@ -66,11 +64,14 @@ def _note(present: list[Alert]) -> None:
 def _conditions() -> Iterator[Alert]:
     now = timezone.now()
     for team in Team.objects.all():
-        ours = Ticket.objects.filter(UNFINISHED, team=team, waiting_on=WaitingOn.US)
-        overdue = ours.filter(waiting_since__lt=now - LONG_WAIT)
+        level, theirs = ServiceLevel.of(team.pk), Ticket.objects.filter(team=team)
+        soon = level.business_hours.after(now, level.warn_minutes)
+        if level.warn_minutes and theirs.filter(due_at__range=(now, soon)).exists():
+            yield Alert(kind=Kind.DUE_SOON, team=team, key=str(team.pk))
+        overdue = theirs.filter(due_at__lt=now)
         # A task that nobody has done, or a send that no executor has taken.
         stalled = Action.objects.filter(
-            status=ActionStatus.PENDING, ticket__team=team, created_at__lt=now - LONG_WAIT
+            status=ActionStatus.PENDING, ticket__team=team, created_at__lt=now - STALLED_AFTER
         )
         if overdue.exists() or stalled.exists():
             yield Alert(kind=Kind.WAITING, team=team, key=str(team.pk))

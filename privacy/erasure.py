@@ -20,6 +20,7 @@ from core.inputs import clean_email
 from desk import lifecycle
 from desk.assistant.conversation import erase_turns
 from desk.runs import supersede
+from desk.saved_views import erase_views
 from evals.learning import erase_cases
 from intake.erasure import erase_mail
 from knowledge.gaps import erase_gaps
@@ -33,7 +34,6 @@ from tickets.models import (
     CustomerTag,
     Message,
     Note,
-    SavedView,
     Ticket,
     TicketTerms,
 )
@@ -80,7 +80,7 @@ def erase_customer(*, actor: User, email: str) -> Erased:
     for each in addresses:
         _erase_mentions(each)
         BlockedSender.objects.filter(sender=each).delete()
-        SavedView.objects.filter(Q(filters__icontains=each) | Q(name__icontains=each)).delete()
+    erase_views(actor, addresses)
     _erase(tickets, actor)
     erased = Erased(len(ids), orders, mails, len(pending))
     record("customer.erased", actor=actor, **vars(erased))

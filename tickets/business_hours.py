@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
-from functools import lru_cache
-from zoneinfo import ZoneInfo
+from functools import cache, lru_cache
+from zoneinfo import ZoneInfo, available_timezones
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 MAX_DAYS_AHEAD = 730
@@ -14,7 +14,7 @@ _SPAN = re.compile(r"([0-9]{1,2}):([0-5][0-9])-([0-9]{1,2}):([0-5][0-9])")
 
 
 def read_span(span: str) -> tuple[int, int] | None:
-    """ "09:00-18:00" in minutes after midnight, or None if it is no span within one day."""
+    """A span such as 09:00-18:00, in minutes after midnight. None unless within one day."""
     if not (found := _SPAN.fullmatch(span)):
         return None
     opens, closes = (int(found[at]) * 60 + int(found[at + 1]) for at in (1, 3))
@@ -33,7 +33,7 @@ class BusinessHours:
 
     def after(self, start: datetime, minutes: int) -> datetime:
         left = timedelta(minutes=minutes)
-        for opens, closes in self._openings(start):
+        for opens, closes in self._openings(start.astimezone(UTC)):
             if left <= closes - opens:
                 return opens + left
             left -= closes - opens
@@ -78,3 +78,6 @@ def has_holidays(country: str) -> bool:
     code, dash, subdivision = country.partition("-")
     countries = holidays.list_supported_countries()
     return code in countries and (not dash or subdivision in countries[code])
+
+
+zone_names = cache(available_timezones)

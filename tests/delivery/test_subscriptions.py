@@ -78,7 +78,7 @@ def test_gone_ends_a_subscription(subscribe, push, own_system, mailbox):
 def test_an_alert_reaches_a_subscriber_that_names_it(subscribe, push, own_system, mailbox):
     subscribe(events=["alert.raised"])
     deliver(mailbox)
-    Ticket.objects.update(waiting_since=timezone.now() - timedelta(hours=2))
+    Ticket.objects.update(due_at=timezone.now() - timedelta(hours=2))
     check_alerts()
 
     assert push() == [("alert.raised", None)]

@@ -106,27 +106,27 @@ def test_an_episode_is_told_once_and_only_to_its_team(ticket, supervisor, other_
     check_alerts()
     assert kinds() == []
 
-    Ticket.objects.update(waiting_since=ago(minutes=61))
+    Ticket.objects.update(due_at=ago(minutes=1))
     check_alerts(), check_alerts()
     assert [mail.to for mail in mailoutbox] == [[supervisor.email]]
     assert AuditEvent.objects.filter(name="alert.raised").count() == 1
 
-    Ticket.objects.update(waiting_since=ago(minutes=1))
+    Ticket.objects.update(due_at=None)
     Alert.objects.update(last_seen_at=ago(minutes=11))
     check_alerts()
     assert kinds() == []
-    Ticket.objects.update(waiting_since=ago(minutes=61))
+    Ticket.objects.update(due_at=ago(minutes=1))
     check_alerts()
     assert len(mailoutbox) == 2
 
 
 def test_an_alert_is_mailed_in_english_and_chinese(ticket, supervisor, mailoutbox):
-    Ticket.objects.update(waiting_since=ago(minutes=61))
+    Ticket.objects.update(due_at=ago(minutes=1))
     check_alerts()
     (mail,) = mailoutbox
     english, chinese, link = mail.body.split("\n\n")
-    assert english.endswith("A ticket has waited over an hour")
-    assert "工单" in chinese
+    assert english.endswith("A reply or a task is overdue")
+    assert "超时" in chinese
     assert link.endswith("/alerts/")
     assert "supervisor" in mail.subject and "主管" in mail.subject
 

@@ -17,6 +17,7 @@ def test_pages_cover_every_ticket_in_a_fixed_number_of_queries(
     tickets = [make_ticket(team, "Hello", subject=f"No {number + 10**9}") for number in range(52)]
     assign_tickets(actor=agent, ticket_ids=[each.pk for each in tickets], assignee=agent)
     client = client_of(agent)
+    client.get("/tickets/")  # Their saved views are kept from now on.
     with django_assert_num_queries(5):
         first = client.get("/tickets/?view=mine")
     with django_assert_num_queries(7):

@@ -1,6 +1,6 @@
 """The inbox's rows, each worked out to plain values for `inbox/row.html`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,12 +13,20 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from tickets.choices import Category
-from tickets.states import Status
 from workbench import badges
+from workbench.clocks import Badge, due_badge, wait_badge
 from workbench.links import ticket_url
 from workbench.times import duration
 
 MAX_CACHED_ROWS = 4096
+
+
+def _unverified(row: Mapping[str, Any], now: datetime) -> Badge | None:
+    return Badge("warn", "help", _("Unverified")) if row["unverified"] else None
+
+
+# Each is asked about every row, with the columns of `tickets.inbox.ROW`.
+BADGES: list[Callable[[Mapping[str, Any], datetime], Badge | None]] = [wait_badge, _unverified]
 
 
 class Row(NamedTuple):
@@ -32,11 +40,11 @@ class Row(NamedTuple):
     category: str
     risk_level: str
     risk_flags: tuple[str, ...]
-    unverified: bool
+    preview: str
+    badges: tuple[Badge, ...]
     assignee: str
-    since: datetime
-    waited: str
-    late: bool
+    at: datetime
+    clock: Badge
 
 
 def render_rows(
@@ -51,7 +59,8 @@ def render_rows(
 def _row(
     row: Mapping[str, Any], names: Mapping[int, str], now: datetime, language: str | None
 ) -> Row:
-    waited, unfinished = now - row["since"], row["status"] != Status.COMPLETED
+    due_at = row["due_at"]
+    waited = None if due_at else Badge("", "", duration(now - row["since"], language))
     return Row(
         id=row["id"],
         customer=row["customer_name"] or row["customer_email"],
@@ -61,11 +70,11 @@ def _row(
         category=row["category"],
         risk_level=row["risk_level"],
         risk_flags=tuple(row["risk_flags"]),
-        unverified=row["unverified"],
+        preview=row["preview"],
+        badges=tuple(filter(None, [badge(row, now) for badge in BADGES])),
         assignee=names.get(row["assignee_id"], ""),
-        since=row["since"],
-        waited=duration(waited, language),
-        late=unfinished and bool(row["due_at"]) and row["due_at"] < now,
+        at=due_at or row["since"],
+        clock=waited or due_badge(due_at, now, language),
     )
 
 
@@ -81,7 +90,7 @@ def _markup(row: Row, query: str, selectable: bool, language: str) -> str:
         "category": _category(row.category, language),
         "assigned": _assigned(row.assignee, language),
         "initial": row.assignee[:1],
-        "since": row.since.isoformat(),
+        "at": row.at.isoformat(),
     }
     return render_to_string("inbox/row.html", context)
 

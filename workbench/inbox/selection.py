@@ -10,14 +10,15 @@ from uuid import UUID
 from accounts.access import Perm, can
 from accounts.models import User
 from tickets.choices import SUPERVISOR_FLAGS
+from tickets.filters import FILTERS
 from tickets.inbox import Inbox, cursor_after, row_of
 from tickets.models import Ticket
 from tickets.states import Status
+from tickets.waiting import urgency_of
 from workbench import presence
 from workbench.links import route, ticket_url
 
-DEFAULT_VIEW = "review"
-FILTERS = ("q", "team", "assignee", "category", "priority", "risk_level", "customer_email")
+DEFAULT_VIEW = "queue"
 GLANCE = 10
 LOOK_AHEAD = 200
 
@@ -30,7 +31,8 @@ class Selection:
 
     @classmethod
     def of(cls, params: Mapping[str, Any]) -> Self:
-        filters = {name: value for name in FILTERS if (value := params.get(name, "").strip())}
+        names = ("q", *FILTERS)
+        filters = {name: value for name in names if (value := params.get(name, "").strip())}
         return cls(params.get("view") or DEFAULT_VIEW, filters, params.get("cursor", ""))
 
     @property
@@ -62,10 +64,16 @@ class Selection:
         """The next ticket that this person may decide and that nobody else has open."""
         inbox = Inbox(user, with_shared=False)  # Those are only for reading.
         below = cursor_after(self.searched_view, row_of(ticket))
+        urgency = urgency_of(ticket.priority, ticket.risk_flags)
+        # What has come in above is next if it is more urgent.
+        above = [("", GLANCE, urgency)] if self.searched_view == "queue" and urgency else []
         # A glance at the rows below is nearly always enough. Past the end, start from the top.
-        for cursor, size in ((below, GLANCE), (below, LOOK_AHEAD), ("", LOOK_AHEAD)):
+        rest = [(below, GLANCE, None), (below, LOOK_AHEAD, None), ("", LOOK_AHEAD, None)]
+        for cursor, size, ahead_of in (*above, *rest):
             listed = inbox.page(self.searched_view, self.filters, cursor=cursor, size=size).rows
             rows = [row for row in listed if row["id"] != ticket.pk and _decidable(user, row)]
+            if ahead_of:
+                rows = [r for r in rows if urgency_of(r["priority"], r["risk_flags"]) < ahead_of]
             taken = {each.ticket_id for each in presence.others(user, [row["id"] for row in rows])}
             if free := [row for row in rows if row["id"] not in taken]:
                 return (self if cursor else self.first_page)._url_of(free[0])

@@ -1,7 +1,9 @@
 from django.urls import path
 
 from workbench.inbox import views
+from workbench.inbox.deadlines import deadlines
 from workbench.inbox.new_ticket import new_ticket
+from workbench.inbox.saved_views import saved_view
 
 urlpatterns = [
     path("", views.inbox, name="inbox"),
@@ -9,5 +11,7 @@ urlpatterns = [
     path("filters/", views.inbox_filters, name="inbox_filters"),
     path("assignees/", views.inbox_assignees, name="inbox_assignees"),
     path("assign/", views.assign_selected, name="assign_selected"),
+    path("views/", saved_view, name="saved_view"),
+    path("deadlines/", deadlines, name="deadlines"),
     path("new/", new_ticket, name="new_ticket"),
 ]

@@ -6,11 +6,12 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Perm, teams_with
 from accounts.models import Team
+from desk.saved_views import may_delete, views_of
 from desk.working import assign_tickets
 from tickets.choices import Category, Priority, RiskLevel
 from tickets.inbox import COUNT_LIMIT, Inbox
@@ -21,9 +22,11 @@ from workbench.pages import SignedIn, go_to, read_id
 from workbench.people import chosen_assignee, names_of, workers_in
 
 TABS = {
+    "queue": _("Queue"),
     "review": _("To review"),
     "mine": _("Mine"),
     "unassigned": _("Unassigned"),
+    "waiting": pgettext_lazy("inbox tab", "Waiting"),
     "escalated": _("Escalated"),
     "tasks": _("To do by hand"),
     "open": _("All open"),
@@ -56,6 +59,7 @@ def inbox_filters(request: SignedIn) -> HttpResponse:
     choices = [
         ("priority", _("Priority"), Priority.choices),
         ("risk_level", _("Risk"), RiskLevel.choices),
+        ("due", _("Deadline"), [("overdue", _("Overdue"))]),
         ("category", _("Category"), Category.choices),
         ("assignee", _("Assignee"), [(str(each.pk), each) for each in workers_in(team_ids)]),
         ("team", _("Team"), Team.objects.filter(pk__in=team_ids).values_list("slug", "name")),
@@ -93,12 +97,20 @@ def _listing(request: SignedIn) -> dict[str, Any]:
         selectable=selectable,
     )
     params = {"view": selection.view, **selection.filters}
+    saved = [(each, Selection(each.view, each.filters)) for each in views_of(request.user)]
+    shown = Selection(selection.searched_view, selection.filters)
+    current = next((each for each, chosen in saved if chosen == shown), None)
     digest = str(crc32(f"{counts}{rows}".encode()))
     return {
         "selection": selection,
         "searching": searching,
         "narrowed": {name: value for name, value in selection.filters.items() if name != "q"},
-        "tabs": [_tab(selection, view, count) for view, count in counts.items() if view in TABS],
+        "tabs": [
+            *(_tab(selection, view, count, plain=bool(current)) for view, count in counts.items()),
+            *((chosen.url, each.name, "", each == current) for each, chosen in saved),
+        ],
+        "saved": current,
+        "may_delete": current and may_delete(request.user, current),
         "rows": rows,
         "selectable": selectable,
         "can_file": Perm.FILE_TICKETS in request.user.grants,
@@ -110,6 +122,10 @@ def _listing(request: SignedIn) -> dict[str, Any]:
     }
 
 
-def _tab(selection: Selection, view: str, count: int) -> tuple[str, object, str, bool]:
+def _tab(
+    selection: Selection, view: str, count: int, *, plain: bool
+) -> tuple[str, object, str, bool]:
+    """Filters stay on from tab to tab, unless they are a saved view's."""
     shown = f"{COUNT_LIMIT - 1}+" if count >= COUNT_LIMIT else str(count)
-    return Selection(view, selection.filters).url, TABS[view], shown, view == selection.view
+    url = Selection(view, {} if plain else selection.filters).url
+    return url, TABS[view], shown, view == selection.view and not plain
