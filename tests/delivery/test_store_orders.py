@@ -33,7 +33,7 @@ from tests.fakes.shopify_books import money
 from tickets.models import Action
 
 EXPORT = """\
-Order,Email,Financial Status,Fulfillment Status,Currency,Total,Created at,Lineitem quantity,\
+Name,Email,Financial Status,Fulfillment Status,Currency,Total,Created at,Lineitem quantity,\
 Lineitem name,Lineitem price,Refunded Amount,Id
 #1001,ada@example.com,partially_refunded,unfulfilled,USD,80.00,2026-12-20 22:15:00 -0500,1,\
 Tent,80.00,5.00,55001
