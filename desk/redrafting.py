@@ -40,6 +40,8 @@ MAX_FALLBACKS_A_DAY = 3
 PROVIDER_REST = timedelta(minutes=1)
 # A new passage need not convince the search: the new run decides.
 EVIDENCE_ALLOWANCE = 1
+# A version's time is taken before others can see it.
+COMMIT_MARGIN = timedelta(minutes=1)
 GRANTS_FOLLOWED_FOR = timedelta(minutes=10)
 
 
@@ -99,10 +101,11 @@ def redraft_for_policies() -> None:
     unanswered = _waiting().filter(error_code="NO_RELIABLE_SOURCE")
     if not (unanswered.exists() and (changed_at := _policies_changed_at())):
         return
-    behind = Q(searched_at__lt=changed_at) | Q(searched_at=None, created_at__lt=changed_at)
+    unsearched = Q(searched_at=None, created_at__lt=changed_at + COMMIT_MARGIN)
+    behind = unsearched | Q(searched_at__lt=changed_at)
     for run in unanswered.filter(behind).select_related("ticket").order_by("pk")[:MAX_RUNS_A_SWEEP]:
         # Claimed first, so that sweeps which overlap share the work.
-        if not AIRun.objects.filter(behind, pk=run.pk).update(searched_at=timezone.now()):
+        if not AIRun.objects.filter(behind, pk=run.pk).update(searched_at=changed_at):
             continue
         if _may_now_be_answered(run):
             _redraft(run.pk)
@@ -155,5 +158,6 @@ def _redraft_all(run_ids: Iterable[UUID]) -> None:
 @service
 def _redraft(run_id: UUID) -> None:
     run = runs.lock_run(run_id)
-    if _waiting().filter(pk=run_id).exists():  # Nobody has dealt with it meanwhile.
+    # Whoever answers, closes or escalates a ticket drops its run.
+    if run.ticket.active_run_id == run.pk:
         runs.queue_run(run.ticket)

@@ -31,7 +31,7 @@ RECENT_TICKETS = 50
 MAX_TICKETS = 500
 MAX_WAITING = 3
 # A typical call besides its prompt: three passages, a thread and the schema in; one draft out.
-INPUT_TOKENS, OUTPUT_TOKENS = 1500, 600
+INPUT_TOKENS, OUTPUT_TOKENS = 4000, 600
 BYTES_A_TOKEN = 4
 
 

@@ -192,7 +192,7 @@ def test_promise_7_a_sent_reply_traces_to_everything_behind_it(drafted, model_se
     assert (action["status"], action["approved_by"]) == ("SUCCEEDED", agent.email)
     assert action["reference"]
     assert action["run_id"] == confirmation["ai_run_id"] == run["id"]
-    assert (run["model"], run["prompt_version"]) == ("claude-sonnet-5-6", "v1")
+    assert (run["model"], run["prompt_version"]) == ("claude-sonnet-5-6", "v2")
     assert [(each["document"], each["version"]) for each in run["sources"]] == [("returns", 1)]
     assert QUESTION in json.dumps(run["attempts"][0]["input"])
     assert confirmation["ai_draft"] == run["suggestion"]["draft_reply"]

@@ -23,6 +23,8 @@ WORD_WEIGHT = 0.7
 CLEAR_SCORE = 0.3
 TOPIC_SCORE = 0.2
 THANKS_SCORE = 0.45
+# Somebody who sells has to say who they are and what they offer.
+MIN_PITCH_BYTES = 100
 # What the record adds to or takes from an intent.
 RECORD_WEIGHT = 0.15
 BEFORE_DELIVERY = ("where", "stalled", "address", "cancel")
@@ -70,10 +72,12 @@ def read_intent(subject: str, message: str, orders: Sequence[Json]) -> Intent:
     scores["thanks"] = 1 if is_thanks else -1
     under_way = [order.get("state") in UNDER_WAY for order in orders if "state" in order]
     shifts = [
-        (("where", "stalled"), any(under_way)),
+        (["where"], any(under_way)),
+        (["stalled"], any(under_way) * 2 / 3),
         (AFTER_DELIVERY, -bool(under_way and all(under_way))),
         (BEFORE_DELIVERY, -bool(under_way and not any(under_way))),
         (NOT_FROM_CUSTOMERS, -10 * bool(orders)),
+        (NOT_FROM_CUSTOMERS, -(len(message.encode(errors="replace")) < MIN_PITCH_BYTES)),
     ]
     for names, shift in shifts:
         for name in names:

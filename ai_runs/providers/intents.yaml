@@ -92,6 +92,7 @@ refund_status:
     - 退款什么时候到账？
     - 货已经寄回去了，怎么还没退钱？
     - 我的退款处理了吗？钱还没收到。
+    - 退款要几个工作日？会退回支付宝吗？
 return:
   category: return
   topic: [How to return an unwanted item and within how many days., 无理由退货的期限和方法]
@@ -111,6 +112,7 @@ return:
     - 不喜欢，想退掉，运费谁承担？
     - 台灯没用过，不想要了，可以退吗？
     - 怎么申请退货？寄到哪里？
+    - 已经拆封试用过了，还可以退货吗？
 exchange:
   category: return
   topic: [Exchanges after delivery for another size or colour., 换货，更换尺码或颜色]
@@ -203,6 +205,7 @@ fault:
     - 一边没有声音，质量有问题。
     - 用了两个月就断了，能修吗？
     - 台灯用了一个月就不亮了。
+    - 自己不小心弄坏的，维修要多少费用？
 hazard:
   category: product_quality
   examples:
@@ -228,12 +231,18 @@ faq:
     - How often does it need replacing, and how do I store it?
     - Can I pause or end my subscription?
     - Do you have a shop that I can visit?
+    - We would like to buy fifty for our office. Is there a bulk price?
+    - Will there be a new version soon?
     - 保修期是多久？保修范围有哪些？
     - 客服几点上班？
     - 这个产品怎么配对、设置或者恢复出厂？
     - 会员积分怎么用？有以旧换新吗？
     - 这个是什么材质的，怎么清洗保养？
     - 这个能用洗衣机洗吗？
+    - 我们公司想买一批送员工，有团购价吗？
+    - 这款还会补货吗？有别的型号吗？
+    - 第一次用要怎么设置？说明书在哪里？
+    - 你们有门店吗？可以上门安装吗？
 billing:
   category: billing
   examples:
@@ -247,11 +256,15 @@ billing:
     - The discount code is rejected as invalid when I try to buy.
     - Can I pay monthly or by bank transfer?
     - Could I have a VAT receipt for my purchase?
+    - It went on sale right after I bought it. Will you refund the difference?
+    - My voucher has expired. Can I still use it?
     - 我被重复扣款了。
     - 请给我开发票，抬头要改成公司。
     - 付款失败，优惠券也用不了。
     - 刚买就降价了，可以补差价吗？
     - 我需要开一张发票用来报销。
+    - 支持哪些付款方式？能用信用卡吗？
+    - 优惠券有效期多久？可以叠加使用吗？
 bug:
   category: bug
   examples:
@@ -259,6 +272,7 @@ bug:
     - The firmware update fails with an error code.
     - Your website shows an error and the page will not load.
     - The app will not sync since the last update.
+    - The display shows error 37 and it won't connect.
     - 应用一打开就闪退。
     - 固件升级失败，显示错误代码。
     - 网页报错打不开，数据不同步。

@@ -51,7 +51,9 @@ class OpenAIProvider:
         )
 
     def complete(self, request: Request) -> Answer:
-        answer, self.parameters = self._call(request, self.parameters)
+        answer, taken = self._call(request, self.parameters)
+        # What the server lacks is remembered. A limit that one long prompt forced is not.
+        self.parameters = taken | dict.fromkeys(_limits(taken), settings.MODEL_MAX_TOKENS)
         if _may_be_cut(request, answer.input_tokens) and self._is_full(request, answer):
             raise PromptTooLong(reasons.PROMPT_CUT(answer.input_tokens), billed=True)
         return answer
@@ -59,7 +61,7 @@ class OpenAIProvider:
     def _is_full(self, request: Request, answer: Answer) -> bool:
         """Ollama drops what doesn't fit without a word. Then a longer prompt counts no more."""
         longer = replace(request, system=request.system + " ." * PADDING_TOKENS)
-        one_token = {name: 1 for name in self.parameters if name.startswith("max_")}
+        one_token = dict.fromkeys(_limits(self.parameters), 1)
         counted = self._call(longer, self.parameters | one_token)[0].input_tokens
         return 0 < counted < answer.input_tokens + PADDING_TOKENS // 4
 
@@ -138,6 +140,10 @@ def _without_lengths(part: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in part.items() if name != "maxLength"}
 
 
+def _limits(parameters: Parameters) -> set[str]:
+    return parameters.keys() & {"max_tokens", "max_completion_tokens"}
+
+
 def _may_be_cut(request: Request, tokens: int) -> bool:
     """The count stops at a usual context size, or is far too small for so much text."""
     size = len(f"{request.system}{request.user}".encode())
@@ -149,8 +155,7 @@ def _concede(parameters: Parameters, complaint: str) -> Parameters:
     """The parameters without what this server says it lacks. Each step can be taken only once."""
     plainer = dict(parameters)
     if http.TOO_LONG.search(complaint):  # vLLM counts the room for the answer too.
-        limits = [name for name in plainer if name.startswith("max_")]
-        return plainer | {name: min(plainer[name], SHORT_ANSWER_TOKENS) for name in limits}
+        return plainer | {n: min(plainer[n], SHORT_ANSWER_TOKENS) for n in _limits(plainer)}
     if "response_format" in complaint or "json_schema" in complaint:
         plainer["response_format"] = "json_object"
     if "max_completion_tokens" in complaint and "max_tokens" in plainer:

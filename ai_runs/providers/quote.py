@@ -14,7 +14,7 @@ from ai_runs.providers import order_status
 from ai_runs.providers.base import Answer, Request
 from ai_runs.providers.intents import Intent, read_intent
 from ai_runs.providers.order_status import say
-from ai_runs.providers.quoting import best_passage, quotable, quoted
+from ai_runs.providers.quoting import best_passage, is_beyond_doubt, quotable, quoted
 from core.text.folding import fold
 from core.text.language import is_chinese
 from knowledge.questions import essence
@@ -22,6 +22,7 @@ from knowledge.questions import essence
 LABEL = "quoted from policy, no model"
 # Nothing has read the passage, so a person must.
 CONFIDENCE = 0.5
+CERTAIN_SCORE = 0.55
 
 # The greeting, what leads into a passage, and the close.
 FRAMES = {
@@ -74,7 +75,7 @@ class QuoteProvider:
         intent = read_intent(ticket["subject"], newest, given["orders"])
         reply = _reply(given, message, intent)
         suggestion = {
-            "classification": intent.category,
+            "classification": _category(intent, reply),
             "kind": reply.kind,
             "sources": reply.sources,
             "draft_reply": reply.text,
@@ -88,8 +89,16 @@ class QuoteProvider:
         return Answer(json.dumps(suggestion, ensure_ascii=False), model=LABEL)
 
 
+def _category(intent: Intent, reply: Reply) -> str:
+    only_policy = reply.kind == "policy" and len(reply.sources) == 1
+    was_overruled = only_policy and (intent.name == "where" or intent.needs_no_reply)
+    return "faq" if was_overruled else intent.category
+
+
 def _reply(given: Json, message: str, intent: Intent) -> Reply:
-    if intent.needs_no_reply:
+    # A weak guess at the intent gives way to a strong search.
+    overruled = is_beyond_doubt(given) and intent.score < CERTAIN_SCORE
+    if intent.needs_no_reply and not overruled:
         return Reply("no_reply" if intent.is_clear else "no_source")
     language = given["language_code"] or ("zh-hans" if is_chinese(message) else "en")
     passage = best_passage(given, intent, language)
@@ -103,11 +112,11 @@ def _reply(given: Json, message: str, intent: Intent) -> Reply:
 
     greeting, lead, close = FRAMES[language]
     record = _from_the_order(given, message, intent, language)
-    if record.kind == "question" and (intent.name == "where" or not policy.text):
+    if intent.name == "where" and record.text and not overruled:
+        policy = Reply()
+    if record.kind == "question" and not policy.text:
         return Reply("question", text=f"{greeting}\n\n{record.text}")
     told = record if record.kind == "order" else Reply()
-    if told.text and intent.name == "where":
-        policy = Reply()
     if not (told.text or policy.text):
         return Reply()
     space = " " if language == "en" else ""

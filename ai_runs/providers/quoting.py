@@ -13,8 +13,11 @@ from knowledge.chunking import with_headings
 
 # What a passage gains, in the search's units, for being on the topic of the customer's intent.
 TOPIC_WEIGHT = 0.5
-# A passage in the customer's language must be about as good as the best in any other.
-TRANSLATION_SLACK = 0.2
+# How far a passage in the customer's language may trail the best in another, by whether it is on
+# the same subject.
+TRANSLATION_SLACK = {True: 0.25, False: 0.05}
+# Above this the search is more often right than the intent is.
+STRONG_EVIDENCE = 3.0
 # When the search and the intent point to the same passage, the search need not be sure alone.
 AGREEMENT_EVIDENCE = 2.0
 
@@ -32,12 +35,18 @@ def best_passage(given: Json, intent: Intent, language: str) -> Json | None:
     usable = [i for i, each in enumerate(found) if _is_in(each, language) and not each["internal"]]
     if not usable or found[int(scores.argmax())]["internal"]:
         return None
-    best = max(usable, key=lambda i: scores[i])
-    if scores[best] < scores.max() - TRANSLATION_SLACK:
-        return None
+    best = 0 if 0 in usable and is_beyond_doubt(given) else max(usable, key=lambda i: scores[i])
     agrees = on_topic[best] > 0 and on_topic[best] == on_topic[usable].max()
+    first = int(scores.argmax())
+    translates = (agrees and intent.is_clear) or found[best]["title"] == found[first]["title"]
+    if first not in usable and scores[best] < scores[first] - TRANSLATION_SLACK[bool(translates)]:
+        return None
     evidence = search["evidence"] + AGREEMENT_EVIDENCE * agrees
     return found[best] if evidence >= settings.RETRIEVAL_STRICTNESS else None
+
+
+def is_beyond_doubt(given: Json) -> bool:
+    return bool(given["search"]["evidence"] >= STRONG_EVIDENCE)
 
 
 def quotable(passage: str, faults: list[str]) -> str:

@@ -121,6 +121,13 @@ def test_a_prompt_that_the_server_cut_is_noticed(model_server, settings, context
     assert len(model_server.calls) == 2
 
 
+def test_a_server_that_counts_the_answers_room_is_asked_for_less_only_then(model_server, settings):
+    model_server.configure(settings, "openai")
+    model_server.script(Failure(400, "This model's maximum context length is 8192 tokens."), "{}")
+    assert [ask().text, ask().text] == ["{}", "{}"]
+    assert [call.body["max_tokens"] for call in model_server.calls] == [8000, 1000, 8000]
+
+
 def test_the_effort_is_passed_on(either_server, settings):
     settings.MODEL_EFFORT = "low"
     either_server.script("{}")

@@ -81,3 +81,8 @@ def test_a_plain_yes_is_quoted_with_its_question(run):
     faq = replace(RETURNS, section="FAQ › Do you gift wrap?", text="Yes.")
     kept = run(asking("Can you gift wrap it?"), [faq], QUOTE).suggestion
     assert "Do you gift wrap?\nYes." in kept["draft_reply"]
+
+
+def test_a_period_before_the_close_is_not_taken_for_a_cards_last_three_digits(run):
+    passage = replace(RETURNS, text="可以退货。仓库收到退货后3个工作日内退款。")
+    assert run(shop.case("zh-hans"), [passage], QUOTE).suggestion

@@ -101,7 +101,10 @@ class Composer:
     def starting_from(self, run: AIRun | None) -> Self:
         """With this run's draft or fixed notice in place of the reply, or with none."""
         if run and run.suggestion:
-            fresh = self._holding(drafted_plan(run), run=str(run.pk))
+            plan = drafted_plan(run)
+            fresh = self._holding(plan, run=str(run.pk))
+            if plan.keep_open and fresh.run != self.run:  # Only at first: they may untick it.
+                fresh = replace(fresh, keep_open=True)
         else:
             fresh = self._holding(Plan(body=run.notice if run else ""))
         return replace(fresh, offered=fresh._digest())

@@ -1,0 +1,40 @@
+"""Drafting for a week of mail in each invented shop.
+
+./run test -m measure -s
+"""
+
+from collections import Counter
+
+import pytest
+
+from ai_runs.drafting.case import Setup
+from ai_runs.drafting.pipeline import draft
+from ai_runs.providers.scripted import ScriptedProvider, Step
+from evals.drafting import shown_to_model
+from tests.drafting.shops import case_of, publish_policies, read_shop, verdict
+
+pytestmark = pytest.mark.measure
+SILENT = [Step(answer={"kind": "no_source"})]
+
+
+@pytest.mark.parametrize("name", ["camping", "bicycles", "pets"])
+def test_a_weeks_mail(db, name):
+    shop, counts, lacking = read_shop(name), Counter(), []
+    publish_policies(shop)
+    for mail in shop["mails"]:
+        case = case_of(shop, mail)
+        outcome = draft(case, Setup("quote", "", "v2"))
+        group = "asked" if mail["kind"] in ("status", "policy") else "other"
+        counts[group, verdict(mail, outcome)] += 1
+        print(verdict(mail, outcome), mail["kind"], outcome.error_code, mail["subject"])
+        if needs := mail.get("needs", mail.get("has")):
+            seen = shown_to_model(
+                draft(case, Setup("", "", "v2"), provider=ScriptedProvider(SILENT))
+            )
+            lacking.append(not any(each in seen for each in needs))
+    print(name, sorted(counts.items()), f"{sum(lacking)} of {len(lacking)} lack what they need")
+
+    asked = sum(count for (group, _), count in counts.items() if group == "asked")
+    assert sum(lacking) <= 0.05 * len(lacking)
+    assert counts["asked", "right"] >= 0.7 * asked
+    assert counts["asked", "wrong"] + counts["other", "wrong"] <= 0.1 * len(shop["mails"])
