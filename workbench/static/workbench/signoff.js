@@ -55,11 +55,11 @@ function closeMenus(except) {
 function insertText({ dataset }) {
   const field = document.getElementById(dataset.into);
   field.focus();
-  document.execCommand("insertText", false, dataset.insert);
+  document.execCommand("insertText", false, dataset.types);
 }
 
 const clicks = {
-  "[data-insert]": insertText,
+  "[data-types]": insertText,
   "[data-open]": (button) => document.getElementById(button.dataset.open).showModal(),
   "[data-close]": (button) => button.closest("dialog").close(),
   "[data-focus]": (button) => document.getElementById(button.dataset.focus).focus(),
