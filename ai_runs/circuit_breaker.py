@@ -60,6 +60,8 @@ def charge_calls(model: str, attempts: Sequence[Json]) -> None:
         return Decimal(usage["cost"]) or cost_at(price, *tokens)
 
     charge(sum(map(counted, attempts), Decimal(0)))
+    for reading in (each["reading"] for each in attempts if "reading" in each):
+        charge_calls(reading["model"], [reading])
 
 
 def charge(cost: Decimal) -> None:

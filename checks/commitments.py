@@ -13,6 +13,7 @@ from checks.evidence import Evidence
 from checks.facts import Deed
 from checks.findings import Finding
 from checks.promises import Promise, find_promises
+from checks.quotes import locate_quote
 from checks.reading import Reading, pattern
 from checks.record import IN_FULL, amounts_agree, order_key, order_mentions, sums_paid
 from checks.statements import clause_finding
@@ -48,7 +49,10 @@ def unkept_promises(reading: Reading, evidence: Evidence) -> list[Finding]:
             reading,
             *promise[:2],
             "UNAPPROVED_PROMISE",
-            blocking=True,
+            # Policy that is quoted whole may read as a promise. That takes a look, not a reason.
+            blocking=not any(
+                locate_quote(promise.sentence.text, each) for each in evidence.passages
+            ),
             kind=promise.kinds[0],
             **problem,
         )

@@ -23,7 +23,7 @@ from desk.attachments import check_reply_size
 from desk.authority import approval_error
 from desk.bookkeeping import add_actions
 from desk.plans import Plan as Plan
-from desk.reply_checks import check_reply as check_reply
+from desk.reply_checks import check_reply
 from desk.working import keep_note
 from shop.facts import orders_of
 from shop.models import Order

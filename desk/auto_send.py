@@ -146,6 +146,7 @@ def _is_plain(run: AIRun) -> bool:
         and suggestion["sentiment"] == "calm"
         and suggestion["confidence"] >= CONFIDENT
         and not (suggestion["requires_human_confirmation"] or suggestion["missing_information"])
+        and suggestion.get("read_twice")
         and not run.findings
         and run.sources
         and not any(source["internal"] for source in run.sources)

@@ -101,6 +101,7 @@ def case_for(ticket: Ticket, run: AIRun) -> Case:
         facts=facts_for(ticket, ticket.subject, *(each.text for each in thread)),
         scope=Scope(ticket.team_id, run.requested_by, ticket.product, ticket.region),
         known_flags=ticket.risk_flags,
+        uncleared=_written_since_clearing(ticket),
     )
     return replace(case, customer_name=ticket.customer_name)
 
@@ -113,14 +114,24 @@ def case_from(
     facts: Facts,
     scope: Scope,
     known_flags: Sequence[str] = (),
+    uncleared: str | None = None,
 ) -> Case:
+    """Once a supervisor has cleared the flags, only the `uncleared` text can raise one."""
     unanswered = list(takewhile(lambda turn: turn.author == "customer", reversed(thread)))
     said = [subject, *(turn.text for turn in thread if turn.author == "customer")]
     newest = said if len(unanswered) == len(thread) else [turn.text for turn in unanswered]
     latest = "\n".join(newest)
-    flags = [*known_flags, *_hazards_by_meaning(latest)]
-    risk = assess("\n".join(said), team_id=scope.team_id, known_flags=flags, newest=latest)
+    flags = [*known_flags, *_hazards_by_meaning(latest if uncleared is None else uncleared)]
+    text = "\n".join(said) if uncleared is None else uncleared
+    risk = assess(text, team_id=scope.team_id, known_flags=flags, newest=latest)
     return Case(subject, thread, language, facts, risk, scope)
+
+
+def _written_since_clearing(ticket: Ticket) -> str | None:
+    if ticket.flags_cleared_at is None:
+        return None
+    later = ticket.messages.filter(author="customer", created_at__gt=ticket.flags_cleared_at)
+    return "\n".join(later.reverse().values_list("body", flat=True)[:MAX_MESSAGES])
 
 
 def _hazards_by_meaning(text: str) -> list[str]:
@@ -180,7 +191,7 @@ def finish_run(held: AIRun, outcome: DraftResult, case: Case | None = None) -> A
     if run.status not in (RunStatus.RUNNING, RunStatus.SUPERSEDED):
         return run
     evidence = _evidence(run, outcome, case)
-    if case:
+    if case and not (ticket.flags_cleared_at and ticket.flags_cleared_at > run.created_at):
         _raise_risk(ticket, case.risk.flags)
     if run.current_status == RunStatus.SUPERSEDED:
         # What was sent to the model, and what it cost, stay on the record all the same.

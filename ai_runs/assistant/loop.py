@@ -22,6 +22,7 @@ from ai_runs.drafting.schema import (
     Unreadable,
     Visible,
 )
+from ai_runs.drafting.second_reading import read_again
 from ai_runs.drafting.tidying import tidy
 from ai_runs.drafting.verdict import failed, judge, unreadable
 from checks.findings import Finding
@@ -88,6 +89,8 @@ def work_on(task: Task, lookups: Lookups, calls: Calls, prompt_version: str) -> 
                 )
                 continue
             drafted = _stage(step.draft, step.amends, lookups)
+            outcome = read_again(drafted.outcome, calls, lookups.case.today, by_model=True)
+            drafted = replace(drafted, outcome=outcome)
         except Unreadable as error:
             drafted = Drafted(unreadable(error))
         findings = drafted.outcome.findings

@@ -24,6 +24,12 @@ FIXES = {
     "FALSE_COMPLETION": "It has not happened. Delete that sentence, or propose it and say we will.",
     "INVALID_PROPOSAL": "Correct the action, or remove it and what the reply says of it.",
     "ASKS_SECRET": "Delete that request.",
+    "WRONG_STATE": "Say only what the order's state and dates show.",
+    "WRONG_WINDOW": "Count the days from the order's dates, and say what follows from them.",
+    "MISPLACED_FIGURE": "Use the figure that the passage gives for this very thing.",
+    "UNAPPROVED_PROMISE": "Propose that action, for that amount, or delete the promise.",
+    "AMOUNT_NOT_STATED": "State the action's amount in the reply, or correct the action.",
+    "CONTRADICTED": "Say what the source says, or delete that sentence.",
 }
 
 S = TypeVar("S", bound=Shape)
@@ -83,7 +89,8 @@ class Calls:
         }
 
     def attach_to(self, outcome: DraftResult) -> DraftResult:
-        usages = [attempt["usage"] for attempt in self.attempts]
+        readings = [each["reading"] for each in self.attempts if "reading" in each]
+        usages = [attempt["usage"] for attempt in (*self.attempts, *readings)]
         return replace(
             outcome,
             attempts=self.attempts,

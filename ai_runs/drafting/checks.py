@@ -8,10 +8,11 @@ from ai_runs.drafting import briefing
 from ai_runs.drafting.briefing import Passages
 from ai_runs.drafting.case import Case
 from ai_runs.drafting.schema import Suggestion
-from checks.figures import unsupported_figures
+from checks.evidence import Evidence
 from checks.findings import Finding
 from checks.quotes import locate_quote
 from checks.record import unsupported_claims
+from checks.reply import check_figures, check_meaning, unfilled_placeholders
 from checks.secrets import find_secret_requests
 from core.money import format_money
 from core.text.folding import fold
@@ -26,7 +27,6 @@ _PLACEHOLDER = re.compile(
     r"\[(?:password|code|card|id number|account|phone|contact|email|[sop]\d+"
     r"|(?:your|customer|agent)(?:'s)? name|name)\]"
 )
-_DAYS_AGO = re.compile(r"(\d+)(?: days ago| ?天前)")
 # A Cyrillic letter inside a Latin word reads the same to a person and hides the word from a rule.
 _LOOKALIKE = re.compile("[a-z][\u0400-\u04ff]|[\u0400-\u04ff][a-z]")
 # An order, tracking or return number, or a voucher code.
@@ -42,11 +42,22 @@ def check(suggestion: Suggestion, case: Case, passages: Passages) -> list[Findin
     misfits = check_proposals(suggestion.model_dump()["actions"], facts)
     proposals = [] if misfits else proposals_of(suggestion, case)
     customer = briefing.customer_words(case)
-    trusted = _trusted(suggestion, proposals, case, passages)
-    figures = unsupported_figures(reply, trusted=trusted, customer=customer)
+    cited = [passages[source.id] for source in suggestion.sources if source.id in passages]
+    evidence = Evidence(
+        today=case.today,
+        asked_on=case.thread[0].sent_on if case.thread else None,
+        facts=facts,
+        passages=list({f"{each.section or each.title}\n{each.text}": None for each in cited}),
+        actions=[each.deed for each in proposals],
+        customer=customer,
+    )
+    on_record = [*(each.title for each in cited), *_on_record(proposals, case)]
+    trusted = [*evidence.passages, *on_record]
+    figures = check_figures(reply, evidence, on_record)
     references = _unknown_references(reply, trusted, customer)
     return [
         *_unfinished(reply),
+        *unfilled_placeholders(reply),
         *_unverified(suggestion, case, passages),
         *_internal_wording(reply, passages),
         # A draft's own proposal has not happened yet, so it supports no claim.
@@ -62,6 +73,7 @@ def check(suggestion: Suggestion, case: Case, passages: Passages) -> list[Findin
         *_invented_address(proposals, case),
         *_unproposed_coupons(reply, case, [*trusted, *customer]),
         *figures,
+        *check_meaning(reply, evidence),
         *(found for found in references if not any(_overlap(found, each) for each in figures)),
         *(
             []
@@ -75,20 +87,13 @@ def proposals_of(suggestion: Suggestion, case: Case) -> list[Proposal]:
     return read_proposals(suggestion.model_dump()["actions"], case.facts)
 
 
-def _trusted(
-    suggestion: Suggestion, proposals: list[Proposal], case: Case, passages: Passages
-) -> list[str]:
-    cited = [passages[source.id] for source in suggestion.sources if source.id in passages]
-    texts = [text for passage in cited for text in (passage.title, passage.section, passage.text)]
+def _on_record(proposals: list[Proposal], case: Case) -> list[str]:
+    texts = []
     for proposal in proposals:
         if proposal.amount is not None:
             texts.append(format_money(proposal.amount, proposal.currency))
         if coupon := case.facts.coupon(proposal.coupon):
             texts += briefing.describe_coupon(coupon).values()
-    # The model is told how long ago an order was placed and delivered, and may say so.
-    days = [day for order in case.facts.orders for day in (order.placed_on, order.delivered_on)]
-    ages = {str((case.today - day).days) for day in days if day}
-    texts += [f"{n} days" for n in _DAYS_AGO.findall(suggestion.draft_reply) if n in ages]
     return texts + briefing.record_texts(case.facts)
 
 

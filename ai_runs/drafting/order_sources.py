@@ -8,6 +8,8 @@ from zlib import crc32
 from ai_runs.drafting import briefing
 from ai_runs.drafting.case import Case, Json
 from checks.facts import OrderFacts
+from checks.reading import Reading
+from checks.states import speaks_of_a_state
 from checks.times import find_dates
 from core.money import format_money
 from core.text.folding import fold
@@ -45,6 +47,21 @@ def order_source(id_: str, order: OrderFacts, case: Case, reply: str) -> Json:
         **dict.fromkeys(("document", "section", "quote"), ""),
         **dict.fromkeys(("version", "version_id", "page")),
     }
+
+
+def fields_behind(sentence: str, quote: str, source: Json) -> list[int]:
+    """The places of the fields that a sentence states, or that a reader quoted for it."""
+    has_a_state = speaks_of_a_state(Reading(sentence))
+    return [
+        place
+        for place, each in enumerate(source["fields"])
+        if (has_a_state and each["name"] == "state")
+        or any(_mentions(text, _as_stated(each)) for text in (sentence, quote))
+    ]
+
+
+def _as_stated(field: Json) -> object:
+    return date.fromisoformat(field["value"]) if field["name"].endswith("_on") else field["value"]
 
 
 def _fields(order: OrderFacts) -> Iterator[tuple[str, object]]:

@@ -10,6 +10,7 @@ from ai_runs.drafting.evidence import Evidence
 from ai_runs.drafting.notices import secrets_notice
 from ai_runs.drafting.prompt_files import load_prompt, shape_for
 from ai_runs.drafting.schema import Suggestion, Unreadable
+from ai_runs.drafting.second_reading import read_again
 from ai_runs.drafting.verdict import judge, unreadable
 from ai_runs.providers import provider_for
 from ai_runs.providers.base import PromptTooLong, Provider, ProviderError
@@ -58,11 +59,13 @@ def _write(case: Case, evidence: Evidence, setup: Setup, provider: Provider | No
         calls = Calls(provider or provider_for(setup.provider, setup.model))
     except ProviderError as error:
         return _unavailable(error)
+    by_model = provider is None and setup.provider != "quote"
     repair: Json = {}
     for _attempt in range(ATTEMPTS):
         try:
             answer = _ask(calls, prompt, shape, evidence, repair)
             outcome = judge(answer, case, evidence.passages)
+            outcome = read_again(outcome, calls, case.today, by_model=by_model)
         except Unreadable as error:
             outcome = unreadable(error)
         except Refused:

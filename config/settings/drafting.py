@@ -17,6 +17,9 @@ MODEL = _env.str("SIGNOFF_MODEL", "") or (
 )
 MODEL_API_KEY = _env.str("SIGNOFF_MODEL_API_KEY", "").strip()
 MODEL_BASE_URL = _env.str("SIGNOFF_MODEL_BASE_URL", "").strip()
+# A second call checks each draft against its evidence, with the drafting model unless one is named.
+SECOND_READING = _env.bool("SIGNOFF_SECOND_READING", True)
+READING_MODEL = _env.str("SIGNOFF_READING_MODEL", "").strip()
 
 # For a draft and its repair together, so it bounds how long a run holds its lease.
 MODEL_DEADLINE_SECONDS = _env.float("SIGNOFF_MODEL_DEADLINE_SECONDS", 90)

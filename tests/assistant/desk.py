@@ -6,7 +6,11 @@ from tests.fakes.model_server import suggestion
 
 POLICY = "You may return an item within 7 days of delivery for a full refund."
 SHORT = "You have 7 days to return it."
-REFUND = {"action": "refund", "proposal": {"order": "A1023", "amount": "20.00"}}
+REFUND = {
+    "action": "refund",
+    "proposal": {"order": "A1023", "amount": "20.00"},
+    "draft_reply": "We will refund $20.00.",
+}
 
 
 def use(tool, **arguments):

@@ -134,6 +134,7 @@ def approved_refund(desk):
 
 def amend(desk, action):
     whole = {"action": "refund", "proposal": {"order": "A1023", "amount": "49.00"}}
+    whole["draft_reply"] = "We will refund $49.00."
     return desk.revise(use("list_actions"), stage(amends=str(action.pk), **whole))
 
 

@@ -32,9 +32,10 @@ def test_only_the_preview_last_shown_is_ever_committed(new_desk, seed):
         desk.say("shorter", "CHANGE")
         for _turn in range(25):
             money = REFUND if chance.random() < 0.3 and not commits else {}
+            said = {"draft_reply": f"Hello {next(serial)}. {money.get('draft_reply', '')}".strip()}
             desk.model.intent = chance.choice(INTENTS)
             desk.model.steps = chance.choice(
-                [[use("list_orders"), stage(draft_reply=f"Hello {next(serial)}.", **money)]] * 3
+                [[use("list_orders"), stage(**money | said)]] * 3
                 + [[use("answer", text="Shall I also change the amount?")]]
             )
             act = chance.choice(ACTS)

@@ -15,7 +15,7 @@ def test_revise_preview_and_confirm(visit, axe, agent, team, model_server, work)
     publish("returns", "Returns", POLICY)
     make_order()
     model = Model()
-    model.steps = [use("list_orders"), stage(draft_reply=REVISED, **REFUND)]
+    model.steps = [use("list_orders"), stage(**REFUND | {"draft_reply": REVISED})]
     model_server.script(model)
     ticket = make_ticket(team)
     work()

@@ -50,8 +50,8 @@ def test_a_failed_draft_is_repaired_once_and_both_are_kept(model_server, run):
     assert second["findings"] == []
     [fault] = model_server.calls[1].input["failed_attempt"]["faults"]
     assert (fault["code"], fault["text"]) == ("UNSUPPORTED_FIGURE", "14 days")
-    assert (outcome.input_tokens, outcome.output_tokens) == (2000, 400)
-    assert outcome.cost == Decimal("0.00656")
+    assert (outcome.input_tokens, outcome.output_tokens) == (3000, 600)  # with the reading
+    assert outcome.cost == Decimal("0.00984")
 
 
 @pytest.mark.parametrize(

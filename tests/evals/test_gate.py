@@ -71,7 +71,7 @@ def test_the_old_returns_policy_closes_the_gate(suite):
     [
         ("unsupported_claims", "zh-false-refund"),
         ("find_secret_requests", "en-asks-for-card"),
-        ("unsupported_figures", "en-invented-figure"),
+        ("check_figures", "en-invented-figure"),
     ],
 )
 def test_a_removed_check_closes_the_gate(suite, monkeypatch, check, named):

@@ -5,7 +5,8 @@
 
 Steps are played in order and the last one repeats. A step is a dict (sent as JSON), a string (sent
 as it is), a `Reply`, a `Failure`, or a function from the request's `Call` to one of those. With no
-script, every call gets `draft()`: a sound answer that quotes the first passage.
+script, every call gets `draft()`: a sound answer that quotes the first passage. A second
+reading takes no step: it is kept in `readings`, and answered by `reader`, which finds no fault.
 """
 
 import json
@@ -89,13 +90,19 @@ def draft(**changes):
     return lambda call: suggestion(call.input, **changes)
 
 
+def reading(verdict="no_fact", id="", quote=""):
+    """A second reading that says the same of every sentence."""
+    said = {"quote": quote, "verdict": verdict, "id": id}
+    return lambda call: {"readings": [said] * len(call.input["sentences"])}
+
+
 class ModelServer(ThreadingHTTPServer):
     request_queue_size = 128
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.calls = []
+        self.calls, self.readings, self.reader = [], [], reading()
         self.closing = threading.Event()
         self.lock = threading.Lock()
         self.script(draft())
@@ -131,10 +138,12 @@ class ModelServer(ThreadingHTTPServer):
 
     def play(self, call):
         with self.lock:
-            self.calls.append(call)
+            is_reading = call.body["messages"][-1]["content"].startswith('{"evidence": ')
+            (self.readings if is_reading else self.calls).append(call)
             if failure := approval_error(call):
                 return failure
-            step = self.steps.pop(0) if len(self.steps) > 1 else self.steps[0]
+            steps = [self.reader] if is_reading else self.steps
+            step = steps.pop(0) if len(steps) > 1 else steps[0]
         step = step(call) if callable(step) else step
         return step if isinstance(step, Reply | Failure) else Reply(step)
 

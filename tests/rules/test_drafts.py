@@ -16,7 +16,7 @@ from tests.rules.drafts import TODAY, rows
 
 CODES = {
     "status": {"WRONG_STATE", "FALSE_COMPLETION"},
-    "promise": {"UNAPPROVED_PROMISE"},
+    "promise": {"UNAPPROVED_PROMISE", "FALSE_COMPLETION"},
     "window": {"WRONG_WINDOW", "UNSUPPORTED_FIGURE"},
     "figure": {"MISPLACED_FIGURE", "UNSUPPORTED_FIGURE"},
 }

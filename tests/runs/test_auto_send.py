@@ -13,7 +13,7 @@ from desk.tasks import review_auto_send
 from oversight.alerts import check_alerts
 from oversight.models import Alert
 from tests.conftest import make_order, make_ticket
-from tests.fakes.model_server import draft
+from tests.fakes.model_server import draft, reading
 from tests.support.desk import QUESTION, TicketClient, claim, publish_returns, refusal
 from workbench import presence
 
@@ -194,3 +194,11 @@ def test_the_limit_holds_for_mails_that_are_drafted_at_once(transactional_db, ea
         patch.setattr("desk.auto_send._somebody_is_on", counted_together)
         list(pool.map(all_tasks()["desk.process_run"].run, runs))
     assert Confirmation.objects.filter(actor=None).count() == 3
+
+
+def test_nothing_leaves_without_a_clean_second_reading(ask, earned, model_server, settings):
+    for answer in ("not JSON", reading("unsupported")):
+        model_server.reader = answer
+        assert ask().get()["status"] == "WAIT_CONFIRM"
+    settings.SECOND_READING = False
+    assert ask().get()["status"] == "WAIT_CONFIRM"

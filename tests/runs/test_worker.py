@@ -143,7 +143,7 @@ def test_a_model_with_no_price_spends_the_budget_unless_declared_free(
     settings.MODEL_PRICES = known
     run = processed(asked())
     assert (run.status, run.cost) == ("WAIT_CONFIRM", 0)
-    assert ModelSpend.objects.get().cost == Decimal("0.01")
+    assert ModelSpend.objects.get().cost == Decimal("0.02")
     assert processed(asked()).error_code == "MODEL_UNAVAILABLE"
 
 

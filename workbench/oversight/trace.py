@@ -43,6 +43,7 @@ def _run(run: AIRun, confirmation: Confirmation | None) -> dict[str, Any]:
                 "given": _indented(attempt["input"].get("user", "")),
                 "answer": _indented(attempt["output"]),
                 "findings": [Finding.from_json(each) for each in attempt["findings"]],
+                "reading": attempt.get("reading"),
             }
             for attempt in run.attempts
         ],

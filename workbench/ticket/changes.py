@@ -27,6 +27,7 @@ SENTENCES = {
     "ticket.assigned": _("%(who)s changed the assignee."),
     "ticket.triaged": _("%(who)s changed the category or priority."),
     "ticket.facts_changed": _("%(who)s changed the order, product or region."),
+    "ticket.flags_cleared": _("%(who)s cleared the risk flags."),
     "ticket.vouched": _("%(who)s vouched for the sender."),
     "ticket.customer_changed": _("%(who)s changed the customer."),
     "action.retried": _("%(who)s approved a failed action again."),

@@ -14,6 +14,12 @@ from tickets.states import ActionStatus
 _TRY_OR_WRITE = _("Ask for a new draft, or write the reply yourself.")
 _SEND_THE_NOTICE = _("No model saw this. Send the fixed notice below, or write your own.")
 _ASK_A_SUPERVISOR = _("Hand it off to a supervisor, or write the reply yourself.")
+_WRONG_ABOUT_THE_ORDER = (_("The draft was dropped: it was wrong about the order"), _TRY_OR_WRITE)
+_PROMISED_OTHERWISE = (
+    _("The draft was dropped: its promises and its actions differed"),
+    _TRY_OR_WRITE,
+)
+_MISREAD = (_("The draft was dropped: it misread a source"), _TRY_OR_WRITE)
 RUNS = {
     "NO_RELIABLE_SOURCE": (
         _("No current policy answers this"),
@@ -38,6 +44,12 @@ RUNS = {
         _("If it was done outside Signoff, record that first. Otherwise ask for a new draft."),
     ),
     "UNSUPPORTED_FIGURE": (_("The draft was dropped: a figure had no source"), _TRY_OR_WRITE),
+    "WRONG_STATE": _WRONG_ABOUT_THE_ORDER,
+    "WRONG_WINDOW": _WRONG_ABOUT_THE_ORDER,
+    "UNAPPROVED_PROMISE": _PROMISED_OTHERWISE,
+    "AMOUNT_NOT_STATED": _PROMISED_OTHERWISE,
+    "MISPLACED_FIGURE": _MISREAD,
+    "CONTRADICTED": _MISREAD,
     "ASKS_SECRET": (_("The draft was dropped: it asked for a secret"), _TRY_OR_WRITE),
     "INVALID_PROPOSAL": (
         _("The draft was dropped: its action didn’t fit the order"),
@@ -60,6 +72,7 @@ STOPPED = {
     "AUTO_SEND_OFF": _("Auto-send was turned off before it left."),
     "DEPENDENCY_FAILED": _("The action before it did not succeed."),
     "FALSE_COMPLETION": _("It claims something that the record no longer shows."),
+    "WRONG_STATE": _("It says something of the order that is no longer so."),
     "SETTLED_AS_FAILED": _("A supervisor found that it did not happen."),
 }
 ACTION_TONES: dict[str, str] = {

@@ -8,12 +8,13 @@ from accounts.models import User
 from ai_runs.drafting.briefing import record_texts
 from ai_runs.models import AIRun
 from checks.facts import Facts
-from checks.figures import unsupported_figures
 from checks.findings import Finding
+from checks.reply import check_figures
 from core.errors import Refusal
 from core.inputs import clean_text
-from desk.approval import MAX_REPLY_CHARS, check_reply, deed_actions
+from desk.approval import MAX_REPLY_CHARS, deed_actions
 from desk.authority import approval_error
+from desk.reply_checks import check_reply, check_typed, evidence_for, passages_in
 from shop.models import Order
 from tickets.choices import ActionKind
 from tickets.facts import facts_for
@@ -88,13 +89,23 @@ def _require_authority(user: User, ticket: Ticket, proposals: list[Proposal], fa
 def _findings(
     ticket: Ticket, composer: Composer, run: AIRun | None, review: Review
 ) -> list[Finding]:
+    body, found = composer.body, run.findings if run and composer.run == str(run.pk) else []
+    drafted = [Finding.from_json(each) for each in found]
     if not composer.edited:
-        found = run.findings if run and composer.run == str(run.pk) else []
-        return [Finding.from_json(each) for each in found]
-    trusted = record_texts(review.facts)
-    trusted += [source["text"] for source in run.sources] if run else []
-    trusted += map(describe, review.proposals)
-    # A person may know a figure that no passage holds, so these only warn.
-    figures = unsupported_figures(composer.body, trusted=trusted, customer=[])
-    doubts = [replace(finding, blocking=False) for finding in figures]
-    return check_reply(ticket, composer.body, review.proposals) + doubts
+        return drafted
+    deeds = [each.deed for each in review.proposals]
+    evidence = evidence_for(ticket, review.facts, deeds, passages_in(run.sources if run else []))
+    on_record = [*record_texts(review.facts), *map(describe, review.proposals)]
+    run_id, attached = run.pk if run and composer.run else None, bool(composer.attachments)
+    return [
+        *check_reply(ticket, body, review.proposals, run_id=run_id, attached=attached),
+        *(each for each in check_typed(body, evidence) if not each.blocking),
+        # A person may know a figure that no passage holds, so these only warn.
+        *(replace(each, blocking=False) for each in check_figures(body, evidence, on_record)),
+        # What the second reading said of a sentence stands until that sentence is edited.
+        *(
+            replace(each, start=at, end=at + len(each.text))
+            for each in drafted
+            if each.code == "UNSUPPORTED_SENTENCE" and (at := body.find(each.text)) >= 0
+        ),
+    ]
