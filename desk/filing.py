@@ -20,13 +20,18 @@ from core.inputs import clean_email, clean_line, clean_text
 from core.text.language import language_of
 from desk.attachments import store_files
 from desk.lifecycle import change_thread, escalate, refuse_if_erased
+from desk.merging import lock_receiver
 from desk.order_links import order_fields
 from desk.runs import queue_run
+from desk.sorting import announce, sort_on_arrival
+from desk.spam import is_more_spam, keep_as_spam
 from shop.customers import customer_for
-from tickets.access import access_ticket
+from tickets.access import access_ticket, lock_ticket
+from tickets.blocking import is_blocked
 from tickets.choices import UNTRUSTED, Trust
 from tickets.models import Message, Ticket, TicketTerms
 from tickets.risk import assess, raised_by
+from tickets.rulebook import TeamRules, rules_of
 from tickets.search import index_text, terms_of
 from tickets.states import Status
 
@@ -91,41 +96,59 @@ def open_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
         return Filed(earlier, None)
     ticket.customer_id = customer_for(ticket.customer_email, ticket.customer_name)
     text = f"{ticket.subject}\n{body}"
-    flags = _risk_in(text, ticket)
+    own = rules_of(team_id)
+    flags = _risk_in(text, ticket, own)
     for name, value in _learnt_from(ticket, text, flags, new).items():
         setattr(ticket, name, value)
+    blocked = bool(new.mailbox) and own.blocks_senders and is_blocked(ticket, new.trust)
     if flags:  # A risk reaches a person, however automatic the mail looks.
         new = replace(new, automatic=False)
-    elif new.automatic:  # Kept and findable in case it was misjudged, but in nobody's queue.
+    elif new.automatic or blocked:  # Findable in case it was misjudged, but in nobody's queue.
         ticket.status, ticket.completed_at = Status.COMPLETED, ticket.created_at
+        ticket.spam = blocked
+    sorting = sort_on_arrival(ticket, text, own.rules)
     ticket.save(force_insert=True)
     record("ticket.created", actor=actor, target=ticket, risk_flags=ticket.risk_flags)
+    announce(ticket, sorting)
     who = (ticket.reference, ticket.customer_email, ticket.customer_name, ticket.external_id)
-    terms = terms_of(ticket.pk, team_id, *who, ticket.subject, body)
+    terms = terms_of(ticket.pk, ticket.team_id, *who, ticket.subject, body)
     TicketTerms.objects.create(ticket=ticket, terms=terms)
-    return _store(actor, ticket, body, new)
+    return _store(actor, ticket, body, new, drafted=not blocked)
 
 
 @audited(joining=True)
 def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Filed:
-    ticket = access_ticket(actor, ticket_id, perm=Perm.FILE_TICKETS, lock=True)
-    refuse_if_erased(ticket)
+    named = access_ticket(actor, ticket_id, perm=Perm.FILE_TICKETS)
     body = _clean_body(new, by_mail=actor.is_system)
-    flags = _risk_in(body, ticket)
+    own = rules_of(named.team_id)
+    flags = _risk_in(body, named, own)
+    # A bounce is about a reply of the named ticket's, even after a merge.
+    ticket = (
+        lock_ticket(named.pk) if new.automatic and not flags else lock_receiver(named, new.trust)
+    )
+    refuse_if_erased(ticket)
+    if ticket.team_id != named.team_id:
+        own = rules_of(ticket.team_id)
+        flags = tuple({*flags, *_risk_in(body, ticket, own)})
+    by_mail = actor.is_system and not new.automatic
+    blocked = by_mail and own.blocks_senders and is_more_spam(ticket, new.sender_email, new.trust)
+    if blocked and not flags:
+        keep_as_spam(ticket)
+        index_text(ticket, body)
+        return _store(actor, ticket, body, new, drafted=False)
     if flags and new.automatic and new.sender_email in ("", ticket.customer_email):
         new = replace(new, automatic=False)
     if not new.automatic:
         if new.trust in UNTRUSTED and not ticket.unverified:
             raise Conflict("UNVERIFIED_SENDER", _("Only its customer may write into this ticket."))
         reopened = Status.OPEN if ticket.status == Status.COMPLETED else ""
-        change_thread(
-            ticket, reopened, actor=actor, hold=True, **_learnt_from(ticket, body, flags, new)
-        )
+        fields = _learnt_from(ticket, body, flags, new) | {"spam": False}
+        change_thread(ticket, reopened, actor=actor, hold=True, **fields)
     elif not set(flags) <= set(ticket.risk_flags):
         ticket.write(**raised_by(ticket, flags))
         escalate(ticket, "HAZARD")
     index_text(ticket, body)
-    return _store(actor, ticket, body, new)
+    return _store(actor, ticket, body, new, drafted=not blocked)
 
 
 def _clean_body(new: Incoming, *, by_mail: bool) -> str:
@@ -148,8 +171,8 @@ def _filed_before(actor: User, ticket: Ticket) -> Ticket | None:
     return earlier
 
 
-def _risk_in(text: str, ticket: Ticket) -> tuple[str, ...]:
-    return assess(text, team_id=ticket.team_id, newest="").flags
+def _risk_in(text: str, ticket: Ticket, own: TeamRules) -> tuple[str, ...]:
+    return assess(text, team_id=ticket.team_id, newest="", phrases=own.risk_phrases).flags
 
 
 def _learnt_from(ticket: Ticket, text: str, flags: Sequence[str], new: Incoming) -> dict[str, Any]:
@@ -160,7 +183,7 @@ def _learnt_from(ticket: Ticket, text: str, flags: Sequence[str], new: Incoming)
     return fields | order_fields(ticket, text)
 
 
-def _store(actor: User, ticket: Ticket, body: str, new: Incoming) -> Filed:
+def _store(actor: User, ticket: Ticket, body: str, new: Incoming, *, drafted: bool = True) -> Filed:
     sender = new.sender_email or ticket.customer_email
     known_name = ticket.customer_name if sender == ticket.customer_email else ""
     message = ticket.messages.create(
@@ -177,4 +200,4 @@ def _store(actor: User, ticket: Ticket, body: str, new: Incoming) -> Filed:
     store_files(ticket, new.files, message=message)
     data = {"team_id": ticket.team_id, "automatic": new.automatic, "files": len(new.files)}
     record("message.received", actor=actor, target=message, **data)
-    return Filed(ticket, message, None if new.automatic else queue_run(ticket))
+    return Filed(ticket, message, queue_run(ticket) if drafted and not new.automatic else None)

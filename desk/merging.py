@@ -152,6 +152,7 @@ def _carry_over(actor: User, ticket: Ticket, survivor: Ticket) -> None:
     fields: dict[str, Any] = {
         "tags": with_tags(survivor.tags, ticket.tags),
         "priority": max(ticket.priority, survivor.priority, key=Priority.values.index),
+        "participants": list(dict.fromkeys([*survivor.participants, *ticket.participants])),
         "restored_at": survivor.restored_at or ticket.restored_at,
     } | raised_by(survivor, ticket.risk_flags, ticket.risk_level)
     for name in ("order_id", "category", "product", "region"):

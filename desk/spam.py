@@ -12,7 +12,7 @@ from core.errors import Conflict, Invalid, NotFound
 from core.inputs import clean_line, is_email
 from desk import lifecycle
 from desk.runs import queue_run
-from tickets.blocking import certainty
+from tickets.blocking import certainty, is_blocked
 from tickets.choices import Trust
 from tickets.models import BlockedSender, Message, Ticket
 from tickets.rulebook import rulebook_changed
@@ -46,6 +46,23 @@ def close_as_spam(actor: User, ticket: Ticket, *, block: bool) -> None:
     record("ticket.marked_spam", actor=actor, target=ticket, spam=True)
     if block:
         _block(actor, ticket.team_id, ticket.customer_email, _least_trust(ticket))
+
+
+def is_more_spam(ticket: Ticket, sender: str, trust: str) -> bool:
+    """Of a later mail. A block hides nothing on a ticket that is being worked on."""
+    return (
+        ticket.status == Status.COMPLETED
+        and (ticket.unverified or sender in ("", ticket.customer_email))
+        and is_blocked(ticket, trust)
+        and not ticket.actions.filter(status__in=UNSETTLED).exists()
+    )
+
+
+def keep_as_spam(ticket: Ticket) -> None:
+    """So that the blocked sender's new mail is listed with the rest."""
+    if not ticket.spam:
+        lifecycle.change(ticket, actor=None, spam=True)
+        record("ticket.marked_spam", actor=None, target=ticket, spam=True)
 
 
 def _least_trust(ticket: Ticket) -> str:
