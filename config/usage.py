@@ -18,6 +18,7 @@ Loading
   import_knowledge  Import policy files and folders
   index_knowledge   Index the policies that are waiting
   import_orders     Load orders or coupons from a sheet
+  import_tickets    Import past tickets from mail files, Zendesk or Freshdesk
   ingest_mail       File mail from .eml and mbox files
   seed_demo         Load the demo shop into an empty database
 

@@ -21,7 +21,7 @@ from core.errors import NotFound, TooLarge
 from core.ids import first_id_at
 from desk.lifecycle import refuse_if_erased
 from tickets.access import access_ticket
-from tickets.models import Attachment, Message, Ticket
+from tickets.models import Attachment, Message, Note, Ticket
 
 MAX_REPLY_FILE_BYTES = 18 * 2**20  # Encoded, that just fits the 25 MB that mail servers accept.
 STRAY_AFTER = timedelta(hours=1)
@@ -39,6 +39,7 @@ def store_files(
     files: Iterable[tuple[str, str, bytes]],
     *,
     message: Message | None = None,
+    note: Note | None = None,
     uploaded_by: User | None = None,
 ) -> list[Attachment]:
     attachments = []
@@ -46,6 +47,7 @@ def store_files(
         attachment = Attachment(
             ticket=ticket,
             message=message,
+            note=note,
             uploaded_by=uploaded_by,
             name=_printable(name)[-255:] or "attachment",
             content_type=_printable(content_type)[:255] or "application/octet-stream",

@@ -52,6 +52,8 @@ def due_at(ticket: Ticket, changed: Mapping[str, Any], actor: User | None) -> da
     our_turn = now["waiting_on"] == WaitingOn.US and not now["snoozed_until"]
     if now["status"] == Status.COMPLETED or not (now["asked_at"] or our_turn):
         return None
+    if ticket.imported_at and not now["asked_at"]:  # until its customer writes to this desk
+        return None
     level = ServiceLevel.of(now["team_id"], actor)
     first = ticket.first_reply_at is None
     return level.due(now["asked_at"] or now["waiting_since"], now["priority"], first=first)

@@ -11,9 +11,8 @@ _HAS_SERVER = ~Q(imap_host="", smtp_host="")
 
 def connected_mailboxes() -> QuerySet[Mailbox]:
     """Those whose servers let us in, or which have none and have been delivered mail."""
-    works = (_HAS_SERVER & Q(tested_at__isnull=False)) | (
-        ~_HAS_SERVER & Exists(Mail.objects.filter(mailbox=OuterRef("pk")))
-    )
+    delivered = Mail.objects.filter(mailbox=OuterRef("pk"), ticket__imported_at=None)
+    works = (_HAS_SERVER & Q(tested_at__isnull=False)) | (~_HAS_SERVER & Exists(delivered))
     return Mailbox.objects.filter(works, enabled=True, imap_problem="", smtp_problem="")
 
 

@@ -1,5 +1,6 @@
 """The mails in .eml files, mbox files and folders of either, Maildirs included."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,13 +17,13 @@ def mail_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     inside = (each for each in path.rglob("*") if each.is_file() and each.name[0] != ".")
-    return sorted(each for each in inside if _looks_like_mail(each))
+    return sorted(each for each in inside if looks_like_mail(each))
 
 
-def _looks_like_mail(path: Path) -> bool:
+def looks_like_mail(path: Path, *, by_content: bool = False) -> bool:
     if path.suffix.lower() in _MAIL_SUFFIXES or path.parent.name in ("cur", "new"):
         return True
-    if path.suffix:
+    if path.suffix and not by_content:
         return False
     with path.open("rb") as file:
         first = file.readline(1000)
@@ -40,6 +41,27 @@ def read_mails(path: Path, *, limit: int) -> Iterator[tuple[str, bytes]]:
         else:
             for number, raw in enumerate(_split_mbox(file, limit), 1):
                 yield f"{path}#{number}", raw
+
+
+def placed_mails(path: Path, *, limit: int) -> Iterator[tuple[int, bytes]]:
+    """Each mail with the offset that `mail_at` reads it from again. It is 0 outside an mbox."""
+    with path.open("rb") as file:
+        first = file.readline(1000).removeprefix(codecs.BOM_UTF8)
+        if not _ENVELOPE.match(first) or path.suffix.lower() == ".eml":
+            yield 0, mail_at(path, 0, limit=limit)
+            return
+        offset = file.tell()
+        for raw in _split_mbox(file, limit):
+            yield offset, raw
+            offset = file.tell()
+
+
+def mail_at(path: Path, offset: int, *, limit: int) -> bytes:
+    if not offset:
+        return next(read_mails(path, limit=limit))[1]
+    with path.open("rb") as file:
+        file.seek(offset)
+        return next(_split_mbox(file, limit))
 
 
 def _split_mbox(file: BinaryIO, limit: int) -> Iterator[bytes]:

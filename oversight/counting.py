@@ -62,7 +62,8 @@ def _count(team_ids: list[int], day: date) -> list[DailyFigures]:
 
 
 def _sources() -> Iterator[tuple[QuerySet[Any, Any], str, Callable[[Tally, Row], None]]]:
-    tickets = Ticket.objects.values("team_id", "created_at", "first_reply_at")
+    own = Ticket.objects.filter(imported_at=None)
+    tickets = own.values("team_id", "created_at", "first_reply_at")
     yield tickets, "created_at", _count_ticket
     yield tickets, "first_reply_at", _count_first_reply
     runs = AIRun.objects.values(

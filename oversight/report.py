@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -173,7 +173,9 @@ def _reviewers(total: Tally) -> list[Reviewer]:
 
 
 def _backlog(team_ids: Collection[int]) -> Backlog:
-    waiting = Ticket.objects.filter(UNFINISHED, team_id__in=team_ids)
+    # An imported ticket counts once its customer has written to this desk.
+    ours = Q(imported_at=None) | Q(asked_at__isnull=False)
+    waiting = Ticket.objects.filter(UNFINISHED, ours, team_id__in=team_ids)
     by_status = dict(waiting.values_list("status").annotate(Count("team_id")).order_by())
     oldest = (
         waiting.filter(waiting_on=WaitingOn.US)

@@ -19,6 +19,7 @@ INSTALLED_APPS = [
     "evals",
     "demo",
     "intake",
+    "intake.history",
     "delivery",
     "integrations",
     "desk",

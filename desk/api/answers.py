@@ -24,7 +24,7 @@ from tickets.models import Action, Attachment, Message, Note, Ticket
 class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
     class Meta:
         model = Attachment
-        fields = ["id", "message_id", "action_id", "name", "content_type", "size"]
+        fields = ["id", "message_id", "action_id", "note_id", "name", "content_type", "size"]
 
 
 class MessageSerializer(serializers.ModelSerializer[Message]):
@@ -41,7 +41,7 @@ class NoteSerializer(serializers.ModelSerializer[Note]):
 
     class Meta:
         model = Note
-        fields = ["id", "kind", "author", "body", "merged_from", "created_at"]
+        fields = ["id", "kind", "author", "author_name", "body", "merged_from", "created_at"]
 
 
 class ActionSerializer(serializers.ModelSerializer[Action]):
@@ -125,7 +125,15 @@ class TicketSerializer(TicketRowSerializer):
     class Meta(TicketRowSerializer.Meta):
         fields = [
             *TicketRowSerializer.Meta.fields,
-            *("team", "external_id", "thread_version", "needs_supervisor", "order", "product"),
+            *(
+                "team",
+                "external_id",
+                "imported_at",
+                "thread_version",
+                "needs_supervisor",
+                "order",
+                "product",
+            ),
             *("spam", "merged_into"),
             *("customer_id", "waiting_since", "completed_at", "restored_at"),
             *("asked_at", "closes_if_silent"),

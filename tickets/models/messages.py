@@ -64,6 +64,7 @@ class Note(models.Model):
     id = models.UUIDField(primary_key=True, default=new_id)
     ticket = models.ForeignKey(Ticket, models.PROTECT, "notes")
     author = models.ForeignKey(User, models.PROTECT, "+", db_index=False)
+    author_name = models.CharField(max_length=120, blank=True, help_text="Of an imported note.")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.NOTE)
     body = models.TextField()
     merged_from = models.UUIDField(null=True, help_text="The ticket that has the original.")
@@ -74,12 +75,13 @@ class Note(models.Model):
 
 
 class Attachment(models.Model):
-    """A file of a message or an approved reply. With neither, it was uploaded for a reply."""
+    """A file of a message, an approved reply or an imported note, or else one for a reply."""
 
     id = models.UUIDField(primary_key=True, default=new_id)
     ticket = models.ForeignKey(Ticket, models.PROTECT, "attachments")
     message = models.ForeignKey(Message, models.PROTECT, "attachments", null=True)
     action = models.ForeignKey(Action, models.PROTECT, "attachments", null=True)
+    note = models.ForeignKey(Note, models.PROTECT, "attachments", null=True, db_index=False)
     uploaded_by = models.ForeignKey(User, models.PROTECT, "+", null=True, db_index=False)
     name = models.CharField(max_length=255)
     content_type = models.CharField(max_length=255)

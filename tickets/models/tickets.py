@@ -91,6 +91,7 @@ class Ticket(Stateful):
     restored_at = models.DateTimeField(null=True)
     first_reply_at = models.DateTimeField(null=True)
     erased_at = models.DateTimeField(null=True)
+    imported_at = models.DateTimeField(null=True, help_text="Set if it is imported history.")
 
     class Meta:
         indexes = [

@@ -59,7 +59,7 @@ def timeline(
     entries = [
         *(_message(ticket, message, files, order_numbers) for message in messages),
         *(_action(action, files, order_numbers) for action in actions),
-        *map(_note, notes),
+        *(_note(note, files) for note in notes),
         *(_rejections(ticket) if contents.has_decisions else ()),
     ]
     # A reply comes after the deed that it waits for, which was approved in the same moment.
@@ -82,7 +82,7 @@ def _message(
         message.created_at,
         (message.sender_name or message.sender_email or ticket.customer_email)
         if theirs
-        else _("Support"),
+        else message.sender_name or _("Support"),
         marked(message.body, figures_in(message.body, order_numbers)),
         tag=_("Automatic") if message.automatic else "",
         files=[each for each in files if each.message_id == message.pk],
@@ -110,8 +110,10 @@ def _action(action: Action, files: Sequence[Attachment], order_numbers: Collecti
     )
 
 
-def _note(note: Note) -> Entry:
-    return Entry("note", note.created_at, note.author, note.body, tag=note.get_kind_display())
+def _note(note: Note, files: Sequence[Attachment]) -> Entry:
+    own = [each for each in files if each.note_id == note.pk]
+    who = note.author_name or note.author
+    return Entry("note", note.created_at, who, note.body, note.get_kind_display(), own)
 
 
 def _rejections(ticket: Ticket) -> list[Entry]:

@@ -7,14 +7,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
-from accounts import members
-from accounts.access import Perm, access_team, system_user
-from accounts.models import Team
+from accounts.access import system_user
 from core.commands import ServiceCommand
 from core.errors import Refusal
 from core.inputs import clean_email
 from intake.inbound import receive_mail
-from integrations.configuration import save_mailbox
+from intake.management.mailboxes import mailbox_for
 from integrations.models import Mail, Mailbox
 from mail.files import mail_files, read_mails
 
@@ -34,7 +32,8 @@ class Command(ServiceCommand):
         files = [file for path in options["paths"] for file in mail_files(path)]
         if not files:
             raise CommandError("No .eml or mbox file was found.")
-        mailbox = self._mailbox(clean_email(options["mailbox"], field="--mailbox"), options["team"])
+        address = clean_email(options["mailbox"], field="--mailbox")
+        mailbox = mailbox_for(self, address, options["team"])
         counts: Counter[str] = Counter()
         for row in self._ingest(mailbox, files):
             outcome, detail = _outcome(row)
@@ -47,18 +46,6 @@ class Command(ServiceCommand):
         if counts["refused"]:
             raise CommandError(summary)
         self.stderr.write(summary, style_func=str)
-
-    def _mailbox(self, address: str, team_slug: str) -> Mailbox:
-        if mailbox := Mailbox.objects.filter(address=address).first():
-            if team_slug not in ("", mailbox.team.slug):
-                raise CommandError(f"{address} belongs to the team {mailbox.team.slug}.")
-            return mailbox
-        if not Team.objects.exists():
-            members.create_team(actor=system_user(), slug=team_slug or "support")
-        actor = system_user()
-        team = access_team(actor, Perm.FILE_TICKETS, team_slug)
-        self.stderr.write(f"Adding the mailbox {address} to the team {team.slug}.", style_func=str)
-        return save_mailbox(actor=actor, values={"address": address, "team": team})
 
     def _ingest(self, mailbox: Mailbox, files: list[Path]) -> Iterator[dict[str, Any]]:
         actor = system_user()
