@@ -60,7 +60,9 @@ def customer_for(address: str, name: str = "") -> UUID:
 
 
 def known_customers(reaches: Collection[Reach]) -> dict[Reach, UUID]:
-    contacts = Contact.objects.filter(value__in={each.value for each in reaches})
+    if not reaches:
+        return {}
+    contacts = Contact.objects.filter(value__among=[each.value for each in reaches])
     rows = contacts.values_list("kind", "value", "customer_id")
     return {Reach(kind, value): customer_id for kind, value, customer_id in rows}
 
@@ -87,7 +89,9 @@ def addresses_of(customer_id: UUID | None) -> list[str]:
 
 def erased_among(reaches: Iterable[Reach]) -> dict[Reach, datetime]:
     by_digest = {each.digest: each for each in reaches}
-    erased = ErasedContact.objects.filter(pk__in=list(by_digest))
+    if not by_digest:
+        return {}
+    erased = ErasedContact.objects.filter(digest__among=list(by_digest))
     return {by_digest[digest]: at for digest, at in erased.values_list("digest", "erased_at")}
 
 

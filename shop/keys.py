@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from django.db.models import CharField, Expression, Func, Value
+from django.db.models import CharField, Func, Value
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Right, Upper
 
 # Fewer than any whole number has, and enough to leave out every country's prefix.
@@ -15,7 +16,7 @@ _NO_DIGIT = "[^0-9]"
 
 def code_key(text: str) -> str:
     """SO-1001, #1001 and "order 1001" are all 1001."""
-    return re.sub(_PREFIX_OR_PUNCTUATION, "", unicodedata.normalize("NFKC", text).upper())
+    return re.sub(_PREFIX_OR_PUNCTUATION, "", text.upper())
 
 
 def stored_code_key(column: str) -> Func:
@@ -33,10 +34,10 @@ def phone_digits(text: str) -> str:
     return digits if real and not is_masked(text) else ""
 
 
-def stored_phone_key(column: str | Expression) -> Func:
+def stored_phone_key(column: str | Combinable) -> Func:
     return Right(_without(column, _NO_DIGIT), PHONE_KEY_DIGITS)
 
 
-def _without(text: str | Expression, pattern: str) -> Func:
+def _without(text: str | Combinable, pattern: str) -> Func:
     replace = Value(pattern), Value(""), Value("g")
     return Func(text, *replace, function="regexp_replace", output_field=CharField())

@@ -47,7 +47,7 @@ class Match:
 def match(store: Store, rows: Sequence[OrderRow], customers: Mapping[Reach, UUID]) -> list[Match]:
     """Locks every order that one of the rows may be."""
     alike = Order.objects.alias(key=stored_code_key("number")).select_related("customer")
-    alike = alike.filter(key__in={code_key(row.number) for row in rows})
+    alike = alike.filter(key__among=[code_key(row.number) for row in rows])
     locked = alike.select_for_update(of=["self"], no_key=True).order_by("pk")
     by_key = defaultdict(list)
     for order in locked.prefetch_related("refunds"):

@@ -14,7 +14,7 @@ from accounts.access import Perm, require_anywhere
 from accounts.models import User
 from audit.trail import audited, record
 from core.database import advisory_lock
-from core.errors import Invalid
+from core.errors import Invalid, Refusal
 from core.files import reading, sheets
 from core.inputs import clean_choice, clean_line
 from shop import order_columns
@@ -41,7 +41,7 @@ class Report:
     orders: int = 0
     first_orders: list[OrderRow] = field(default_factory=list)
     saved: int = 0
-    problem: Invalid | None = None
+    problem: Refusal | None = None
 
 
 def import_orders(
@@ -191,7 +191,7 @@ class _Sheet:
         if not self.store:
             return []
         given = {each["number"].upper(): each["customer_email"].lower() for each in batch}
-        known = Order.objects.filter(store=self.store, replaced=False, number__in=list(given))
+        known = Order.objects.filter(store=self.store, replaced=False, number__among=list(given))
         owners = known.exclude(customer_email="").values_list("number", "customer_email")
         return [number for number, email in owners if given[number] not in ("", email)]
 

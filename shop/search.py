@@ -1,5 +1,7 @@
 """Finding an order by what a customer can tell of it. Only a whole value matches."""
 
+from typing import Any
+
 from django.db.models import F, QuerySet
 from django.db.models.functions import Upper
 
@@ -7,6 +9,7 @@ from accounts.access import Perm, require_anywhere
 from accounts.models import User
 from audit.trail import record
 from core.inputs import clean_line
+from core.text.folding import fold
 from shop import keys
 from shop.facts import NEWEST_FIRST
 from shop.models import Contact, Order, Shipment
@@ -35,12 +38,12 @@ def find_orders(actor: User, query: str) -> QuerySet[Order]:
 
 def _ids(orders: QuerySet[Order], query: str) -> list[int]:
     """A query for each index: joined by OR, they would read the whole table."""
-    ways = [orders.alias(key=Upper("buyer_id")).filter(key=query.upper())]
+    ways: list[QuerySet[Any]] = [orders.alias(key=Upper("buyer_id")).filter(key=query.upper())]
     if "@" in query:
         owner = Contact.objects.filter(kind=Contact.Kind.EMAIL, value=query.lower())
         own = orders.filter(customer__in=owner.values("customer"))
         ways.append(own.filter(customer_email=query.lower()))
-    elif key := keys.code_key(query):
+    elif key := keys.code_key(fold(query)):
         parcels = Shipment.objects.alias(key=keys.stored_code_key("tracking")).filter(key=key)
         ways.append(orders.alias(key=keys.stored_code_key("number")).filter(key=key))
         ways.append(orders.filter(pk__in=parcels.values("order")))

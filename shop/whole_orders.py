@@ -64,4 +64,4 @@ def _listed(model: type[Part]) -> ArraySubquery:
 def _loaded(model: type[Part], rows: Sequence[str]) -> Iterator[Part]:
     fields = model._meta.concrete_fields
     for row in map(json.loads, rows):
-        yield model(*(each.to_python(row[each.attname]) for each in fields))
+        yield model(**{each.attname: each.to_python(row[each.attname]) for each in fields})

@@ -185,6 +185,13 @@ def test_however_two_shops_are_loaded_no_order_is_there_twice(seed):
     assert order_facts(Order.objects.get(customer_email="pat@customer.test"))[0].refundable == 7000
 
 
+def test_a_number_in_any_script_is_known_the_second_time():
+    row = {"customer_email": "pat@customer.test", "total": "5", "currency": "USD"}
+    for _time in range(2):
+        save_orders(actor=system_user(), rows=[row | {"number": e} for e in ("Ａ１", "甲", "乙ß")])
+    assert Order.objects.count() == 3
+
+
 def test_a_replacement_is_not_the_order_that_it_replaces():
     one_row({"Order": "1001"}), one_row({"Order": "R1001", "Total": "0.00"})
     one_row({"Order": "SO-1001"})

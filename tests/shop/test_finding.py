@@ -113,3 +113,13 @@ def test_another_team_sees_the_order_and_nothing_of_the_ticket(api, agent, outsi
     for part in ("Torn seam", "Secret Name", str(ticket.pk), f">{agent}</a>"):
         assert part in ours
         assert part not in theirs
+
+
+def test_naming_compiles_nothing_for_each_order(monkeypatch):
+    """A pattern for each order would make filing slower than linear."""
+    orders = [Known(at, f"SO-{at:05}", "", "", None, None) for at in range(5000)]
+    for name in ("compile", "search"):
+        monkeypatch.setattr(f"re.{name}", None)
+    named = named_in(" ".join(each.number for each in orders), orders)
+    monkeypatch.undo()
+    assert named == orders
