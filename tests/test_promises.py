@@ -14,7 +14,7 @@ from accounts.models import User
 from ai_runs.models import AIRun
 from delivery import executor
 from demo.seeding import seed_knowledge
-from desk import actions
+from desk import actions, snoozing
 from desk.drafting import process_run
 from tests.assistant.conftest import new_desk
 from tests.assistant.desk import stage, use
@@ -34,7 +34,7 @@ from tests.support.desk import (
     publish_returns,
     refusal,
 )
-from tickets.models import Action
+from tickets.models import Action, Ticket
 
 
 @pytest.fixture
@@ -364,3 +364,23 @@ def test_promise_14_a_promised_refund_is_approved_with_its_reply(drafted):
     assert refusal(ticket.reply(promise)) == (400, "UNAPPROVED_PROMISE")
     assert refusal(ticket.reply(promise, **part)) == (400, "UNAPPROVED_PROMISE")
     assert ticket.reply(promise, **REFUND).status_code == 201
+
+
+def test_promise_14_a_follow_up_comes_back(drafted, model_server, work):
+    model_server.script(draft(draft_reply="I'll update you in 3 days."))
+    ticket = drafted()
+    [finding] = ticket.get()["run"]["findings"]
+    assert (finding["code"], finding["params"]["hours"]) == ("FOLLOW_UP", 72)
+
+    until = timezone.now() + timedelta(hours=72)
+    perform(ticket.decide(wait_for="us", wait_until=until.isoformat()).json()["reply_id"])
+    assert ticket.get()["snoozed_until"]
+    Ticket.objects.update(snoozed_until=timezone.now())
+    snoozing.end_wait(ticket.id)
+
+    back = ticket.get()
+    assert (back["status"], back["waiting_on"], back["snoozed_until"]) == (
+        "IN_PROGRESS",
+        "us",
+        None,
+    )

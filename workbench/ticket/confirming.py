@@ -1,11 +1,14 @@
 """Signing off what is in the composer."""
 
+import re
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ai_runs.models import Decision
@@ -14,7 +17,7 @@ from checks.facts import Facts
 from core.errors import Invalid
 from desk.confirmations import decide
 from desk.replies import approve_reply
-from tickets.choices import ActionKind
+from tickets.choices import ActionKind, WaitingOn
 from tickets.models import Message
 from tickets.proposals import Proposal
 from workbench.inbox.selection import Selection
@@ -33,6 +36,8 @@ def confirm(call: Call) -> HttpResponse:
     here, query = ticket_url(ticket.pk), Selection.of(call.request.GET).query
     url = here + query if composer.keep_open else call.next_url()
     plan = composer.plan(override_reason=call.field("override_reason"))
+    if hours := call.field("remind_in"):
+        plan = replace(plan, wait_for=WaitingOn.US, wait_until=_reminder_time(hours))
     if composer.run:
         run_id = read_id(composer.run, field="run")
         reply = decide(**call.as_seen, run_id=run_id, decision=Decision.CONFIRMED, plan=plan).reply
@@ -46,6 +51,13 @@ def confirm(call: Call) -> HttpResponse:
         extra_tags=f"{here}undo/{reply.pk}/{query}" if settings.UNDO_SECONDS else "",
     )
     return go_to(call.request, url)
+
+
+def _reminder_time(hours: str) -> datetime:
+    """A promised follow-up brings the ticket back after the delay that the reply names."""
+    if not re.fullmatch("[0-9]{1,5}", hours):
+        raise Invalid("INVALID_TIME", _("Choose a time in the future, at most a year ahead."))
+    return timezone.now() + timedelta(hours=int(hours))
 
 
 def _second_look(call: Call) -> HttpResponse | None:
@@ -78,6 +90,7 @@ def _second_look(call: Call) -> HttpResponse | None:
         "orders": dict.fromkeys(filter(None, (review.facts.order(p.order) for p in proposals))),
         "keeps_money": _keeps_money(proposals, review.facts),
         "token": token,
+        "remind_in": call.field("remind_in"),
         "override_reason": call.field("override_reason"),
     }
     response = render(call.request, "ticket/dialogs/second_look.html", context)
