@@ -11,12 +11,14 @@ from delivery.connectors import smtp
 from delivery.connectors.result import ActionResult, Outcome
 from delivery.models import SentCopy
 from desk import actions
+from desk.attachments import content_of
 from integrations.models import Mailbox
 from integrations.problems import Problem, Trouble
 from mail.composing import compose, reply_id
+from mail.headers import message_ids
 from mail.mime import File
-from mail.subjects import reply_subject
-from tickets.models import Action, Attachment, Ticket
+from mail.subjects import reply_subject, tagged
+from tickets.models import Action, Attachment
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +40,11 @@ class ByMail:
             raise Trouble(Problem.INTERNAL_ERROR) from None
         try:
             result = smtp.send(
-                self.mailbox, to=action.payload["to"], raw=raw, renew_lease=lambda: _renew(action)
+                self.mailbox,
+                to=action.payload["to"],
+                cc=action.cc,
+                raw=raw,
+                renew_lease=lambda: _renew(action),
             )
         except Trouble as trouble:
             self._show(trouble.problem)
@@ -64,13 +70,15 @@ class ByMail:
 
 
 def as_mail(reply: Action, mailbox: Mailbox, message_id: str, sent_at: datetime) -> bytes:
+    references = _references(reply, sent_at)
     return compose(
         sender=mailbox.sender,
         to=reply.payload["to"],
-        subject=reply_subject(reply.payload["subject"], reply.ticket.reference),
-        body=reply.payload["body"],
+        cc=reply.cc,
+        subject=_subject(reply, is_first=not references),
+        body=reply.text,
         message_id=message_id,
-        references=_references(reply.ticket, sent_at),
+        references=references,
         auto_submitted="" if reply.approved_by_id else "auto-replied",
         files=[_read(attachment) for attachment in reply.attachments.all()],
         sent_at=sent_at,
@@ -84,15 +92,27 @@ def _renew(action: Action) -> None:
 
 def _read(attachment: Attachment) -> File:
     try:
-        with attachment.file.open("rb") as file:
-            return File(attachment.name, attachment.content_type, file.read())
+        return File(*content_of(attachment))
     except Exception as error:  # each storage has errors of its own, and S3's are not OSError
         logger.warning("File %s could not be read: %s", attachment.pk, type(error).__name__)
         raise Trouble(Problem.FILE_UNREADABLE) from None
 
 
-def _references(ticket: Ticket, sent_at: datetime) -> list[str]:
-    """Those of the customer's latest mail, then that mail."""
-    mails = ticket.mails.filter(automatic="", received_at__lte=sent_at)
-    latest = mails.values_list("references", "header_id").last()
-    return [each for each in (*latest[0], latest[1]) if each] if latest else []
+def _subject(reply: Action, *, is_first: bool) -> str:
+    subject, ticket = reply.payload["subject"], reply.ticket
+    if reply.kind == Action.Kind.SIDE_MAIL:
+        return tagged(subject if is_first else f"Re: {subject}", f"S-{reply.payload['thread']}")
+    if ticket.outbound and is_first:
+        return tagged(subject, f"#{ticket.reference}")
+    return reply_subject(subject, ticket.reference)
+
+
+def _references(reply: Action, sent_at: datetime) -> list[str]:
+    """Those of the latest mail in its own thread, then that mail. With none, our earlier mails."""
+    ticket, thread = reply.ticket, reply.payload.get("thread", "")
+    mails = ticket.mails.filter(automatic="", received_at__lte=sent_at, message__side_thread=thread)
+    if latest := mails.values_list("references", "header_id").last():
+        return [each for each in (*latest[0], latest[1]) if each]
+    sent = ticket.actions.filter(kind=reply.kind, status=Action.Status.SUCCEEDED, pk__lt=reply.pk)
+    ours = (each for each in sent if each.payload.get("thread", "") == thread)
+    return message_ids("".join(each.reference for each in ours if each.connector == ByMail.name))

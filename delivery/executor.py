@@ -76,7 +76,7 @@ def _report(claimed: Action, result: ActionResult) -> None:
         if action.attempt != claimed.attempt or not (overdue or action.status == claimed.status):
             logger.warning("Action %s was settled before it ended as %s", action.pk, result.outcome)
         elif result.outcome == Outcome.DONE:
-            actions.succeed(action, reference=result.reference)
+            actions.succeed(action, reference=result.reference, code=result.code)
         elif result.outcome == Outcome.WAITING:
             _settle(action, result, timedelta())
         elif result.outcome == Outcome.UNSURE:

@@ -14,6 +14,7 @@ from delivery.connectors.webhooks import OwnSystem
 from delivery.models import SandboxEntry
 from integrations.models import Connector, Mailbox, StoreLink
 from shop.ledger import compare_with_provider
+from tickets.choices import MAIL_KINDS
 from tickets.models import Action
 
 if TYPE_CHECKING:
@@ -36,8 +37,8 @@ class Route(Protocol):
 def route_for(action: Action) -> Route | None:
     """None leaves it to a person."""
     if settings.SANDBOX:
-        return Sandbox() if action.kind in (Action.Kind.REPLY, Action.Kind.REFUND) else None
-    if action.kind == Action.Kind.REPLY:
+        return Sandbox() if action.kind in (*MAIL_KINDS, Action.Kind.REFUND) else None
+    if action.kind in MAIL_KINDS:
         senders = Mailbox.objects.filter(enabled=True).exclude(smtp_host="")
         came_to = senders.filter(address=action.ticket.mailbox).first()
         mailbox = came_to or senders.filter(team_id=action.team_id).first()

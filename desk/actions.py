@@ -28,6 +28,7 @@ from tickets.models import Action, Message, Ticket
 from tickets.models.actions import AWAITED
 from tickets.models.tickets import UNFINISHED
 from tickets.order_states import LEADS_TO, ruled_out
+from tickets.recipients import customers_among, with_participants
 from tickets.search import index_text
 from tickets.states import ActionStatus
 
@@ -88,6 +89,8 @@ def still_holds(action: Action) -> bool:
             cause="WITHDRAWN",
         )
         redraft(action.ticket)
+    elif action.kind == ActionKind.SIDE_MAIL and customers_among(action.ticket, action.recipients):
+        abandon(action, "CUSTOMER_ADDRESS")
     elif _order_changed(action):
         abandon(action, "ORDER_CHANGED")
     elif action.source_ids and not hold_versions(action.source_ids, team_id=action.team_id):
@@ -133,7 +136,7 @@ def abandon(action: Action, code: str, *, escalate: bool = True) -> None:
 
 
 @service
-def succeed(action: Action, *, reference: str, actor: User | None = None) -> None:
+def succeed(action: Action, *, reference: str, code: str = "", actor: User | None = None) -> None:
     """Like the three below, this raises Conflict if `action` is no longer as it was read."""
     ticket = _relock(action)
     _finish(
@@ -141,7 +144,7 @@ def succeed(action: Action, *, reference: str, actor: User | None = None) -> Non
         ActionStatus.SUCCEEDED,
         actor,
         reference=reference[:300],
-        error_code="",
+        error_code=code,
         provider_code="",
     )
     if action.kind == ActionKind.REPLY:
@@ -224,11 +227,13 @@ def _cancel_dependents(action: Action) -> None:
 
 
 def _show_as_sent(ticket: Ticket, reply: Action) -> None:
-    sent = {"author": Message.Author.AGENT, "body": reply.payload.get("body", "")}
+    sent = {"author": Message.Author.AGENT, "body": reply.text, "cc": reply.cc}
     sent |= {"sender_email": ticket.mailbox, "to": [reply.payload.get("to", ticket.customer_email)]}
     message, _created = ticket.messages.get_or_create(action=reply, defaults=sent)
     reply.attachments.update(message=message)
     index_text(ticket, message.body)
+    if reply.cc:
+        ticket.write(participants=with_participants(ticket, reply.cc))
     if ticket.first_reply_at is None:
         ticket.write(first_reply_at=message.created_at)
     if ticket.asked_at and reply.thread_version == ticket.thread_version:  # It left after all.

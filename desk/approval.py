@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
 from uuid import UUID
@@ -24,13 +24,16 @@ from desk.authority import approval_error
 from desk.bookkeeping import add_actions
 from desk.plans import Plan as Plan
 from desk.reply_checks import check_reply
+from desk.signatures import signature_for
 from desk.working import keep_note
 from shop.facts import orders_of
 from shop.models import Order
 from tickets.choices import ActionKind, Category, WaitingOn
 from tickets.facts import facts_for
 from tickets.models import Action, Note, Ticket
+from tickets.models.actions import signed
 from tickets.proposals import Proposal, Step, given_fields, read_proposals
+from tickets.recipients import clean_cc
 from tickets.states import COMMITTED, Status
 
 MAX_REPLY_CHARS = 20_000
@@ -48,23 +51,27 @@ def approve(
     """Check the plan against the locked ticket and freeze it into actions. No actor: auto-send."""
     if actor:
         lifecycle.require_supervisor_if_reserved(actor, ticket)
-    elif needs_a_person(ticket) or plan.steps or plan.override_reason:
+    elif needs_a_person(ticket) or plan.steps or plan.override_reason or plan.cc:
         raise Conflict("PERSON_REQUIRED", _("Only a person may approve this."))
     if ticket.status == Status.COMPLETED:
         raise Conflict("TICKET_COMPLETED", _("Reopen the ticket to reply."))
     body = clean_text(
         plan.body, field="final_reply" if confirming else "body", limit=MAX_REPLY_CHARS
     )
+    cc, signature = clean_cc(ticket, plan.cc), signature_of(actor, ticket, plan.signature)
     category = plan.category and clean_choice(plan.category, Category.values, field="category")
     wait = _wait_after(ticket, plan)
     orders = lock_orders(ticket, *(step.get("proposal") for step in plan.steps))
     proposals = read_proposals(plan.steps, facts_of(ticket, plan.steps)) if plan.steps else []
     attached = bool(plan.attachment_ids)
-    findings = check_reply(ticket, body, proposals, run_id=run_id, attached=attached)
+    findings = check_reply(
+        ticket, signed(body, signature), proposals, run_id=run_id, attached=attached
+    )
     overridden = pass_findings(actor, ticket, findings, plan.override_reason)
 
     deeds = deed_actions(ticket, proposals, orders)
     reply = _reply(ticket, body, overridden, after=deeds[-1] if deeds else None)
+    reply.payload |= {"cc": cc, "signature": signature}
     actions = [*deeds, reply]
     for action in actions:
         action.needs_supervisor = ticket.needs_supervisor
@@ -85,7 +92,7 @@ def approve(
         overridden=overridden,
         due_at=ticket.due_at,
     )
-    due_at = timezone.now() + timedelta(seconds=settings.UNDO_SECONDS)
+    due_at = end_of_undo()
     for action in actions:
         action.approved_by, action.approval_event_id, action.due_at = actor, event.pk, due_at
         action.run_id, action.source_ids = run_id, list(source_ids)
@@ -114,6 +121,16 @@ def _wait_after(ticket: Ticket, plan: Plan) -> dict[str, Any]:
         return {}
     waiting_on = plan.wait_for or WaitingOn.CUSTOMER
     return snoozing.wait_fields(ticket, waiting_on, plan.wait_until, ("wait_for", "wait_until"))
+
+
+def signature_of(actor: User | None, ticket: Ticket, given: str | None) -> str:
+    if given is None:
+        return signature_for(actor, ticket)
+    return clean_text(given, field="signature", limit=MAX_REPLY_CHARS, required=False)
+
+
+def end_of_undo() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.UNDO_SECONDS)
 
 
 def needs_a_person(ticket: Ticket) -> bool:
@@ -152,7 +169,7 @@ def deed_action(ticket: Ticket, proposal: Proposal, order: Order | None) -> Acti
     frozen = proposal.to_json() | {"customer_email": ticket.customer_email}
     if order:
         frozen["payment_reference"] = order.payment_reference
-    key = _key(ticket.pk, ticket.thread_version, proposal.kind, proposal.to_json())
+    key = key_of(ticket.pk, ticket.thread_version, proposal.kind, proposal.to_json())
     refuse_if_approved(key)
     return Action(
         ticket=ticket,
@@ -200,7 +217,7 @@ def _reply(ticket: Ticket, body: str, overridden: list[str], *, after: Action | 
             "overridden": overridden,
         },
         thread_version=ticket.thread_version,
-        idempotency_key=_key(ticket.pk, ticket.version, "reply"),
+        idempotency_key=key_of(ticket.pk, ticket.version, "reply"),
     )
 
 
@@ -208,11 +225,12 @@ def _attach(reply: Action, attachment_ids: Sequence[UUID]) -> None:
     if not attachment_ids:
         return
     files = reply.ticket.attachments.filter(pk__in=attachment_ids, message=None)
+    files = files.exclude(action__kind=ActionKind.SIDE_MAIL)
     if files.exclude(action__status__in=COMMITTED).update(action=reply) != len(set(attachment_ids)):
         detail = _("A file wasn't uploaded to this ticket, or belongs to another reply.")
         raise Invalid("UNKNOWN_ATTACHMENT", detail, field="attachment_ids")
     check_reply_size(files.aggregate(size=Sum("size"))["size"])
 
 
-def _key(*parts: object) -> str:
+def key_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -1,7 +1,7 @@
 """Files on tickets. They are stored under their id, and served as they came only as downloads."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
@@ -17,11 +17,11 @@ from django.utils.translation import gettext as _
 from accounts.access import Perm
 from accounts.models import User
 from audit.trail import denied, on_failure, record, service
-from core.errors import NotFound, TooLarge
+from core.errors import Invalid, NotFound, TooLarge
 from core.ids import first_id_at
 from desk.lifecycle import refuse_if_erased
 from tickets.access import access_ticket
-from tickets.models import Attachment, Message, Note, Ticket
+from tickets.models import Action, Attachment, Message, Note, Ticket
 
 MAX_REPLY_FILE_BYTES = 18 * 2**20  # Encoded, that just fits the 25 MB that mail servers accept.
 STRAY_AFTER = timedelta(hours=1)
@@ -57,6 +57,22 @@ def store_files(
         on_failure(partial(default_storage.delete, attachment.file.name))
         attachments.append(attachment)
     return Attachment.objects.bulk_create(attachments) if attachments else []
+
+
+def copy_to(mail: Action, attachment_ids: Sequence[UUID]) -> None:
+    """Give an approved mail its own copies of files that the ticket has."""
+    chosen = list(mail.ticket.attachments.filter(pk__in=attachment_ids))
+    if len(chosen) != len(set(attachment_ids)):
+        detail = _("A file wasn't uploaded to this ticket, or belongs to another reply.")
+        raise Invalid("UNKNOWN_ATTACHMENT", detail, field="attachment_ids")
+    check_reply_size(sum(each.size for each in chosen))
+    copies = store_files(mail.ticket, map(content_of, chosen), uploaded_by=mail.approved_by)
+    Attachment.objects.filter(pk__in=[each.pk for each in copies]).update(action=mail)
+
+
+def content_of(attachment: Attachment) -> File:
+    with attachment.file.open("rb") as file:
+        return File(attachment.name, attachment.content_type, file.read())
 
 
 def remove_stray_files() -> int:

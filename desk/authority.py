@@ -9,7 +9,7 @@ from core.errors import Forbidden
 from core.money import format_money
 from shop.ledger import ENDED
 from shop.models import Coupon, Order, Refund
-from tickets.choices import ActionKind
+from tickets.choices import MAIL_KINDS, ActionKind
 from tickets.lines import frozen_lines, worth
 from tickets.models import Action
 from tickets.states import COMMITTED
@@ -21,7 +21,7 @@ def approval_error(user: User, action: Action) -> Forbidden | None:
         return Forbidden()
     if action.needs_supervisor and not can(user, Perm.SUPERVISE, action.team_id):
         return Forbidden("SUPERVISOR_REQUIRED", _("Only a supervisor may decide this ticket."))
-    if action.kind == ActionKind.REPLY:
+    if action.kind in MAIL_KINDS:
         return None
     if not can(user, Perm.APPROVE_ACTIONS, action.team_id):
         return Forbidden()
@@ -79,7 +79,7 @@ def _given_earlier(action: Action, currency: str) -> int:
     order = _order_of(action)
     related = Q(ticket=action.ticket, order=None) | (Q(order=order) if order else Q())
     others = Action.objects.filter(related, status__in=COMMITTED, currency__in=[currency, ""])
-    others = others.exclude(connector=Action.ELSEWHERE).exclude(kind=ActionKind.REPLY)
+    others = others.exclude(connector=Action.ELSEWHERE).exclude(kind__in=MAIL_KINDS)
     money = Refund.objects.filter(order=order, source=Refund.Source.SIGNOFF).exclude(
         state__in=ENDED
     )

@@ -122,7 +122,7 @@ def consider(run: AIRun, *, repaired: bool) -> None:
     # The model has not seen the customer's files.
     if switch is None or not is_teams_own(switch) or ticket.attachments.exists():
         return
-    if _somebody_is_on(ticket) or _looks_like_a_loop(ticket):
+    if _has_other_people(ticket) or _somebody_is_on(ticket) or _looks_like_a_loop(ticket):
         return
     if random.random() * 100 < settings.AUTO_SEND_SAMPLE_PERCENT:
         run.write(sampled=True)
@@ -167,6 +167,12 @@ def _somebody_is_on(ticket: Ticket) -> bool:
         # They had approved something that never happened, and have to look at that.
         or ticket.actions.exclude(status=Action.Status.SUCCEEDED).exists()
     )
+
+
+def _has_other_people(ticket: Ticket) -> bool:
+    """The model has not seen a side thread, and somebody in Cc is not the customer."""
+    asked = ticket.actions.filter(kind=ActionKind.SIDE_MAIL)
+    return asked.exists() or ticket.messages.filter(author__in=Message.OTHERS).exists()
 
 
 def _looks_like_a_loop(ticket: Ticket) -> bool:

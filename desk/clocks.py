@@ -96,8 +96,8 @@ def _reason_to_wake(
 def unanswered_since(ticket: Ticket) -> datetime | None:
     """When the customer first wrote after the last reply that reached them."""
     said = ticket.messages.filter(automatic=False, acknowledgement=False)
-    said = said.exclude(action__status=ActionStatus.FAILED)
+    said = said.exclude(action__status=ActionStatus.FAILED).filter(side_thread="")
     since = None
     for author, at in said.values_list("author", "created_at"):
-        since = (since or at) if author == Message.Author.CUSTOMER else None
+        since = None if author == Message.Author.AGENT else since or at
     return since

@@ -79,6 +79,7 @@ def change_customer(
         customer_email=address,
         customer_name=name or (ticket.customer_name if same else ""),
         order=ticket.order if same else None,
+        participants=ticket.participants if same else [],
     )
     return ticket
 

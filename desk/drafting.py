@@ -84,9 +84,10 @@ def start_run(run: AIRun, setup: Setup) -> None:
 
 
 def case_for(ticket: Ticket, run: AIRun) -> Case:
-    written = ticket.messages.filter(automatic=False)
+    shared = ticket.messages.filter(side_thread="")  # The model never sees a side thread.
+    written = shared.filter(automatic=False)
     # With none, somebody has reopened a mail that was wrongly taken for automatic.
-    newest_first = (written if written.exists() else ticket.messages.all()).reverse()[:MAX_MESSAGES]
+    newest_first = (written if written.exists() else shared).reverse()[:MAX_MESSAGES]
     names = Attachment.objects.filter(message=OuterRef("pk")).values("name")
     thread = [
         ThreadMessage(author, body, timezone.localdate(sent_at), files)
@@ -117,8 +118,8 @@ def case_from(
     uncleared: str | None = None,
 ) -> Case:
     """Once a supervisor has cleared the flags, only the `uncleared` text can raise one."""
-    unanswered = list(takewhile(lambda turn: turn.author == "customer", reversed(thread)))
-    said = [subject, *(turn.text for turn in thread if turn.author == "customer")]
+    unanswered = list(takewhile(lambda turn: turn.author != "agent", reversed(thread)))
+    said = [subject, *(turn.text for turn in thread if turn.author != "agent")]
     newest = said if len(unanswered) == len(thread) else [turn.text for turn in unanswered]
     latest = "\n".join(newest)
     flags = [*known_flags, *_hazards_by_meaning(latest if uncleared is None else uncleared)]

@@ -22,6 +22,7 @@ from desk.attachments import store_files
 from desk.lifecycle import change_thread, escalate, refuse_if_erased
 from desk.merging import lock_receiver
 from desk.order_links import order_fields
+from desk.other_people import hear_other
 from desk.runs import queue_run
 from desk.sorting import announce, sort_on_arrival
 from desk.spam import is_more_spam, keep_as_spam
@@ -30,6 +31,7 @@ from tickets.access import access_ticket, lock_ticket
 from tickets.blocking import is_blocked
 from tickets.choices import UNTRUSTED, Trust
 from tickets.models import Message, Ticket, TicketTerms
+from tickets.recipients import with_participants
 from tickets.risk import assess, raised_by
 from tickets.rulebook import TeamRules, rules_of
 from tickets.search import index_text, terms_of
@@ -53,6 +55,9 @@ class Incoming:
     to: Sequence[str] = ()
     cc: Sequence[str] = ()
     sent_at: datetime | None = None
+    author: str = Message.Author.CUSTOMER
+    side_thread: str = ""
+    copied: Sequence[str] = ()  # the people among To and Cc
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,22 +82,9 @@ class Filed(NamedTuple):
 @audited(joining=True)
 def open_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
     require(actor, Perm.FILE_TICKETS, team_id)
-    ticket = Ticket(
-        team_id=team_id,
-        filed_with_id=team_id,
-        external_id=clean_line(new.external_id, field="external_id", limit=200, required=False),
-        mailbox=new.mailbox,
-        subject=clean_line(new.subject, field="subject", limit=MAX_SUBJECT_CHARS),
-        customer_email=clean_email(new.customer_email),
-        customer_name=clean_line(
-            new.customer_name, field="customer_name", limit=MAX_NAME_CHARS, required=False
-        ),
-        product=clean_line(new.product, field="product", limit=80, required=False),
-        region=clean_line(new.region, field="region", limit=80, required=False),
-        unverified=new.trust in UNTRUSTED,
-    )
+    ticket = unsaved_ticket(team_id, new)
     body = _clean_body(new, by_mail=bool(new.mailbox))
-    if ticket.external_id and (earlier := _filed_before(actor, ticket)):
+    if ticket.external_id and (earlier := filed_before(actor, ticket)):
         return Filed(earlier, None)
     ticket.customer_id = customer_for(ticket.customer_email, ticket.customer_name)
     text = f"{ticket.subject}\n{body}"
@@ -130,6 +122,12 @@ def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Filed:
     if ticket.team_id != named.team_id:
         own = rules_of(ticket.team_id)
         flags = tuple({*flags, *_risk_in(body, ticket, own)})
+    if new.author in Message.OTHERS:
+        new = replace(new, automatic=new.automatic and not flags)
+        if not new.automatic:
+            hear_other(actor, ticket, new.author, flags)
+        index_text(ticket, body)
+        return _store(actor, ticket, body, new, drafted=not new.side_thread)
     by_mail = actor.is_system and not new.automatic
     blocked = by_mail and own.blocks_senders and is_more_spam(ticket, new.sender_email, new.trust)
     if blocked and not flags:
@@ -151,12 +149,29 @@ def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Filed:
     return _store(actor, ticket, body, new, drafted=not blocked)
 
 
+def unsaved_ticket(team_id: int, new: NewTicket) -> Ticket:
+    return Ticket(
+        team_id=team_id,
+        filed_with_id=team_id,
+        external_id=clean_line(new.external_id, field="external_id", limit=200, required=False),
+        mailbox=new.mailbox,
+        subject=clean_line(new.subject, field="subject", limit=MAX_SUBJECT_CHARS),
+        customer_email=clean_email(new.customer_email),
+        customer_name=clean_line(
+            new.customer_name, field="customer_name", limit=MAX_NAME_CHARS, required=False
+        ),
+        product=clean_line(new.product, field="product", limit=80, required=False),
+        region=clean_line(new.region, field="region", limit=80, required=False),
+        unverified=new.trust in UNTRUSTED,
+    )
+
+
 def _clean_body(new: Incoming, *, by_mail: bool) -> str:
     # A mail may say everything in its subject or its files.
     return clean_text(new.body, field="body", limit=MAX_BODY_CHARS, required=not by_mail)
 
 
-def _filed_before(actor: User, ticket: Ticket) -> Ticket | None:
+def filed_before(actor: User, ticket: Ticket) -> Ticket | None:
     # Makes a simultaneous retry wait here and then find the first one's ticket.
     advisory_lock(f"external_id {ticket.external_id}")
     earlier = Ticket.objects.filter(
@@ -177,6 +192,8 @@ def _risk_in(text: str, ticket: Ticket, own: TeamRules) -> tuple[str, ...]:
 
 def _learnt_from(ticket: Ticket, text: str, flags: Sequence[str], new: Incoming) -> dict[str, Any]:
     fields = raised_by(ticket, flags) | {"language": language_of(text) or ticket.language}
+    if new.copied and new.trust not in UNTRUSTED:
+        fields["participants"] = with_participants(ticket, new.copied)
     if new.sent_at and new.sent_at < timezone.now() - LATE:
         restores = AuditEvent.objects.filter(name="backup.restored", at__gt=new.sent_at)
         fields["restored_at"] = restores.values_list("at", flat=True).last() or ticket.restored_at
@@ -187,7 +204,8 @@ def _store(actor: User, ticket: Ticket, body: str, new: Incoming, *, drafted: bo
     sender = new.sender_email or ticket.customer_email
     known_name = ticket.customer_name if sender == ticket.customer_email else ""
     message = ticket.messages.create(
-        author=Message.Author.CUSTOMER,
+        author=new.author,
+        side_thread=new.side_thread,
         body=body,
         automatic=new.automatic,
         sender_email=sender,
@@ -199,5 +217,6 @@ def _store(actor: User, ticket: Ticket, body: str, new: Incoming, *, drafted: bo
     )
     store_files(ticket, new.files, message=message)
     data = {"team_id": ticket.team_id, "automatic": new.automatic, "files": len(new.files)}
-    record("message.received", actor=actor, target=message, **data)
+    event = "message.from_other" if new.author in Message.OTHERS else "message.received"
+    record(event, actor=actor, target=message, **data)
     return Filed(ticket, message, queue_run(ticket) if drafted and not new.automatic else None)

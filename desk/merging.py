@@ -17,7 +17,7 @@ from audit.trail import record, service
 from core.errors import Conflict, Invalid
 from core.ids import new_id
 from desk import lifecycle
-from desk.attachments import store_files
+from desk.attachments import content_of, store_files
 from desk.runs import queue_run
 from tickets.access import access_ticket, lock_ticket
 from tickets.choices import UNTRUSTED, ActionKind, Priority
@@ -112,7 +112,7 @@ def _copy_thread(actor: User, ticket: Ticket, survivor: Ticket) -> None:
     for message in _missing_from(survivor, ticket, Message):
         files = list(message.attachments.all())
         twin = _twin(message, survivor, action=None, body=message.body or ticket.subject)
-        store_files(survivor, map(_content_of, files), message=twin)
+        store_files(survivor, map(content_of, files), message=twin)
         texts.append(message.body)
     for note in _missing_from(survivor, ticket, Note):
         texts.append(_twin(note, survivor).body)
@@ -139,11 +139,6 @@ def _twin(part: Any, survivor: Ticket, **fields: Any) -> Any:
         setattr(twin, name, value)
     twin.save(force_insert=True)
     return twin
-
-
-def _content_of(attachment: Any) -> tuple[str, str, bytes]:
-    with attachment.file.open("rb") as file:
-        return attachment.name, attachment.content_type, file.read()
 
 
 def _carry_over(actor: User, ticket: Ticket, survivor: Ticket) -> None:

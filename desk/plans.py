@@ -31,6 +31,8 @@ class Plan:
     wait_until: datetime | None = None
     override_reason: str = ""
     attachment_ids: Sequence[UUID] = ()
+    cc: Sequence[str] = ()
+    signature: str | None = None  # None is the approver's usual one.
 
     def __post_init__(self) -> None:
         if self.actions:

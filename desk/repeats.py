@@ -7,7 +7,7 @@ from django.db.models import Q
 from shop.facts import orders_of
 from shop.ledger import balance
 from shop.models import Order
-from tickets.choices import ActionKind
+from tickets.choices import MAIL_KINDS, ActionKind
 from tickets.models import Action, Ticket
 from tickets.proposals import Proposal
 from tickets.states import COMMITTED
@@ -20,7 +20,7 @@ def done_before(ticket: Ticket, proposals: Sequence[Proposal]) -> bool:
     actions = Action.objects.filter(customer=ticket.customer_id, status__in=COMMITTED)
     numbers = [each.order for each in proposals]
     related = Q(order__number__in=numbers) | Q(order=None) | ~Q(coupon="")
-    given = list(actions.filter(related).exclude(kind=ActionKind.REPLY).select_related("order"))
+    given = list(actions.filter(related).exclude(kind__in=MAIL_KINDS).select_related("order"))
     orders = list(orders_of(ticket.customer_id).filter(number__in=numbers))
     earlier = [action.proposal for action in given]
     for proposal in proposals:

@@ -23,7 +23,7 @@ from desk.repeats import done_before
 from desk.replies import refuse_withdrawn_text
 from desk.reply_checks import check_approved
 from desk.settling import access_action, require_its_turn
-from tickets.choices import ActionKind
+from tickets.choices import MAIL_KINDS, ActionKind
 from tickets.models import Action
 from tickets.proposals import read_proposal
 from tickets.states import COMMITTED, ActionStatus
@@ -45,6 +45,8 @@ def review_retry(action: Action) -> RetryReview:
         raise Conflict("THREAD_CHANGED", _("The ticket has changed since. Approve it afresh."))
     require_its_turn(action)
     approval.refuse_if_approved(action.idempotency_key)
+    if action.kind == ActionKind.SIDE_MAIL:
+        return RetryReview([], [])
     later = _in_its_place(action)
     findings = [Finding("REPLACED_SINCE")] if later else []
     if action.kind == ActionKind.REPLY:
@@ -92,4 +94,4 @@ def _in_its_place(action: Action) -> list[Action]:
     if action.kind == ActionKind.REPLY:
         return list(later.filter(kind=ActionKind.REPLY, pk__gt=action.pk))
     related = Q(order=None) | Q(order_id=action.order_id) | Q(ticket_id=action.ticket_id)
-    return list(later.filter(related if action.order_id else Q()).exclude(kind=ActionKind.REPLY))
+    return list(later.filter(related if action.order_id else Q()).exclude(kind__in=MAIL_KINDS))

@@ -5,7 +5,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from accounts.access import Perm
 from core.rest import Input
 from desk import customers, holding, retrying, runs, settling, working
-from desk.api import bodies, commands, risk_rules, views
+from desk.api import bodies, commands, risk_rules, views, writing
 from desk.api.answers import (
     ActionSerializer,
     ConfirmationSerializer,
@@ -42,6 +42,7 @@ ticket: list[URLPattern | URLResolver] = [
     path("attachments/<uuid:attachment_id>/photo/", commands.photo),
     path("runs/", command(runs.request_run, Input, RunSerializer, status=202)),
     path("replies/", on_action(views.reply, bodies.ReplyInput, status=201)),
+    path("side-mails/", on_action(writing.side_mail, writing.SideMailInput, status=201)),
     path(
         "confirmations/",
         command(views.decide, bodies.ConfirmationInput, ConfirmationSerializer, status=201),
@@ -67,6 +68,9 @@ ticket: list[URLPattern | URLResolver] = [
 
 urlpatterns = [
     path("tickets/", views.Tickets.as_view()),
+    path("tickets/outbound/", writing.outbound),
+    path("signature/", writing.SignatureView.as_view()),
+    path("teams/<slug:team>/signature/", writing.SignatureView.as_view()),
     path("tickets/<uuid:ticket_id>/", include(ticket)),
     path("teams/<slug:team>/auto-send/", AutoSendView.as_view()),
     path("documents/<str:slug>/versions/<int:number>/impact/", Impact.as_view(), name="api-impact"),

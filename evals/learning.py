@@ -25,7 +25,7 @@ from evals.models import GrantedWaiver, LearnedCase, Replayed, Result
 from shop.facts import orders_of
 from shop.models import Order
 from tickets.access import access_ticket
-from tickets.models import Ticket
+from tickets.models import Message, Ticket
 
 HEAVY_EDIT = 0.25
 INSTRUCTIVE = ~Q(action=Decision.CONFIRMED) | Q(edit_share__gte=HEAVY_EDIT)
@@ -117,6 +117,7 @@ def ticket_as_drafted(confirmation: Confirmation) -> CaseTicket:
     """The ticket as it stood when the draft was asked for, without personal details."""
     ticket = confirmation.ticket
     messages = ticket.messages.filter(automatic=False, created_at__lte=confirmation.run.created_at)
+    messages = messages.exclude(author__in=Message.OTHERS)
     turns = [
         {"author": author, "text": anonymous(body, ticket) or "…"}
         for author, body in messages.reverse().values_list("author", "body")[:MAX_MESSAGES]

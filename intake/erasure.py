@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from integrations.models import Mail
+from tickets.models import Message
 
 
 def erase_mail(*, ticket_ids: Collection[UUID] = (), address: str = "") -> int:
@@ -23,7 +24,10 @@ def export_mail(
     *, ticket_ids: Collection[UUID] = (), address: str = ""
 ) -> Iterator[tuple[str, bytes]]:
     """A file name and the bytes of each mail, read one at a time."""
-    theirs = Q(ticket_id__in=ticket_ids) | Q(ticket=None, customer_email=address.lower() or None)
+    theirs = Q(ticket_id__in=ticket_ids)
+    if address:
+        on_none_of_theirs = Q(ticket=None) | Q(message__author__in=Message.OTHERS)
+        theirs |= on_none_of_theirs & Q(customer_email=address.lower())
     for mail in Mail.objects.filter(theirs).exclude(size=0).defer("raw").order_by("pk"):
         yield f"{mail.pk}.eml", bytes(mail.raw)
 
@@ -31,7 +35,9 @@ def export_mail(
 def _mail_of(ticket_ids: Collection[UUID], address: str) -> QuerySet[Mail]:
     ids = set(Mail.objects.filter(ticket_id__in=ticket_ids).values_list("pk", flat=True))
     if address:
-        ids.update(Mail.objects.filter(customer_email=address.lower()).values_list("pk", flat=True))
+        in_anothers_name = Q(origin__regex=rf" {re.escape(address.lower())}( |$)")
+        written = Mail.objects.filter(Q(customer_email=address.lower()) | in_anothers_name)
+        ids.update(written.values_list("pk", flat=True))
         # A mail that was set aside may name its sender only somewhere inside.
         whole_word = re.compile(rb"(?<![\w.+-])%s(?![\w-])" % re.escape(address.encode()), re.I)
         unfiled = Mail.objects.exclude(status=Mail.Status.FILED).exclude(size=0)

@@ -21,8 +21,9 @@ from core.inputs import clean_email
 from desk import actions, filing
 from desk.filing import MAX_BODY_CHARS, MAX_NAME_CHARS, MAX_SUBJECT_CHARS, Incoming, NewTicket
 from intake.access import access_set_aside
+from intake.other_people import copied_by
 from intake.senders import Identified, identify
-from intake.threads import find_ticket
+from intake.threads import find_place
 from integrations.models import Mail, Mailbox
 from integrations.problems import Problem
 from mail.automatic import Automatic
@@ -30,6 +31,7 @@ from mail.composing import our_replies
 from mail.mime import Unreadable
 from mail.parsing import ParsedMail, envelope, parse_mail
 from mail.quotes import is_typed_into, without_echo
+from tickets.choices import MAIL_KINDS, Trust
 from tickets.models import Action
 
 logger = logging.getLogger(__name__)
@@ -149,8 +151,8 @@ def _compared_with_our_reply(parsed: ParsedMail) -> ParsedMail:
     named = our_replies(parsed.references[-1:])
     if not named or parsed.automatic or not (hides_unmarked or ends_marked):
         return parsed
-    replies = Action.objects.filter(pk__in=named).values_list("payload", flat=True)
-    sent = (replies.first() or {}).get("body", "")
+    reply = Action.objects.filter(pk__in=named).only("payload").first()
+    sent = reply.text if reply else ""
     if ends_marked:
         text = without_echo(parsed.text, sent)
         return replace(parsed, text=text, folded=parsed.folded or text != parsed.text)
@@ -184,11 +186,19 @@ def _file(actor: User, mailbox: Mailbox, read: Identified) -> dict[str, Any]:
         "to": parsed.to,
         "cc": parsed.cc,
         "sent_at": parsed.sent_at,
+        "copied": copied_by(parsed, mailbox),
     }
-    if ticket_id := find_ticket(mailbox, read):
+    if place := find_place(mailbox, read):
+        content |= {"author": place.author, "side_thread": place.side_thread}
+        if place.side_thread and not read.is_trusted:
+            content["trust"] = Trust.UNCHECKED  # Its Reply-To speaks for no customer.
+        if place.side_thread and parsed.automatic == Automatic.BULK:
+            content["automatic"] = False  # A carrier's own helpdesk answers from "no-reply".
         # The thread may since have moved to a team that whoever delivered the mail cannot see.
         desk = actor if actor.is_system else system_user()
-        filed = filing.receive_message(actor=desk, ticket_id=ticket_id, new=Incoming(**content))
+        filed = filing.receive_message(
+            actor=desk, ticket_id=place.ticket_id, new=Incoming(**content)
+        )
     else:
         new = NewTicket(
             subject=subject or "(no subject)",
@@ -223,7 +233,9 @@ def _body(parsed: ParsedMail) -> str:
 def _mark_undelivered(ticket_id: UUID, bounce: ParsedMail) -> None:
     named = our_replies(bounce.references)
     # Earlier replies in the returned mail's References did arrive: the newest one bounced.
-    reply = Action.objects.filter(pk__in=named, ticket_id=ticket_id, kind=Action.Kind.REPLY).last()
+    reply = Action.objects.filter(pk__in=named, ticket_id=ticket_id, kind__in=MAIL_KINDS).last()
+    if reply and bounce.undelivered_to and set(bounce.undelivered_to) <= set(reply.cc):
+        return  # The one that it was for has it.
     is_latest_try = reply and reply.attempt == named[reply.pk]
     if reply and is_latest_try and reply.machine.allows(reply.status, Action.Status.FAILED):
         actions.fail(reply, code=Problem.BOUNCED)

@@ -1,5 +1,6 @@
 """Who is behind a mail, as far as the desk's own records add to what its headers say."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -11,7 +12,8 @@ from mail.authentication import from_is_genuine
 from mail.automatic import Automatic
 from mail.composing import our_replies
 from mail.headers import Address
-from mail.parsing import ParsedMail
+from mail.mime import Unreadable
+from mail.parsing import ParsedMail, parse_mail
 from mail.senders import origin_of
 from shop.customers import addresses_of, customer_with
 from tickets.choices import UNTRUSTED, Trust
@@ -42,10 +44,20 @@ def identify(mailbox: Mailbox, parsed: ParsedMail) -> Identified:
     if not parsed.automatic and _is_from_our_desk(parsed):
         parsed = replace(parsed, automatic=Automatic.LOOP)
     elif not parsed.automatic and (customer := _forwarded_by_staff(parsed)):
-        parsed = replace(parsed, customer=customer, poster=customer.email)
+        parsed = replace(_opened(parsed, customer), customer=customer, poster=customer.email)
     if parsed.poster or not _same_person(parsed.sender.email, parsed.customer.email):
         return Identified(parsed, Trust.OTHER_SENDER)
     return Identified(parsed, Trust.VERIFIED if genuine else Trust.UNCHECKED)
+
+
+def _opened(forward: ParsedMail, customer: Address) -> ParsedMail:
+    """With the words and files of the customer's mail, if that was passed on as a file."""
+    for file in islice(forward.attached_mails(), MAX_FORWARDS):
+        with suppress(Unreadable):
+            if (inner := parse_mail(file.content)).sender.email == customer.email:
+                text = f"{forward.text}\n\n{inner.text}".strip()
+                return replace(forward, text=text, files=[*forward.files, *inner.files])
+    return forward
 
 
 def _same_person(sender: str, named: str) -> bool:

@@ -1,19 +1,23 @@
 """Which ticket a mail continues. Naming a customer's address is not enough to continue theirs."""
 
 from datetime import timedelta
+from typing import NamedTuple
 from uuid import UUID
 
 from django.utils import timezone
 
 from desk.filing import MAX_SUBJECT_CHARS
+from intake.other_people import side_mail_answered
 from intake.senders import Identified
 from integrations.models import Mail, Mailbox
 from mail import subjects
 from mail.automatic import Automatic
 from mail.composing import our_replies
 from mail.parsing import ParsedMail
+from shop.customers import addresses_of
 from shop.models import Contact
-from tickets.models import Action, Ticket
+from tickets.models import Action, Message, Ticket
+from tickets.models.tickets import WITH_OTHERS
 
 # How long after its completion a ticket can still be found by its subject alone.
 SUBJECT_MEMORY = timedelta(days=90)
@@ -23,8 +27,16 @@ _RECENT_TICKETS = 200
 Scope = dict[str, object]
 
 
-def find_ticket(mailbox: Mailbox, mail: Identified) -> UUID | None:
+class Place(NamedTuple):
+    ticket_id: UUID
+    author: str = Message.Author.CUSTOMER
+    side_thread: str = ""
+
+
+def find_place(mailbox: Mailbox, mail: Identified) -> Place | None:
     parsed = mail.parsed
+    if asked := side_mail_answered(mail):
+        return Place(asked.ticket_id, Message.Author.THIRD_PARTY, asked.payload["thread"])
     if mail.is_trusted:
         own: Scope = {
             "customer__contacts__kind": Contact.Kind.EMAIL,
@@ -39,7 +51,25 @@ def find_ticket(mailbox: Mailbox, mail: Identified) -> UUID | None:
             return None
         own = {"pk__in": opened}
         found = _by_our_reply(parsed, own)
-    return found or _by_their_mail(parsed, own) or _by_subject(mailbox, mail, own)
+    found = found or _by_their_mail(parsed, own)
+    if not found and mail.is_trusted and (copied := _copied_on(parsed)):
+        return copied
+    found = found or _by_subject(mailbox, mail, own)
+    return Place(found) if found else None
+
+
+def _copied_on(mail: ParsedMail) -> Place | None:
+    """Never by the subject's words: a carrier is copied on many a "Where is my parcel?"."""
+    scope: Scope = {"participants__contains": [mail.sender.email]}
+    tickets = Ticket.objects.filter(WITH_OTHERS, **scope).order_by("-pk")
+    found = _by_our_reply(mail, scope) or _by_their_mail(mail, {"pk__in": tickets.values("pk")})
+    if not found and (tags := subjects.tags(mail.subject)):
+        recent = tickets.values_list("pk", flat=True)[:_RECENT_TICKETS]
+        found = next((pk for pk in recent if Ticket.reference_of(pk) in tags), None)
+    if not found:
+        return None
+    is_customer = mail.sender.email in addresses_of(tickets.get(pk=found).customer_id)
+    return Place(found) if is_customer else Place(found, Message.Author.PARTICIPANT)
 
 
 def _opened_by_same_sender(mail: Identified) -> list[UUID]:

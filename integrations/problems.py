@@ -33,6 +33,7 @@ class Problem(models.TextChoices):
     NO_FOLDER = "NO_FOLDER", _("The mail folder could not be opened. Check its name.")
     SERVER_BUSY = "SERVER_BUSY", _("The server asked for another try later.")
     ADDRESS_REFUSED = "ADDRESS_REFUSED", _("The mail server refused the recipient's address.")
+    CC_REFUSED = "CC_REFUSED", _("It was sent, but the mail server refused an address in Cc.")
     REFUSED = "REFUSED", _("The server refused the request.")
     NO_ANSWER = "NO_ANSWER", _("The request was sent but no clear answer came back.")
     NOT_PERFORMED = "NOT_PERFORMED", _("The provider has no record of it. It can be retried.")

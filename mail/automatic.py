@@ -169,6 +169,15 @@ def _reports_failure(root: Part) -> bool:
     return any(re.search(rb"(?im)^action:[ \t]*failed", status) for status in statuses)
 
 
+def failed_recipients(root: Part) -> set[str]:
+    """Whom a bounce says that it could not reach, if it says so in a standard way."""
+    reports = (part.content for part in root.children if "-status" in part.get_content_type())
+    blocks = re.split(r"\n\s*\n", b"\n\n".join(reports)[:50_000].decode(errors="replace").lower())
+    failed = "\n".join(each for each in blocks if re.search(r"(?m)^action:[ \t]*failed", each))
+    named = re.findall(r"(?m)^(?:final|original)-recipient:[^;\n]*;\s*<?([^\s<>]+)", failed)
+    return {*named, *root.header("x-failed-recipients").lower().replace(",", " ").split()}
+
+
 def returned_ids(text: str, files: list[File]) -> list[str]:
     """The Message-IDs that a bounce quotes, in its text or in the mail that it encloses."""
     sources = [text, *(file.content[:50_000].decode("latin-1") for file in files[:10])]

@@ -24,13 +24,14 @@ _MAX_REFERENCES = 20
 
 class _Policy(policy.EmailPolicy):
     def header_store_parse(self, name: str, value: str) -> tuple[str, str]:
-        return (name, value) if name == "To" else super().header_store_parse(name, value)
+        return (name, value) if name in ("To", "Cc") else super().header_store_parse(name, value)
 
     def fold_binary(self, name: str, value: str) -> bytes:
         # The library would turn a long id into encoded words, which no client threads on.
         # It would do the same to an address that is not ASCII, which then names nobody.
-        if name in ("Message-ID", "In-Reply-To", "References", "To", ID_HEADER):
-            return f"{name}: {value}".replace("> <", ">\r\n <").encode() + b"\r\n"
+        if name in ("Message-ID", "In-Reply-To", "References", "To", "Cc", ID_HEADER):
+            folded = value.replace("> <", ">\r\n <").replace(", ", ",\r\n ")
+            return f"{name}: {folded}\r\n".encode()
         return super().fold_binary(name, value)
 
 
@@ -59,6 +60,7 @@ def compose(
     subject: str,
     body: str,
     message_id: str,
+    cc: Sequence[str] = (),
     references: Sequence[str] = (),
     auto_submitted: str = "",
     files: Sequence[File] = (),
@@ -67,6 +69,8 @@ def compose(
     mail = EmailMessage(_Policy(linesep="\r\n", cte_type="7bit"))
     mail["From"] = HeaderAddress(_inert(sender.name), addr_spec=ascii_address(sender.email))
     mail["To"] = _inert(ascii_address(to))
+    if cc:
+        mail["Cc"] = ", ".join(_inert(ascii_address(each)) for each in cc)
     mail["Subject"] = _inert(subject)
     mail["Date"] = formatdate(sent_at.timestamp() if sent_at else None)
     mail["Message-ID"] = mail[ID_HEADER] = f"<{message_id}>"

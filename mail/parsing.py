@@ -2,14 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 
 from mail import subjects
-from mail.automatic import Automatic, Evidence, classify, returned_ids
+from mail.automatic import Automatic, Evidence, classify, failed_recipients, returned_ids
 from mail.headers import Address, addresses, first_address, header_text, message_ids
 from mail.mime import Contents, File, Part, read_tree
 from mail.quotes import Thread, forwarded_senders, new_text
@@ -41,13 +41,18 @@ class ParsedMail:
     html: str
     files: list[File]
     automatic: Automatic | None
+    undelivered_to: Collection[str] = ()
 
     def forwarded_from(self) -> Iterator[Address]:
         """The writers of the mails that this one passes on, in its text or as files."""
         yield from forwarded_senders(self.text)
+        for file in self.attached_mails():
+            yield from addresses(headers_of(file.content).header("from"))
+
+    def attached_mails(self) -> Iterator[File]:
         for file in self.files:
             if file.content_type == "message/rfc822" or file.name.lower().endswith(".eml"):
-                yield from addresses(headers_of(file.content).header("from"))
+                yield file
 
 
 def parse_mail(raw: bytes, *, mailbox: str = "", assumed_sender: str = "") -> ParsedMail:
@@ -90,6 +95,7 @@ def parse_mail(raw: bytes, *, mailbox: str = "", assumed_sender: str = "") -> Pa
         html="<hr>".join(contents.html),
         files=files,
         automatic=automatic,
+        undelivered_to=failed_recipients(root) if automatic == Automatic.BOUNCE else (),
     )
 
 

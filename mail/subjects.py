@@ -16,6 +16,8 @@ _PREFIX = re.compile(
     re.I,
 )
 _TAG = re.compile(r"[\[【] ?# ?([0-9a-f]{8}) ?[\]】]", re.I)
+SIDE_TAG_BYTES = 5
+_SIDE_TAG = re.compile(r"[\[【] ?S-([0-9a-f]{10}) ?[\]】]", re.I)
 _GATEWAY_LABEL = re.compile("ext|spam|外部|垃圾|caution|#", re.I)
 
 
@@ -50,6 +52,14 @@ def tags(subject: str) -> list[str]:
     return [tag.upper() for tag in _TAG.findall(unicodedata.normalize("NFKC", subject))]
 
 
+def side_tag(subject: str) -> str:
+    found = _SIDE_TAG.search(unicodedata.normalize("NFKC", subject))
+    return found[1].upper() if found else ""
+
+
 def reply_subject(subject: str, reference: str) -> str:
-    bare = _split(_TAG.sub("", subject))[1]
-    return " ".join(f"Re: {bare} [#{reference}]".split())
+    return f"Re: {tagged(_split(_TAG.sub('', subject))[1], f'#{reference}')}"
+
+
+def tagged(subject: str, tag: str) -> str:
+    return " ".join(f"{subject} [{tag}]".split())

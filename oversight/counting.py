@@ -62,7 +62,7 @@ def _count(team_ids: list[int], day: date) -> list[DailyFigures]:
 
 
 def _sources() -> Iterator[tuple[QuerySet[Any, Any], str, Callable[[Tally, Row], None]]]:
-    own = Ticket.objects.filter(imported_at=None)
+    own = Ticket.objects.filter(imported_at=None, outbound=False)
     tickets = own.values("team_id", "created_at", "first_reply_at")
     yield tickets, "created_at", _count_ticket
     yield tickets, "first_reply_at", _count_first_reply

@@ -24,6 +24,7 @@ from desk.saved_views import erase_views
 from evals.learning import erase_cases
 from intake.erasure import erase_mail
 from knowledge.gaps import erase_gaps
+from privacy.mentions import erase_other_peoples_copies
 from shop import customers
 from shop.customers import addresses_of, customer_with
 from shop.models import Refund
@@ -78,6 +79,7 @@ def erase_customer(*, actor: User, email: str) -> Erased:
         coupon=Case(When(coupon="", then=Value("")), default=Value(ERASED))
     )
     for each in addresses:
+        erase_other_peoples_copies(each, ERASED)
         _erase_mentions(each)
         BlockedSender.objects.filter(sender=each).delete()
     erase_views(actor, addresses)
@@ -135,7 +137,7 @@ def _erase(tickets: Collection[Ticket], actor: User | None) -> None:
     personal = ("customer_name", "external_id", "product", "region", "preview")
     for ticket in tickets:
         fields = {"subject": ERASED, "active_run_id": None, "erased_at": timezone.now()}
-        fields |= {"customer": None, "tags": []}
+        fields |= {"participants": [], "customer": None, "tags": []}
         # An address of its own, or all erased tickets would pass for one customer's.
         blank = dict.fromkeys(personal, "") | {"customer_email": f"{ticket.pk.hex}@erased.invalid"}
         lifecycle.change(ticket, Status.COMPLETED, actor=actor, cause="ERASED", **fields, **blank)

@@ -170,8 +170,8 @@ def test_no_call_acts_on_a_body_with_a_field_that_it_does_not_know(ids, admin):
         each for each in routes() if each.startswith("api/") and "inbound-mail" not in each
     ):
         for method in ("POST", "PUT", "PATCH"):
-            answer, changes = call(client, method, route, ids, {"cc": "kim@customer.test"})
-            named = answer.status_code == 400 and answer.json().get("field", "").endswith("cc")
+            answer, changes = call(client, method, route, ids, {"bcc": "kim@customer.test"})
+            named = answer.status_code == 400 and answer.json().get("field", "").endswith("bcc")
             if changes or not (named or answer.status_code in (404, 405, 415)):
                 accepted.append((method, route, answer.status_code))
     assert accepted == []

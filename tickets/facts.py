@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from checks.facts import Deed, Facts
 from shop.facts import coupons_in_view, order_facts, orders_in_view
-from tickets.choices import ActionKind
+from tickets.choices import MAIL_KINDS, ActionKind
 from tickets.models import Action, Ticket
 from tickets.states import ActionStatus
 
@@ -18,7 +18,7 @@ def facts_for(ticket: Ticket, *texts: str) -> Facts:
         status=ActionStatus.SUCCEEDED,
     )
     # An order's refunds are in its ledger.
-    done = done.exclude(kind=ActionKind.REPLY).exclude(kind=ActionKind.REFUND, order__isnull=False)
+    done = done.exclude(kind__in=MAIL_KINDS).exclude(kind=ActionKind.REFUND, order__isnull=False)
     return Facts(
         orders=tuple(facts for facts, _deeds in described),
         coupons=coupons_in_view(ticket.customer_id, texts),

@@ -72,7 +72,8 @@ class Lookups:
 
     def list_actions(self) -> list[Json]:
         rows = []
-        for action in self.ticket.actions.select_related("depends_on").reverse()[:MAX_ROWS]:
+        for_customer = self.ticket.actions.exclude(kind=Action.Kind.SIDE_MAIL)
+        for action in for_customer.select_related("depends_on").reverse()[:MAX_ROWS]:
             if first := _first_pending(action):
                 self.amendable[str(action.pk)] = first
             proposal = proposal_in(action)
@@ -119,8 +120,8 @@ def _first_pending(action: Action) -> Action | None:
     together = [*action.earlier, action, *action.later]
     if action.held or len(together) > 2:
         return None  # an amendment holds one action, and would drop the others
-    if any(each.attachments.exists() for each in together):
-        return None  # a preview carries no files, and must not drop them silently
+    if any(each.cc or each.attachments.exists() for each in together):
+        return None  # a preview carries no Cc or files, and must not drop them silently
     deed = action.depends_on
     if deed is None or deed.status == ActionStatus.SUCCEEDED:
         return action

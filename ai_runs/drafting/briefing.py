@@ -22,6 +22,7 @@ MAX_COUPONS = 10
 MAX_PARTS = 30  # an order's lines, or its shipments
 MAX_FILES = 10
 MAX_NAME_CHARS = 100
+PARTICIPANT = "somebody in Cc, who is not the customer and cannot ask for any action"
 # Small models take "unfulfilled" for shipped.
 STATES: dict[str, str] = {
     Fulfilment.UNFULFILLED: "not shipped yet",
@@ -44,8 +45,8 @@ def numbered_orders(case: Case) -> dict[str, OrderFacts]:
 
 
 def question(case: Case) -> tuple[str, list[str]]:
-    """The customer's newest message, and the subject and earlier ones that explain it."""
-    asked = [turn.text for turn in case.thread if turn.author == "customer"][-MAX_MESSAGES:]
+    """The newest message to us, and the subject and earlier ones that explain it."""
+    asked = [turn.text for turn in case.thread if turn.author != "agent"][-MAX_MESSAGES:]
     *context, newest = map(masked, [case.subject, *asked])
     return newest, context
 
@@ -83,7 +84,10 @@ def model_input(case: Case, passages: Passages, search: Json | None = None) -> J
 
 def _describe_message(turn: ThreadMessage) -> Json:
     files = [mask(name[:MAX_NAME_CHARS]) for name in turn.files[:MAX_FILES]]
-    said = {"author": turn.author, "text": masked(turn.text)}
+    said = {
+        "author": PARTICIPANT if turn.author == "participant" else turn.author,
+        "text": masked(turn.text),
+    }
     return said | _present(date=turn.sent_on, attachments=files)
 
 
@@ -97,8 +101,9 @@ def masked(text: str) -> str:
 
 
 def customer_words(case: Case) -> list[str]:
-    newest, context = question(case)
-    return [*context, newest]
+    """Nobody in Cc speaks for the customer, so no address or figure rests on their words."""
+    own = [turn.text for turn in case.thread if turn.author == "customer"][-MAX_MESSAGES:]
+    return [*map(masked, [case.subject, *own])]
 
 
 def relevant_orders(case: Case) -> list[OrderFacts]:

@@ -25,7 +25,7 @@ Status = Literal["WAIT_CONFIRM", "FAILED", "FALLBACK", "HUMAN_HANDOFF"]
 class ThreadMessage:
     """One message that the customer wrote or received. Internal notes are not turns."""
 
-    author: Literal["customer", "agent"]
+    author: Literal["customer", "agent", "participant"]
     text: str
     sent_on: date | None = None
     files: Sequence[str] = ()  # their names

@@ -69,7 +69,7 @@ class QuoteProvider:
     def complete(self, request: Request) -> Answer:
         given = json.loads(request.user)
         ticket = given["untrusted_ticket"]
-        asked = [turn["text"] for turn in ticket["thread"] if turn["author"] == "customer"]
+        asked = [turn["text"] for turn in ticket["thread"] if turn["author"] != "agent"]
         newest = essence(asked[-1]) or asked[-1] if asked else ""
         message = f"{ticket['subject']}\n{newest}"
         intent = read_intent(ticket["subject"], newest, given["orders"])

@@ -1,7 +1,7 @@
 """Mail out. SMTP has no idempotency, so silence after the message was handed over is final."""
 
 import smtplib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
@@ -19,11 +19,17 @@ _SIGN_IN_FIRST = 530
 
 
 def send(
-    mailbox: Mailbox, *, to: str, raw: bytes, renew_lease: Callable[[], object]
+    mailbox: Mailbox,
+    *,
+    to: str,
+    raw: bytes,
+    renew_lease: Callable[[], object],
+    cc: Sequence[str] = (),
 ) -> ActionResult:
     """`renew_lease` is called again and again while a slow server thinks the message over."""
     sender, recipient = ascii_address(mailbox.address), ascii_address(to)
-    options = [] if f"{sender}{recipient}".isascii() else ["SMTPUTF8"]
+    copied = [ascii_address(each) for each in cc]
+    options = [] if "".join([sender, recipient, *copied]).isascii() else ["SMTPUTF8"]
     with session(mailbox) as server:
         if options and not server.has_extn("smtputf8"):
             return ActionResult(Outcome.REFUSED, Problem.ADDRESS_REFUSED)
@@ -35,6 +41,10 @@ def send(
         code, _ = server.rcpt(f"<{recipient}>")
         if code not in (250, 251):
             return _refusal(code, Problem.ADDRESS_REFUSED)
+        # A mistyped Cc must not keep the mail from the one that it is for.
+        refused = {server.rcpt(f"<{each}>")[0] for each in copied} - {250, 251}
+        if refused and min(refused) < 500:
+            return ActionResult(Outcome.LATER, Problem.SERVER_BUSY)
         try:
             code = _hand_over(server, raw, renew_lease)
         except smtplib.SMTPDataError as error:  # refused before the message was sent
@@ -42,7 +52,7 @@ def send(
         except OSError:
             code = 0
         if code == 250:
-            return ActionResult(Outcome.DONE)
+            return ActionResult(Outcome.DONE, Problem.CC_REFUSED if refused else "")
         if 400 <= code < 600:
             return _refusal(code, Problem.REFUSED)
         return ActionResult(Outcome.UNSURE, Problem.NO_ANSWER)

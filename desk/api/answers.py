@@ -32,7 +32,16 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
         model = Message
         fields = [
             *("id", "author", "body", "automatic", "acknowledgement", "action_id", "created_at"),
-            *("sender_email", "sender_name", "trust", "to", "cc", "sent_at", "merged_from"),
+            *(
+                "sender_email",
+                "sender_name",
+                "trust",
+                "to",
+                "cc",
+                "side_thread",
+                "sent_at",
+                "merged_from",
+            ),
         ]
 
 
@@ -121,6 +130,7 @@ class TicketSerializer(TicketRowSerializer):
     attachments = AttachmentSerializer(many=True)
     actions = ActionSerializer(many=True)
     run = RunSerializer(allow_null=True)
+    participants = SerializerMethodField()
 
     class Meta(TicketRowSerializer.Meta):
         fields = [
@@ -138,7 +148,11 @@ class TicketSerializer(TicketRowSerializer):
             *("customer_id", "waiting_since", "completed_at", "restored_at"),
             *("asked_at", "closes_if_silent"),
             *("region", "messages", "notes", "attachments", "actions", "run"),
+            *("outbound", "participants"),
         ]
+
+    def get_participants(self, ticket: Ticket) -> list[dict[str, str]]:
+        return [{"email": each} for each in ticket.participants]
 
 
 @dataclass

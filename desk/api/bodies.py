@@ -22,6 +22,15 @@ from shop.models.orders import ADDRESS_FIELDS
 from tickets.choices import APPROVABLE_KINDS, DEED_KINDS, Category, Priority, WaitingOn
 from tickets.lines import MAX_LINES
 from tickets.proposals import MAX_ACTIONS
+from tickets.recipients import MAX_RECIPIENTS
+
+
+def cc_field() -> ListField:
+    return ListField(child=CharField(), required=False, max_length=MAX_RECIPIENTS)
+
+
+def signature_field() -> CharField:
+    return CharField(required=False, allow_blank=True, help_text="Default: yours, or the team's.")
 
 
 class VersionedInput(Input):
@@ -97,6 +106,8 @@ class PlanInput(VersionedInput):
     wait_until = DateTimeField(required=False, allow_null=True, help_text="When it comes back.")
     override_reason = optional_text()
     attachment_ids = ListField(child=UUIDField(), required=False, max_length=100)
+    cc = cc_field()
+    signature = signature_field()
 
 
 class ReplyInput(PlanInput):

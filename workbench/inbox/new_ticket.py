@@ -10,6 +10,7 @@ from accounts.access import Perm, access_team, require_anywhere, teams_with
 from accounts.models import Team, User
 from core.errors import Conflict, Invalid
 from desk.filing import NewTicket, open_ticket
+from desk.outbound import start_ticket
 from workbench.pages import SignedIn, require_form, show_refusal
 from workbench.ticket.composer import short_digest
 
@@ -24,9 +25,9 @@ class TicketForm(forms.Form):
     team = forms.ChoiceField(label=_("Team"))
     external_id = forms.CharField(widget=forms.HiddenInput, initial=lambda: uuid4().hex)
 
-    def __init__(self, user: User, *args: Any) -> None:
+    def __init__(self, user: User, *args: Any, perm: str = Perm.FILE_TICKETS) -> None:
         super().__init__(*args)
-        teams = Team.objects.filter(pk__in=teams_with(user, Perm.FILE_TICKETS)).order_by("pk")
+        teams = Team.objects.filter(pk__in=teams_with(user, perm)).order_by("pk")
         self.fields["team"].choices = teams.values_list("slug", "name")  # type: ignore[attr-defined]
 
 
@@ -47,4 +48,20 @@ def new_ticket(request: SignedIn) -> HttpResponse:
         else:
             return redirect("ticket", filed.ticket.pk)
     status = 400 if form.errors else 200
-    return render(request, "inbox/new_ticket.html", {"form": form}, status=status)
+    context = {"form": form, "may_write": teams_with(request.user, Perm.WORK_TICKETS)}
+    return render(request, "inbox/new_ticket.html", context, status=status)
+
+
+@require_form
+def write_first(request: SignedIn) -> HttpResponse:
+    require_anywhere(request.user, Perm.WORK_TICKETS)
+    form = TicketForm(request.user, request.POST or None, perm=Perm.WORK_TICKETS)
+    del form.fields["body"]
+    if form.is_valid():
+        fields = form.cleaned_data | {"external_id": f"form-{short_digest(form.cleaned_data)}"}
+        try:
+            return redirect("ticket", start_ticket(actor=request.user, **fields)[0].pk)
+        except (Invalid, Conflict) as refusal:
+            show_refusal(form, refusal)
+    status = 400 if form.errors else 200
+    return render(request, "inbox/write_first.html", {"form": form}, status=status)

@@ -2,7 +2,7 @@ from django.urls import path
 
 from workbench.inbox import views
 from workbench.inbox.deadlines import deadlines
-from workbench.inbox.new_ticket import new_ticket
+from workbench.inbox.new_ticket import new_ticket, write_first
 from workbench.inbox.saved_views import saved_view
 
 urlpatterns = [
@@ -14,4 +14,5 @@ urlpatterns = [
     path("views/", saved_view, name="saved_view"),
     path("deadlines/", deadlines, name="deadlines"),
     path("new/", new_ticket, name="new_ticket"),
+    path("write/", write_first, name="write_first"),
 ]

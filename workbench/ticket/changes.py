@@ -16,6 +16,8 @@ from workbench.pages import whole_number
 
 SENTENCES = {
     "message.received": _("The customer wrote again."),
+    "message.from_other": _("Somebody other than the customer wrote."),
+    "side_mail.approved": _("%(who)s wrote to someone else."),
     "reply.approved": _("%(who)s approved a reply."),
     "airun.rejected": _("%(who)s rejected the draft."),
     "action.cancelled": _("An approved action was cancelled."),

@@ -143,15 +143,18 @@ def reuse(call: Call) -> Composer:
 
 
 def attach(call: Call) -> Composer:
-    uploads = call.request.FILES.getlist("upload")
-    if not uploads:
+    if not (kept := keep_uploads(call, "upload")):
         raise Invalid("FILE_REQUIRED", _("Choose a file."), field="upload")
+    return replace(call.composer, attachments=call.composer.attachments + kept)
+
+
+def keep_uploads(call: Call, field: str) -> list[str]:
+    uploads = call.request.FILES.getlist(field)
     attachments.check_reply_size(sum(upload.size or 0 for upload in uploads))
     files = [
         attachments.File(each.name or "", each.content_type or "", each.read()) for each in uploads
     ]
-    kept = [str(attachments.upload_attachment(**call.on_ticket, file=file).pk) for file in files]
-    return replace(call.composer, attachments=call.composer.attachments + kept)
+    return [str(attachments.upload_attachment(**call.on_ticket, file=file).pk) for file in files]
 
 
 def elsewhere(call: Call) -> None:

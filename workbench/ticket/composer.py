@@ -12,6 +12,7 @@ from desk.approval import Plan
 from desk.confirmations import drafted_plan
 from tickets.choices import ActionKind
 from tickets.models import Action
+from tickets.recipients import split_addresses
 from workbench.pages import read_id
 from workbench.ticket.action_fields import (
     Fields,
@@ -22,7 +23,7 @@ from workbench.ticket.action_fields import (
     split_actions,
 )
 
-_TEXTS = ("body", "run", "offered", "note", "saved")
+_TEXTS = ("body", "run", "offered", "note", "saved", "cc", "signature")
 _REPLY_FIELDS = ("body", "action", "proposal", "run", "offered")
 
 
@@ -39,6 +40,9 @@ class Composer:
     note: str = ""
     attachments: list[str] = field(default_factory=list)
     keep_open: bool = False
+    cc: str = ""
+    unsigned: bool = False
+    signature: str = ""  # as the page showed it
     # The digests of the parts as this page last loaded or saved them.
     saved: str = ""
 
@@ -50,6 +54,7 @@ class Composer:
             **texts | join_actions(split_actions(actions)),
             attachments=[str(read_id(each, field="files")) for each in data.getlist("files")],
             keep_open="keep_open" in data,
+            unsigned="unsigned" in data,
         )
 
     @property
@@ -64,7 +69,10 @@ class Composer:
     @property
     def adds_to_the_draft(self) -> bool:
         """Whether sending the stored draft would leave something out."""
-        return bool((self.edited and self.body.strip()) or self.attachments or self.keep_open)
+        addressed = self.cc.strip() or self.unsigned
+        return bool(
+            (self.edited and self.body.strip()) or addressed or self.attachments or self.keep_open
+        )
 
     def parts(self) -> dict[str, dict[str, Any]]:
         """The person's work, in parts that are saved separately. A part without any is empty."""
@@ -72,6 +80,8 @@ class Composer:
             "reply": {name: getattr(self, name) for name in _REPLY_FIELDS} if self.edited else {},
             "note": {"note": self.note} if self.note.strip() else {},
             "attachments": {"attachments": self.attachments} if self.attachments else {},
+            "cc": {"cc": self.cc} if self.cc.strip() else {},
+            "unsigned": {"unsigned": True} if self.unsigned else {},
             "keep_open": {"keep_open": True} if self.keep_open else {},
         }
 
@@ -115,7 +125,7 @@ class Composer:
         steps = [{"kind": each.kind, "proposal": each.payload} for each in stopped]
         plan = Plan(body=reply.payload.get("body", ""), actions=steps)
         files = [str(each.pk) for each in reply.attachments.filter(message=None)]
-        return replace(self._holding(plan), offered="", attachments=files)
+        return replace(self._holding(plan), offered="", attachments=files, cc=", ".join(reply.cc))
 
     def plan(self, *, override_reason: str = "") -> Plan:
         return Plan(
@@ -123,6 +133,8 @@ class Composer:
             actions=[as_step(each) for each in self.actions],
             keep_open=self.keep_open,
             override_reason=override_reason,
+            cc=split_addresses(self.cc),
+            signature="" if self.unsigned else self.signature,
             attachment_ids=[read_id(each, field="files") for each in self.attachments],
         )
 

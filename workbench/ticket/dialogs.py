@@ -13,6 +13,7 @@ from tickets.models import Ticket
 from workbench.pages import SignedIn, read_id
 from workbench.people import workers_in
 from workbench.replies.saved import fields_of, filled_in, visible_replies
+from workbench.ticket.side_threads import side_mail_dialog
 from workbench.ticket.timeline import summary_of
 
 Context = dict[str, Any]
@@ -83,5 +84,6 @@ DIALOGS: dict[str, Callable[[SignedIn, Ticket], Context]] = {
     "saved_replies": _saved_replies,
     "settle": _nothing,
     "share": _readers,
+    "side_mail": side_mail_dialog,
     "vouch": _nothing,
 }

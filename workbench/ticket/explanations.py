@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from ai_runs.models import AIRun, RunStatus
 from checks.findings import Finding
 from integrations.problems import Problem, explain
-from tickets.choices import ActionKind
+from tickets.choices import MAIL_KINDS
 from tickets.models import Action
 from tickets.states import ActionStatus
 
@@ -71,6 +71,7 @@ STOPPED = {
     "ORDER_CHANGED": _("The order has changed, and no longer allows it."),
     "AUTO_SEND_OFF": _("Auto-send was turned off before it left."),
     "DEPENDENCY_FAILED": _("The action before it did not succeed."),
+    "CUSTOMER_ADDRESS": _("One of its recipients turned out to be the customer."),
     "FALSE_COMPLETION": _("It claims something that the record no longer shows."),
     "WRONG_STATE": _("It says something of the order that is no longer so."),
     "SETTLED_AS_FAILED": _("A supervisor found that it did not happen."),
@@ -143,9 +144,9 @@ def delivery_label(action: Action) -> object:
         return _("Waiting for the provider")
     if in_sandbox(action):
         return _("In the sandbox")
-    if action.kind == ActionKind.REPLY and action.status == ActionStatus.SUCCEEDED:
+    if action.kind in MAIL_KINDS and action.status == ActionStatus.SUCCEEDED:
         return _("Sent")
-    if action.kind == ActionKind.REPLY and action.status == ActionStatus.PENDING:
+    if action.kind in MAIL_KINDS and action.status == ActionStatus.PENDING:
         return _("Not sent yet")
     return (
         _("Done elsewhere") if action.connector == Action.ELSEWHERE else action.get_status_display()
@@ -167,6 +168,6 @@ def explain_action(action: Action) -> object:
         return _("%s It will be tried again.") % explain(action.error_code)
     if action.status == ActionStatus.FAILED and action.error_code not in STOPPED:
         return _("%s A supervisor can retry it.") % explain(action.error_code)
-    if action.error_code == Problem.UNKNOWN_REFUND:
+    if action.error_code in (Problem.UNKNOWN_REFUND, Problem.CC_REFUSED):
         return explain(action.error_code)
     return STOPPED.get(action.error_code, "")

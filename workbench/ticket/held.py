@@ -25,9 +25,13 @@ def held_approvals(actions: Iterable[Action]) -> list[Held]:
 
 
 def _held(actions: list[Action]) -> Held:
+    if (mail := actions[0]).kind == ActionKind.SIDE_MAIL:
+        return Held(mail, _("Mail to %s") % ", ".join(mail.recipients), [])
     deeds = [each.proposal for each in actions if each.kind != ActionKind.REPLY]
     addresses = [each.address for each in deeds if each.address]
     if actions[-1].kind != ActionKind.REPLY:
         return Held(actions[0], describe_all(deeds), addresses)
     summary = then_send(deeds) if deeds else _("Send reply")
-    return Held(actions[0], summary, addresses, actions[-1].payload["body"])
+    if cc := actions[-1].cc:
+        summary += " · " + _("Cc %s") % ", ".join(cc)
+    return Held(actions[0], summary, addresses, actions[-1].text)

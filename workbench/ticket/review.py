@@ -20,6 +20,7 @@ from tickets.choices import ActionKind
 from tickets.facts import facts_for
 from tickets.models import Ticket
 from tickets.proposals import Proposal, read_proposals
+from tickets.recipients import clean_cc, split_addresses
 from workbench.ticket.action_fields import as_step
 from workbench.ticket.action_forms import ActionForm, forms_of
 from workbench.ticket.action_words import describe, then_send
@@ -69,6 +70,11 @@ def review_of(user: User, ticket: Ticket, composer: Composer, run: AIRun | None)
     except Refusal as refusal:
         review.obstacle = refusal.detail
     review.label = _label(composer, review.proposals)
+    try:
+        if cc := clean_cc(ticket, split_addresses(composer.cc)):
+            review.label += " · " + _("Cc %s") % ", ".join(cc)
+    except Refusal as refusal:
+        review.obstacle = refusal.detail
     return review
 
 

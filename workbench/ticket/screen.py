@@ -11,6 +11,7 @@ from ai_runs.models import AIRun, RunStatus
 from ai_runs.trace import as_seen_by
 from desk.confirmations import mark_opened
 from desk.runs import latest_run
+from desk.signatures import signature_for
 from evals.learning import lesson_of
 from shop.whole_orders import WholeOrder, newest_orders
 from tickets.access import visible_tickets
@@ -79,7 +80,7 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         "entries": entries,
         "deliveries": deliveries,
         "held": held_approvals(entry.delivery.action for entry in entries if entry.delivery),
-        "busy": drafting or _moving(deliveries),
+        "busy": drafting or _moving(deliveries) or _moving(_side_mails(entries)),
         "drafting": drafting,
         "draft": draft,
         "confident": CONFIDENT,
@@ -91,6 +92,7 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         "categories": badges.options(Category, ticket.category, language),
         "priorities": badges.options(Priority, ticket.priority, language),
         "composer": composer,
+        "signature": works and signature_for(user, ticket),
         "draft_gone": bool(composer.run) and composer.run != str(draft and draft.pk),
         "draft_unused": bool(draft) and composer.run != str(draft and draft.pk),
         "order_numbers": numbers,
@@ -161,9 +163,13 @@ def _sources(run: AIRun | None) -> list[dict[str, Any]]:
 
 
 def _latest_approval(entries: list[Entry]) -> list[Delivery]:
-    deliveries = [entry.delivery for entry in entries if entry.delivery]
+    deliveries = [entry.delivery for entry in entries if entry.delivery and entry.kind != "side"]
     approval = deliveries[-1].action.approval_event_id if deliveries else None
     return [each for each in deliveries if each.action.approval_event_id == approval]
+
+
+def _side_mails(entries: list[Entry]) -> list[Delivery]:
+    return [entry.delivery for entry in entries if entry.delivery and entry.kind == "side"]
 
 
 def _moving(deliveries: list[Delivery]) -> bool:

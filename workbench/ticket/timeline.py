@@ -7,15 +7,21 @@ from uuid import UUID
 
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from ai_runs.models import Confirmation, Decision
 from tickets.access import parts_of
-from tickets.choices import UNTRUSTED, ActionKind, Trust
+from tickets.choices import MAIL_KINDS, UNTRUSTED, ActionKind, Trust
 from tickets.models import Action, Attachment, Message, Note, Ticket
 from workbench.ticket import explanations
 from workbench.ticket.action_words import describe
 from workbench.ticket.contents import Contents
 from workbench.ticket.marking import figures_in, marked
+
+_OTHERS: dict[str, object] = {
+    Message.Author.PARTICIPANT: gettext_lazy("In Cc, not the customer"),
+    Message.Author.THIRD_PARTY: gettext_lazy("The customer doesn’t see this"),
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,9 @@ class Entry:
     delivery: Delivery | None = None
     message: Message | None = None
     doubt: object = ""
+    subject: str = ""
+    to: Sequence[str] = ()
+    cc: Sequence[str] = ()
 
 
 def timeline(
@@ -76,37 +85,45 @@ def _messages(ticket_id: UUID) -> QuerySet[Message]:
 def _message(
     ticket: Ticket, message: Message, files: Sequence[Attachment], order_numbers: Collection[str]
 ) -> Entry:
-    theirs = message.author == Message.Author.CUSTOMER
+    theirs = message.author != Message.Author.AGENT
+    other = _OTHERS.get(message.author)
+    known = (ticket.mailbox, ticket.customer_email)
     return Entry(
-        "customer" if theirs else "reply",
+        "side" if message.side_thread else "other" if other else "customer" if theirs else "reply",
         message.created_at,
-        (message.sender_name or message.sender_email or ticket.customer_email)
+        (message.sender_name or message.sender_email or ("?" if other else ticket.customer_email))
         if theirs
         else message.sender_name or _("Support"),
         marked(message.body, figures_in(message.body, order_numbers)),
         tag=_("Automatic") if message.automatic else "",
         files=[each for each in files if each.message_id == message.pk],
         message=message,
-        doubt=Trust(message.trust).label if message.trust in UNTRUSTED else "",
+        doubt=other or (Trust(message.trust).label if message.trust in UNTRUSTED else ""),
+        to=message.to if set(message.to).difference(known) else (),
+        cc=message.cc,
     )
 
 
 def summary_of(action: Action) -> str:
-    if action.kind == ActionKind.REPLY:
-        return str(action.payload.get("body", ""))
+    if action.kind in MAIL_KINDS:
+        return action.text
     proposal = action.proposal
     return f"{describe(proposal)}\n{proposal.address}".strip()
 
 
 def _action(action: Action, files: Sequence[Attachment], order_numbers: Collection[str]) -> Entry:
-    text = summary_of(action)
+    text, aside = summary_of(action), action.kind == ActionKind.SIDE_MAIL
     return Entry(
-        "reply" if action.kind == ActionKind.REPLY else "deed",
+        "side" if aside else "reply" if action.kind == ActionKind.REPLY else "deed",
         action.created_at,
         action.approved_by or _("Auto-send"),
         marked(text, figures_in(text, order_numbers)),
         files=[each for each in files if each.action_id == action.pk],
         delivery=Delivery.of(action),
+        tag=_("Side thread") if aside else "",
+        subject=action.payload.get("subject", "") if aside else "",
+        to=action.recipients[:1] if aside or action.cc else (),
+        cc=action.cc,
     )
 
 

@@ -3,9 +3,11 @@ from django.urls import path
 from workbench.ticket import commands, views
 from workbench.ticket.confirming import confirm
 from workbench.ticket.dialogs import DIALOGS
+from workbench.ticket.side_threads import side_mail
 
 COMMANDS: list[commands.Command] = [
     confirm,
+    side_mail,
     commands.assign,
     commands.attach,
     commands.close,

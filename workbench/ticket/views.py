@@ -144,7 +144,7 @@ def undo(request: SignedIn, ticket_id: UUID, action_id: UUID) -> HttpResponse:
     action = withdraw_action(actor=request.user, ticket_id=ticket_id, action_id=action_id)
     reply = [action, *action.later][-1]
     composer = typed.load(request.user, action.ticket)
-    if not composer.edited:
+    if not composer.edited and reply.kind == reply.Kind.REPLY:
         typed.keep(request.user, action.ticket, composer.reusing(reply))
     return go_to(request, ticket_url(ticket_id) + Selection.of(request.GET).query)
 
