@@ -205,7 +205,7 @@ def test_a_database_fault_leaves_the_mail_unacknowledged(mailbox, monkeypatch):
     def down(*args):
         raise OperationalError
 
-    monkeypatch.setattr(inbound, "find_ticket", down)
+    monkeypatch.setattr(inbound, "find_place", down)
     with pytest.raises(OperationalError):
         deliver(mailbox)
     assert not Mail.objects.exists()
