@@ -131,7 +131,8 @@ def case_from(
 def _written_since_clearing(ticket: Ticket) -> str | None:
     if ticket.flags_cleared_at is None:
         return None
-    later = ticket.messages.filter(author="customer", created_at__gt=ticket.flags_cleared_at)
+    to_us = ticket.messages.filter(author__in=["customer", "participant"])
+    later = to_us.filter(created_at__gt=ticket.flags_cleared_at)
     return "\n".join(later.reverse().values_list("body", flat=True)[:MAX_MESSAGES])
 
 
