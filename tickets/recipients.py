@@ -16,7 +16,8 @@ from tickets.models import Ticket
 MAX_RECIPIENTS = 20
 MAX_PARTICIPANTS = 50
 
-_NAMED = re.compile(r'(?:"[^"]{0,200}"\s?|(?<![^\s,;，；、>])[^,;，；、<>@"]{0,200})<([^<>]{1,254})>')
+_NAME = r'"[^"]{0,200}"\s?|(?<![^\s,;，；、>])[^,;，；、<>@"]{0,200}'
+_NAMED = re.compile(f"(?:{_NAME})<([^<>]{{1,254}})>")
 _BETWEEN = re.compile(r"[\s,;，；、]+")
 
 
