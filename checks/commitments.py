@@ -47,7 +47,8 @@ def unkept_promises(reading: Reading, evidence: Evidence) -> list[Finding]:
             continue
         found = clause_finding(
             reading,
-            *promise[:2],
+            promise.sentence,
+            promise.place,
             "UNAPPROVED_PROMISE",
             # Policy that is quoted whole may read as a promise. That takes a look, not a reason.
             blocking=not any(
@@ -89,7 +90,7 @@ def unstated_amounts(reading: Reading, evidence: Evidence) -> list[Finding]:
 
 def follow_ups(reading: Reading, today: date) -> list[Finding]:
     """FOLLOW_UP, once a sentence, with the `hours` after which the ticket should come back."""
-    findings = {}
+    findings: dict[int, Finding] = {}
     for promise in find_promises(reading):
         if not _needs_an_action(promise) and not promise.foretells:
             sentence, place = promise[:2]

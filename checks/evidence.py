@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
 
 from checks.claims_en import Place
 from checks.facts import Deed, Facts, OrderFacts
@@ -38,6 +39,7 @@ class Subjects:
     def __init__(self, reading: Reading, evidence: Evidence) -> None:
         self._text, self._evidence = reading.text, evidence
         self._items = [(order, item_terms(order)) for order in evidence.facts.orders]
+        self._named = cache(self._named_in)
 
     def names_an_item(self, folded: str) -> bool:
         terms = terms_of(folded)
@@ -58,7 +60,7 @@ class Subjects:
         asked = Reading("\n".join(self._evidence.customer)[-_LOOK_BACK_CHARS:]).text
         return self._named(asked) or list(facts.orders)
 
-    def _named(self, folded: str) -> list[OrderFacts] | None:
+    def _named_in(self, folded: str) -> list[OrderFacts] | None:
         if numbers := self._numbers(folded):
             return [order for order, _ in self._items if order_key(order.number) in numbers]
         terms = terms_of(folded)

@@ -5,12 +5,13 @@ Conditions ("once we have it"), offers ("we can") and policy ("refunds will be")
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from checks import claims_en, claims_zh
 from checks.claims_en import INFINITIVES, VERBS, Place, place_of
 from checks.reading import Reading, Span
-from checks.statements import place_zh, plain_zh
+from checks.statements import MAX_STATEMENTS_A_SENTENCE, place_zh, plain_zh
 from checks.words import grammar_en, grammar_zh
 from checks.words import promises as words
 from core.text.language import has_chinese
@@ -40,11 +41,14 @@ def find_promises(reading: Reading) -> Iterator[Promise]:
 
 def _in_english(sentence: Span, earlier: str) -> Iterator[Promise]:
     text = sentence.text
-    for will in words.WE_WILL.finditer(text):
+    for will in islice(words.WE_WILL.finditer(text), MAX_STATEMENTS_A_SENTENCE):
         first = place_of(text, earlier, *will.span())
         if not first or not _is_meant(first):
             continue
-        for verb in (will, *words.AND_THEN.finditer(text, will.end())):
+        for verb in (
+            will,
+            *islice(words.AND_THEN.finditer(text, will.end()), MAX_STATEMENTS_A_SENTENCE),
+        ):
             place = place_of(text, earlier, *verb.span("verb"))
             if not place or (verb is not will and verb["verb"] not in INFINITIVES):
                 continue
@@ -89,8 +93,8 @@ def _foretold(text: str, earlier: str) -> Iterator[tuple[Place, str]]:
             )
     for match in words.WILL_COME.finditer(text):
         if (place := place_of(text, earlier, *match.span())) and _is_particular(place):
-            subject = re.split(r"\b(?:and|that)\b", text[place.opens : place.end])[-1]
-            yield from ((place, kind) for kind, thing in words.GIVEN if thing.search(subject))
+            named = re.split(r"\b(?:and|that)\b", text[place.opens : place.end])[-1]
+            yield from ((place, kind) for kind, thing in words.GIVEN if thing.search(named))
 
 
 def _is_particular(place: Place) -> bool:
@@ -141,14 +145,14 @@ def _in_chinese(sentence: Span, earlier: str) -> Iterator[Promise]:
         clause = text[start:end]
         if not words.WILL_ZH.search(plain[start:end]) and "安排" not in clause:
             continue
-        for kinds, first, last in claims_zh.deeds_in(clause):
+        for kinds, first, last in claims_zh.deeds_in(clause)[:MAX_STATEMENTS_A_SENTENCE]:
             place = place_zh(text, start + first, start + last)
             if place and _is_promised_zh(place, plain, earlier):
                 foretells = words.ARRIVES_ZH.search(clause) and not grammar_zh.FOR_YOU.search(
                     clause
                 )
                 yield Promise(sentence, place, tuple(kinds.split()), bool(foretells))
-    for match in words.FOLLOW_UP_ZH.finditer(plain):
+    for match in islice(words.FOLLOW_UP_ZH.finditer(plain), MAX_STATEMENTS_A_SENTENCE):
         place = place_zh(text, *match.span())
         if not place or words.NOT_A_PROMISE_ZH.search(plain, place.opens, match.start() + 1):
             continue

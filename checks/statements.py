@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from checks import claims_en
 from checks.claims_en import Place
@@ -9,6 +10,8 @@ from checks.findings import Finding
 from checks.reading import Reading, Span, pattern
 from checks.words import grammar_zh as zh
 
+# No prose has more, and each one costs a pass over its sentence.
+MAX_STATEMENTS_A_SENTENCE = 8
 _IF = pattern(r"\b(?:if(?! it helps)|unless|provided|as long as|in case|once|when(?:ever)?)\b")
 _TURN = pattern(r"\b(?:but|however|although|though)\b|但|不过|可是|目前|而您")
 _NOT_YET_SO = pattern("会|将[在于]|预计|一般|通常|应该|[明后]天|才能?|可能|争取|尽快|确保|保证")
@@ -16,14 +19,14 @@ _ECHO = pattern("(?:抱歉|理解|遗憾)(?:听到|得知|让)?[您你]|听到|�
 
 
 def stated_en(rule: re.Pattern[str], sentence: str) -> Iterator[tuple[re.Match[str], Place]]:
-    for match in rule.finditer(sentence):
+    for match in islice(rule.finditer(sentence), MAX_STATEMENTS_A_SENTENCE):
         place = claims_en.place_of(sentence, "", *match.span())
         if place and claims_en.is_stated(place, place.start) and not _follows(_IF, place):
             yield match, place
 
 
 def stated_zh(rule: re.Pattern[str], sentence: str) -> Iterator[tuple[re.Match[str], Place]]:
-    for match in rule.finditer(sentence):
+    for match in islice(rule.finditer(sentence), MAX_STATEMENTS_A_SENTENCE):
         if not (place := place_zh(sentence, *match.span())):
             continue
         lead, rest = plain_zh(sentence[place.opens : place.start]), place.after

@@ -162,7 +162,7 @@ def day_after(start: date, length: Length) -> date:
     """The last day of a period. Working days are Monday to Friday."""
     count, unit = length
     if unit == "months":
-        months = start.year * 12 + start.month - 1 + int(min(count, _MAX_PERIOD_DAYS // 31))
+        months = start.year * 12 + start.month - 1 + min(int(count), _MAX_PERIOD_DAYS // 31)
         year, month = min(months // 12, date.max.year), months % 12 + 1
         return date(year, month, min(start.day, calendar.monthrange(year, month)[1]))
     if unit == "working days":

@@ -50,11 +50,12 @@ def wrong_windows(reading: Reading, evidence: Evidence) -> list[Finding]:
     subjects, findings = Subjects(reading, evidence), {}
     cited = [period for text in evidence.passages for period in periods_in(Reading(text))]
     own, asked = periods_in(reading), Reading("\n".join(evidence.customer)).text
+    general_topic = _topic(reading.text) or _topic(asked)
     says_too_late = any(not each.in_time and not each.is_implied for each in statements)
     for sentence, place, in_time, is_implied in statements:
         clause = sentence.text[place.opens : place.closes]
         nearest_first = (sentence.text[place.start : place.closes], clause, sentence.text)
-        topic = next(filter(None, map(_topic, (*nearest_first, reading.text, asked))), "")
+        topic = next(filter(None, map(_topic, nearest_first)), general_topic)
         orders = subjects.at(sentence, place)
         periods = _periods_meant(sentence.text, place, topic, cited, own, orders)
         ends = [
@@ -100,7 +101,7 @@ def periods_in(reading: Reading) -> list[Period]:
 
 def _durations(text: str) -> Iterator[tuple[int, int, Length]]:
     """Without the 1日 of 3月1日."""
-    for start, end, _ in find_dates(text):
+    for start, end, _ in find_dates(text) if "月" in text else ():
         text = text[:start] + "_" * (end - start) + text[end:]
     return find_durations(text)
 

@@ -22,10 +22,11 @@ from tickets.choices import DEED_KINDS, ActionKind
 
 MAX_PASSAGES = 50
 MAX_EVIDENCE_CHARS = 20_000
+_EVIDENCE = ("question", "passages", "orders", "today")
 
 
 class _Order(OrderSerializer):
-    customer_email = serializers.EmailField(required=False)
+    customer_email = serializers.EmailField(default="nobody@signoff.invalid")
 
 
 class _Text(serializers.CharField):
@@ -45,14 +46,12 @@ class EvidenceSerializer(serializers.Serializer[Any]):
 
 
 def has_evidence(row: Mapping[str, Any]) -> bool:
-    return any(name in row for name in ("question", "passages", "orders", "today")) or (
-        row.get("action") in ("reply", *DEED_KINDS)
-    )
+    return any(name in row for name in _EVIDENCE) or (row.get("action") in ("reply", *DEED_KINDS))
 
 
 def evidence_in(row: Mapping[str, Any]) -> Evidence:
     """Raises ValidationError or Invalid. `action` is one kind, or a list of them."""
-    given = {name: row.get(name) for name in EvidenceSerializer().fields}
+    given = {name: row.get(name) for name in ("text", "action", *_EVIDENCE)}
     given["action"] = [row["action"]] if isinstance(given["action"], str) else given["action"]
     serializer = EvidenceSerializer(data={k: v for k, v in given.items() if v is not None})
     serializer.is_valid(raise_exception=True)

@@ -20,7 +20,8 @@ _ENDED = either("""
 
 IN_TIME_EN = either(rf"""
     {_IS} (?:within|inside|in(?= (?:the|our|your|warranty)\b)) {_A_PERIOD},
-    (?:(?<=you)|(?<=that)|(?<=which )|(?=\S* (?:still|well))){_IS} within ~+,
+    (?:(?<=you)|(?<=you )|(?<=that)|(?<=that )|(?<=which )
+        |(?=\S* (?:still|well))){_IS} within ~+,
     {_IS} in (?:good |plenty of )?time(?! for (?!an? )),
     \bstill (?:have|has|got) (?:a few|several|some) (?:more )?(?:days|weeks|months),
     (?<=request ){_IS} (?:timely|on time),
@@ -34,7 +35,7 @@ IN_TIME_EN = either(rf"""
 """)
 TOO_LATE_EN = either(rf"""
     {_IS} (?:outside|past|beyond|out of|over|after)(?: of)? {_A_PERIOD},
-    {_IS} (?:past|beyond|outside) ~+, {_IS} too late, (?<=you){_IS} late,
+    {_IS} (?:past|beyond|outside) ~+, {_IS} too late, (?:(?<=you)|(?<=you )){_IS} late,
     {_IS} (?:older than ~+|(?:more than|over) ~+ old), \bhas(?:n't| not)(?: yet)? been ~+,
     (?:\b{_PERIOD}|(?:the|your|our|those) ~+)
         (?: (?!and|but|so|is|will|for ~)\S+){{0,7}}? {_ENDED}\b,
@@ -84,10 +85,10 @@ IMPLIES_IN_TIME_ZH = either("""
 DENIED_ZH = pattern("^(?:已?经?不再?处?[在于])|没(?!问题)|未")
 
 WINDOW_EN, WINDOW_ZH = (
-    pattern(f"(?P<late>{late})|(?P<in_time>{in_time})|(?P<implied>{implied})")
-    for late, in_time, implied in [
-        (TOO_LATE_EN, IN_TIME_EN, f"{IMPLIES_IN_TIME_EN}|{IMPLIES_TOO_LATE_EN}"),
-        (TOO_LATE_ZH, IN_TIME_ZH, IMPLIES_IN_TIME_ZH),
+    pattern(f"{edge}(?:(?P<late>{late})|(?P<in_time>{in_time})|(?P<implied>{implied}))")
+    for edge, late, in_time, implied in [
+        (r"\b(?! )", TOO_LATE_EN, IN_TIME_EN, f"{IMPLIES_IN_TIME_EN}|{IMPLIES_TOO_LATE_EN}"),
+        ("", TOO_LATE_ZH, IN_TIME_ZH, IMPLIES_IN_TIME_ZH),
     ]
 )
 

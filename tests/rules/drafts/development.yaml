@@ -202,6 +202,7 @@
   wrong:
     - You're within our 30 days.
     - You can still return it.
+    - You are within 30 days of delivery.
     - The return window is still open.
     - It's not too late to send it back.
     - As it was delivered less than 30 days ago, a return is fine.
