@@ -19,6 +19,7 @@ api: list[URLPattern | URLResolver] = [
     path("schema/", api_schema, name="api-schema"),
     path("docs/", api_docs, name="api-docs"),
     path("", include("desk.urls")),
+    path("", include("desk.api.tidying_urls")),
     path("", include("desk.assistant.urls")),
     path("", include("workbench.replies.api")),
     path("", include("shop.urls")),

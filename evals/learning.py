@@ -117,6 +117,8 @@ def ticket_as_drafted(confirmation: Confirmation) -> CaseTicket:
     """The ticket as it stood when the draft was asked for, without personal details."""
     ticket = confirmation.ticket
     messages = ticket.messages.filter(automatic=False, created_at__lte=confirmation.run.created_at)
+    # A later merge brings older messages, which the draft never saw.
+    messages = messages.exclude(merged_from__isnull=False, pk__gt=confirmation.run_id)
     messages = messages.exclude(author__in=Message.OTHERS)
     turns = [
         {"author": author, "text": anonymous(body, ticket) or "…"}

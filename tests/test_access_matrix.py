@@ -23,7 +23,7 @@ from integrations.models import Connector, Mailbox, StoreLink, Subscription
 from knowledge.gaps import record_gap
 from shop.orders import store_named
 from tests.support.desk import QUESTION, TicketClient, publish_returns
-from tickets.models import Attachment, RiskRule, Ticket
+from tickets.models import Attachment, BlockedSender, RiskRule, Rule, Ticket
 from workbench.models import SavedReply
 
 ROLES = ["agent", "supervisor", "editor", "auditor", "integration", "outsider", "admin"]
@@ -34,7 +34,7 @@ SAID, POLICY = "xyzzy", "plugh"
 FORGED = {"role": "admin", "is_superuser": True, "actor": 1, "user_id": 1}
 FORGED_HEADERS = {"X-Role": "admin", "X-User-Id": "1", "Remote-User": "admin@shop.test"}
 READS = ("read", "listed", "downloaded", "searched")
-NUMBERED = ("reply_id", "rule_id")
+NUMBERED = ("reply_id", "block_id", "user_id", "rule_id")
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 
 
@@ -69,6 +69,7 @@ def ids(api, team, agent, supervisor, work):
     Connector.objects.create(pk=mailbox.pk, kind="webhook", actions=[], enabled=False)
     Subscription.objects.create(pk=mailbox.pk, enabled=False)
     StoreLink.objects.create(pk=mailbox.pk, kind="shopify", store=store_named("default"))
+    rule = Rule.objects.create(team=team, name=POLICY, tags=[POLICY])
     gate = {"kind": "gate", "status": "FINISHED", "team_ids": [team.pk]}
     return {
         "ticket_id": ticket.pk,
@@ -85,7 +86,9 @@ def ids(api, team, agent, supervisor, work):
         "topic": record_gap(question=f"Is {SAID} ok?", team_id=team.pk, ticket_id=uuid4()).topic,
         "run_id": EvalRun.objects.create(requested_by=supervisor, **gate).pk,
         "case_id": learn_case(actor=supervisor, ticket_id=ticket.pk).case_id,
-        "rule_id": RiskRule.objects.create(team=team, phrase=POLICY).pk,
+        "rule_id": RiskRule.objects.create(pk=rule.pk, team=team, phrase=POLICY).pk,
+        "block_id": BlockedSender.objects.create(team=team, sender=f"@{SAID}.test").pk,
+        "user_id": agent.pk,
         "reply_id": SavedReply.objects.create(team=team, title=POLICY, body=POLICY).pk,
     }
 

@@ -36,6 +36,7 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
             Entry("new_ticket", _("New ticket"), "edit", (Perm.FILE_TICKETS,), key="c"),
             Entry("orders", _("Orders"), "package", (Perm.WORK_TICKETS, Perm.MANAGE_ORDERS)),
             Entry("saved_replies", _("Saved replies"), "bookmark", (Perm.WORK_TICKETS,)),
+            Entry("spam", _("Spam"), "ban", (Perm.WORK_TICKETS,)),
         ],
     ),
     (

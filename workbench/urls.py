@@ -16,5 +16,6 @@ urlpatterns = [
     path("stores/", include("workbench.stores.urls")),
     path("", include("workbench.oversight.urls")),
     path("", include("workbench.mail.urls")),
+    path("", include("workbench.tidying.urls")),
     path("", include("workbench.orders.urls")),
 ]

@@ -19,20 +19,40 @@ from workbench.links import ticket_url
 from workbench.times import duration
 
 MAX_CACHED_ROWS = 4096
+MAX_SHOWN_TAGS = 2
+MAX_TAGS_CHARS = 24
 
 
 def _unverified(row: Mapping[str, Any], now: datetime) -> Badge | None:
     return Badge("warn", "help", _("Unverified")) if row["unverified"] else None
 
 
+def _spam(row: Mapping[str, Any], now: datetime) -> Badge | None:
+    return Badge("warn", "ban", _("Spam")) if row["spam"] else None
+
+
+def _tags(row: Mapping[str, Any], now: datetime) -> Badge | None:
+    if not (tags := row["tags"]):
+        return None
+    shown, more = ", ".join(tags[:MAX_SHOWN_TAGS]), len(tags) - MAX_SHOWN_TAGS
+    shown = shown if len(shown) <= MAX_TAGS_CHARS else f"{shown[:MAX_TAGS_CHARS]}…"
+    return Badge("neutral", "", f"{shown} +{more}" if more > 0 else shown)
+
+
 # Each is asked about every row, with the columns of `tickets.inbox.ROW`.
-BADGES: list[Callable[[Mapping[str, Any], datetime], Badge | None]] = [wait_badge, _unverified]
+BADGES: list[Callable[[Mapping[str, Any], datetime], Badge | None]] = [
+    _tags,
+    wait_badge,
+    _spam,
+    _unverified,
+]
 
 
 class Row(NamedTuple):
     """All that a row shows. It is the key of the row's markup, which so can't go stale."""
 
     id: UUID
+    version: int
     customer: str
     subject: str
     status: str
@@ -63,6 +83,7 @@ def _row(
     waited = None if due_at else Badge("", "", duration(now - row["since"], language))
     return Row(
         id=row["id"],
+        version=row["version"],
         customer=row["customer_name"] or row["customer_email"],
         subject=row["subject"],
         status=row["status"],
@@ -82,6 +103,7 @@ def _row(
 def _markup(row: Row, query: str, selectable: bool, language: str) -> str:
     context = row._asdict() | {
         "id": str(row.id),
+        "version": str(row.version),
         "url": ticket_url(row.id) + query,
         "selectable": selectable,
         "status": badges.status_badge(row.status, language),

@@ -15,6 +15,7 @@ from desk.saved_views import may_delete, views_of
 from desk.working import assign_tickets
 from tickets.choices import Category, Priority, RiskLevel
 from tickets.inbox import COUNT_LIMIT, Inbox
+from tickets.tags import tags_in_use
 from workbench.inbox.rows import render_rows
 from workbench.inbox.selection import Selection
 from workbench.links import route
@@ -56,11 +57,13 @@ def inbox_list(request: SignedIn) -> HttpResponse:
 def inbox_filters(request: SignedIn) -> HttpResponse:
     """Fetched when the filter menu opens, so that the inbox itself doesn't pay for the lists."""
     team_ids = teams_with(request.user, Perm.VIEW_TICKETS)
+    tags = {*tags_in_use(request.user), request.GET.get("tag", "")} - {""}
     choices = [
         ("priority", _("Priority"), Priority.choices),
         ("risk_level", _("Risk"), RiskLevel.choices),
         ("due", _("Deadline"), [("overdue", _("Overdue"))]),
         ("category", _("Category"), Category.choices),
+        ("tag", _("Tag"), [(tag, tag) for tag in sorted(tags)]),
         ("assignee", _("Assignee"), [(str(each.pk), each) for each in workers_in(team_ids)]),
         ("team", _("Team"), Team.objects.filter(pk__in=team_ids).values_list("slug", "name")),
     ]

@@ -1,5 +1,6 @@
 """Finding an order, and a customer's page."""
 
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import Perm
 from desk.customer_view import view_customer
+from desk.tagging import is_customer_of, tags_of
 from shop.models import Store
 from shop.orders import all_orders
 from shop.search import MAX_MATCHES, find_orders
@@ -55,9 +57,13 @@ def customer(request: SignedIn, customer_id: UUID) -> HttpResponse:
     cards = cards_of(request.user, whole_orders(order_page.object_list))
     recipients = (card.facts.address.get("name") for card in cards)
     buyer_ids = _distinct(card.order.buyer_id for card in cards)
+    is_ours = partial(is_customer_of, request.user, customer_id)
     context = {
         "name": next(filter(None, (seen.name, *seen.emails, *buyer_ids, *recipients)), ""),
         "emails": seen.emails,
+        "customer_id": customer_id,
+        "tags": tags_of(customer_id) if is_ours(Perm.VIEW_TICKETS) else [],
+        "may_tag": is_ours(Perm.WORK_TICKETS),
         "phones": _distinct(card.order.customer_phone for card in cards),
         "buyer_ids": buyer_ids,
         "addresses": _distinct(card.address for card in cards),

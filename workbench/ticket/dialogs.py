@@ -13,6 +13,7 @@ from tickets.models import Ticket
 from workbench.pages import SignedIn, read_id
 from workbench.people import workers_in
 from workbench.replies.saved import fields_of, filled_in, visible_replies
+from workbench.ticket import tidying
 from workbench.ticket.side_threads import side_mail_dialog
 from workbench.ticket.timeline import summary_of
 
@@ -76,6 +77,7 @@ DIALOGS: dict[str, Callable[[SignedIn, Ticket], Context]] = {
     "facts": _record,
     "hand_off": _nothing,
     "link": _addresses,
+    "merge": tidying.merge_dialog,
     "move": _teams,
     "override": _nothing,
     "reject": _nothing,
@@ -85,5 +87,7 @@ DIALOGS: dict[str, Callable[[SignedIn, Ticket], Context]] = {
     "settle": _nothing,
     "share": _readers,
     "side_mail": side_mail_dialog,
+    "spam": tidying.spam_dialog,
+    "tags": tidying.tags_dialog,
     "vouch": _nothing,
 }

@@ -138,15 +138,24 @@ def _orders(user: User, ticket: Ticket) -> list[WholeOrder]:
 
 def _earlier(user: User, ticket: Ticket) -> list[dict[str, Any]]:
     others = visible_tickets(user).filter(customer=ticket.customer_id)
-    rows = others.order_by("-created_at").values_list("pk", "subject", "status", "created_at")
+    rows = others.order_by("-created_at").values_list(
+        "pk", "subject", "status", "created_at", "team_id"
+    )[: MAX_EARLIER + 1]
+    unfinished = (
+        pk
+        for pk, _subject, status, _at, team_id in rows
+        if pk != ticket.pk and status != Status.COMPLETED and can(user, Perm.WORK_TICKETS, team_id)
+    )
+    mergeable = next(unfinished, None)
     return [
         {
             "url": ticket_url(pk),
             "subject": subject,
             "status": badges.status_badge(status, get_language()),
             "at": at,
+            "mergeable": pk == mergeable,
         }
-        for pk, subject, status, at in rows[: MAX_EARLIER + 1]
+        for pk, subject, status, at, _team_id in rows
         if pk != ticket.pk
     ]
 

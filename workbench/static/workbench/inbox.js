@@ -2,7 +2,7 @@
 
 const bulk = document.getElementById("bulk");
 const picks = () => [...document.querySelectorAll(".pick input")];
-const picked = new Set();
+const picked = new Map(); // Each ticket's version when it was ticked, whatever the list shows since.
 
 function showSelection() {
   if (!bulk) return;
@@ -23,11 +23,33 @@ function step(by) {
 
 document.addEventListener("change", ({ target }) => {
   const changed = target.id === "pick-all" ? picks() : picks().filter((pick) => pick === target);
-  for (const pick of changed) picked[target.checked ? "add" : "delete"](pick.value);
+  for (const pick of changed) {
+    if (!target.checked) picked.delete(pick.value);
+    else if (!picked.has(pick.value)) picked.set(pick.value, pick.dataset.version);
+  }
   showSelection();
 });
 
 document.addEventListener("htmx:afterSwap", showSelection);
+
+document.addEventListener("htmx:configRequest", ({ target, detail }) => {
+  if (detail.verb !== "post" || !target.closest("[data-on-picked]")) return;
+  const ticked = picks().filter((pick) => pick.checked);
+  detail.parameters.seen = ticked.map(({ value }) => `${value}:${picked.get(value)}`);
+  if (detail.parameters.until) detail.parameters.until = new Date(detail.parameters.until).toISOString();
+});
+
+if (bulk) {
+  const skipped = document.getElementById("skipped");
+  skipped.addEventListener("htmx:afterSwap", () => {
+    document.querySelector("dialog[open]")?.close();
+    skipped.showModal();
+  });
+  skipped.addEventListener("close", () => skipped.open || location.reload());
+  // Swedish dates are written as the field wants them.
+  const tomorrow = new Date(Date.now() + 86400e3).toLocaleDateString("sv");
+  document.getElementById("bulk-until").value = `${tomorrow}T09:00`;
+}
 
 document.addEventListener("keydown", (event) => {
   if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
