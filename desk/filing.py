@@ -1,7 +1,7 @@
 """A customer writes: their words are stored, and a draft is queued."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -18,6 +18,8 @@ from core.database import advisory_lock
 from core.errors import Conflict
 from core.inputs import clean_email, clean_line, clean_text
 from core.text.language import language_of
+from desk import clocks
+from desk.acknowledging import only_acknowledges, reaction_in
 from desk.attachments import store_files
 from desk.lifecycle import change_thread, escalate, refuse_if_erased
 from desk.merging import lock_receiver
@@ -26,16 +28,18 @@ from desk.other_people import hear_other
 from desk.runs import queue_run
 from desk.sorting import announce, sort_on_arrival
 from desk.spam import is_more_spam, keep_as_spam
+from mail.subjects import topic
 from shop.customers import customer_for
-from tickets.access import access_ticket, lock_ticket
+from tickets.access import access_ticket, lock_ticket, parts_of
 from tickets.blocking import is_blocked
 from tickets.choices import UNTRUSTED, Trust
-from tickets.models import Message, Ticket, TicketTerms
+from tickets.models import Action, Message, Ticket, TicketTerms
 from tickets.recipients import with_participants
 from tickets.risk import assess, raised_by
 from tickets.rulebook import TeamRules, rules_of
 from tickets.search import index_text, terms_of
 from tickets.states import Status
+from tickets.waiting import preview_of
 
 MAX_SUBJECT_CHARS = 300
 MAX_BODY_CHARS = 100_000
@@ -48,6 +52,8 @@ LATE = timedelta(seconds=30)
 class Incoming:
     body: str
     automatic: bool = False
+    reaction: bool = False  # An emoji, sent with a mail program's button.
+    subject: str = ""
     files: Sequence[tuple[str, str, bytes]] = ()
     sender_email: str = ""  # if it is not the customer's
     sender_name: str = ""
@@ -62,7 +68,7 @@ class Incoming:
 
 @dataclass(frozen=True, kw_only=True)
 class NewTicket(Incoming):
-    subject: str
+    subject: str = field()
     customer_email: str
     customer_name: str = ""
     external_id: str = ""
@@ -99,6 +105,7 @@ def open_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
         ticket.status, ticket.completed_at = Status.COMPLETED, ticket.created_at
         ticket.spam = blocked
     sorting = sort_on_arrival(ticket, text, own.rules)
+    clocks.start(ticket, body, actor)
     ticket.save(force_insert=True)
     record("ticket.created", actor=actor, target=ticket, risk_flags=ticket.risk_flags)
     announce(ticket, sorting)
@@ -134,14 +141,20 @@ def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Filed:
         keep_as_spam(ticket)
         index_text(ticket, body)
         return _store(actor, ticket, body, new, drafted=False)
-    if flags and new.automatic and new.sender_email in ("", ticket.customer_email):
+    actions = parts_of(ticket, Action, "approved_by") if new.reaction or not new.automatic else None
+    if actions and not flags and _acknowledges(ticket, actions, body, new):
+        index_text(ticket, body)
+        return _store(actor, ticket, body, new, drafted=False, thanks=True)
+    means_something = flags or (new.reaction and new.trust not in UNTRUSTED)
+    if means_something and new.sender_email in ("", ticket.customer_email):
         new = replace(new, automatic=False)
     if not new.automatic:
         if new.trust in UNTRUSTED and not ticket.unverified:
             raise Conflict("UNVERIFIED_SENDER", _("Only its customer may write into this ticket."))
         reopened = Status.OPEN if ticket.status == Status.COMPLETED else ""
-        fields = _learnt_from(ticket, body, flags, new) | {"spam": False}
-        change_thread(ticket, reopened, actor=actor, hold=True, **fields)
+        fields = _learnt_from(ticket, body, flags, new)
+        fields |= {"spam": False, "preview": preview_of(body)}
+        change_thread(ticket, reopened, actor=actor, hold=True, actions=actions, **fields)
     elif not set(flags) <= set(ticket.risk_flags):
         ticket.write(**raised_by(ticket, flags))
         escalate(ticket, "HAZARD")
@@ -164,6 +177,14 @@ def unsaved_ticket(team_id: int, new: NewTicket) -> Ticket:
         region=clean_line(new.region, field="region", limit=80, required=False),
         unverified=new.trust in UNTRUSTED,
     )
+
+
+def _acknowledges(ticket: Ticket, actions: Sequence[Action], body: str, new: Incoming) -> bool:
+    retitled = new.subject and topic(new.subject) != topic(ticket.subject)
+    if new.files or new.trust in UNTRUSTED or retitled:
+        return False
+    said = reaction_in(body) if new.reaction else body
+    return only_acknowledges(ticket, actions, said, new.sender_name)
 
 
 def _clean_body(new: Incoming, *, by_mail: bool) -> str:
@@ -200,7 +221,15 @@ def _learnt_from(ticket: Ticket, text: str, flags: Sequence[str], new: Incoming)
     return fields | order_fields(ticket, text)
 
 
-def _store(actor: User, ticket: Ticket, body: str, new: Incoming, *, drafted: bool = True) -> Filed:
+def _store(
+    actor: User,
+    ticket: Ticket,
+    body: str,
+    new: Incoming,
+    *,
+    drafted: bool = True,
+    thanks: bool = False,
+) -> Filed:
     sender = new.sender_email or ticket.customer_email
     known_name = ticket.customer_name if sender == ticket.customer_email else ""
     message = ticket.messages.create(
@@ -208,6 +237,7 @@ def _store(actor: User, ticket: Ticket, body: str, new: Incoming, *, drafted: bo
         side_thread=new.side_thread,
         body=body,
         automatic=new.automatic,
+        acknowledgement=thanks,
         sender_email=sender,
         sender_name=(new.sender_name or known_name)[:MAX_NAME_CHARS],
         trust=new.trust,
@@ -218,5 +248,5 @@ def _store(actor: User, ticket: Ticket, body: str, new: Incoming, *, drafted: bo
     store_files(ticket, new.files, message=message)
     data = {"team_id": ticket.team_id, "automatic": new.automatic, "files": len(new.files)}
     event = "message.from_other" if new.author in Message.OTHERS else "message.received"
-    record(event, actor=actor, target=message, **data)
+    record(event, actor=actor, target=message, acknowledgement=thanks, **data)
     return Filed(ticket, message, queue_run(ticket) if drafted and not new.automatic else None)

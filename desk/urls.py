@@ -5,7 +5,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from accounts.access import Perm
 from core.rest import Input
 from desk import customers, holding, retrying, runs, settling, working
-from desk.api import bodies, commands, risk_rules, views, writing
+from desk.api import bodies, commands, queues, risk_rules, views, writing
 from desk.api.answers import (
     ActionSerializer,
     ConfirmationSerializer,
@@ -17,6 +17,7 @@ from desk.api.answers import (
 from desk.api.auto_send import AutoSendView
 from desk.api.commands import command
 from desk.api.impact import Impact
+from desk.snoozing import snooze_ticket
 
 on_ticket = partial(command, answer=TicketSerializer, fill=in_full)
 on_action = partial(command, answer=ActionSerializer)
@@ -48,6 +49,7 @@ ticket: list[URLPattern | URLResolver] = [
         command(views.decide, bodies.ConfirmationInput, ConfirmationSerializer, status=201),
     ),
     path("assign/", on_ticket(working.assign_ticket, bodies.AssignInput)),
+    path("snooze/", on_ticket(snooze_ticket, bodies.SnoozeInput)),
     path("triage/", on_ticket(working.triage_ticket, bodies.TriageInput)),
     path("escalate/", on_ticket(working.escalate_ticket, bodies.ReasonInput)),
     path("close/", on_ticket(working.close_ticket, bodies.ReasonInput)),
@@ -74,6 +76,9 @@ urlpatterns = [
     path("tickets/<uuid:ticket_id>/", include(ticket)),
     path("teams/<slug:team>/auto-send/", AutoSendView.as_view()),
     path("documents/<str:slug>/versions/<int:number>/impact/", Impact.as_view(), name="api-impact"),
+    path("teams/<slug:team>/deadlines/", queues.Deadlines.as_view()),
+    path("views/", queues.SavedViews.as_view()),
+    path("views/<int:view_id>/", queues.OneSavedView.as_view()),
     path("customers/merge/", views.merge_customers),
     path("risk-rules/", risk_rules.RuleList.as_view()),
     path("risk-rules/<int:rule_id>/", risk_rules.RuleDetail.as_view()),

@@ -179,6 +179,7 @@ def _file(actor: User, mailbox: Mailbox, read: Identified) -> dict[str, Any]:
     content: dict[str, Any] = {
         "body": _body(parsed),
         "automatic": bool(parsed.automatic),
+        "reaction": parsed.automatic == Automatic.REACTION,
         "files": [(file.name, file.content_type, file.content) for file in parsed.files],
         "sender_email": parsed.sender.email,
         "sender_name": parsed.sender.name,
@@ -197,7 +198,7 @@ def _file(actor: User, mailbox: Mailbox, read: Identified) -> dict[str, Any]:
         # The thread may since have moved to a team that whoever delivered the mail cannot see.
         desk = actor if actor.is_system else system_user()
         filed = filing.receive_message(
-            actor=desk, ticket_id=place.ticket_id, new=Incoming(**content)
+            actor=desk, ticket_id=place.ticket_id, new=Incoming(subject=subject, **content)
         )
     else:
         new = NewTicket(

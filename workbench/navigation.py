@@ -52,6 +52,7 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
         [
             Entry("dashboard", _("Dashboard"), "chart", (Perm.VIEW_REPORTS,)),
             Entry("escalations", _("Escalations"), "escalate", (Perm.SUPERVISE,)),
+            Entry("deadlines", _("Deadlines"), "clock", (Perm.SUPERVISE,)),
             Entry("alerts", _("Alerts"), "bell", (Perm.VIEW_REPORTS,)),
             Entry("evals", _("Evals"), "check-circle", (Perm.VIEW_REPORTS, Perm.EDIT_KNOWLEDGE)),
             Entry("audit", _("Audit log"), "shield", (Perm.VIEW_AUDIT,)),

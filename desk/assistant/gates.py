@@ -15,6 +15,7 @@ from desk.assistant import previews
 from desk.confirmations import decide, drafted_plan
 from desk.plans import Plan
 from tickets.choices import ActionKind
+from tickets.models import Ticket
 from tickets.states import Status
 
 MAX_CHANGES = 20
@@ -134,10 +135,17 @@ def _submit(turn: Turn, *, confirmed_twice: bool = False) -> Reply:
             expected_version=turn.ticket_version,
             run_id=run.pk,
             decision=Decision.CONFIRMED,
-            # Amending an approval that kept the ticket open does not close it.
-            plan={"keep_open": bool(run.amends_id) and run.ticket.status != Status.COMPLETED},
+            plan=_as_before(run.ticket) if run.amends_id else {},
         )
     except Refusal as refusal:
         return refused(refusal.code, refusal.detail)
     conversation.staged = None
     return Reply(Kind.COMMITTED, _("Approved. %s.") % effect, run=run)
+
+
+def _as_before(ticket: Ticket) -> dict[str, object]:
+    """Amending an approval leaves its ticket open, and waiting, if that approval did."""
+    if ticket.snoozed_until is None:
+        return {"keep_open": ticket.status != Status.COMPLETED}
+    until = None if ticket.closes_if_silent else ticket.snoozed_until
+    return {"wait_for": ticket.waiting_on, "wait_until": until}

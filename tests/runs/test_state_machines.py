@@ -27,6 +27,7 @@ from desk import (
 from desk.approval import Plan
 from desk.filing import Incoming
 from desk.replies import approve_reply
+from desk.snoozing import snooze_ticket
 from shop.facts import order_facts
 from shop.models import Order
 from tests.conftest import make_order, make_ticket
@@ -43,6 +44,7 @@ PART = {"kind": "refund", "proposal": {"order": "A1023", "amount": "7"}}
 PLANS = [
     Plan(body="Hello"),
     Plan(body="Hello", keep_open=True),
+    Plan(body="Hello", wait_for="customer"),
     Plan(body="Your refund has been issued."),
     Plan(body=REFUNDED, action="refund", proposal={"order": "A1023", "amount": "49"}),
     Plan(body="Hello", keep_open=True, override_reason="Due", actions=[MUG, RETURN, PART]),
@@ -79,6 +81,7 @@ class History:
                 **on, succeeded=pick([True, False]), reason="Checked", reference="r"
             ),
             self.lose_leases,
+            lambda: snooze_ticket(**seen, until=pick([None, timezone.now() + timedelta(hours=1)])),
             *[lambda: holding.release_action(**seen, action_id=on["action_id"])] * 2,
             lambda: self.chase(who),
             *[lambda: approve_reply(**seen, plan=pick(PLANS))] * 3,
@@ -108,6 +111,8 @@ class History:
     def lose_leases(self):
         past = timezone.now() - timedelta(seconds=1)
         AIRun.objects.filter(status="RUNNING").update(lease_until=past)
+        Ticket.objects.exclude(snoozed_until=None).update(snoozed_until=past)
+        tasks.end_waits()
         tasks.sweep_runs()
         tasks.retire_dropped_runs()
         AIRun.objects.update(due_at=past)
@@ -130,6 +135,9 @@ def check_state():
         live = [r for r in ticket.runs.all() if r.current_status in drafting.runs.LIVE]
         waiting = [run for run in live if run.status == "WAIT_CONFIRM"]
         assert len(live) <= 1
+        ours = ticket.status != "COMPLETED" and (ticket.asked_at or not ticket.is_waiting)
+        assert bool(ticket.due_at) == bool(ours)
+        assert not (ticket.snoozed_until and (ticket.woken_by or ticket.status == "COMPLETED"))
         assert not (live and ticket.status in ("COMPLETED", "OPEN"))
         assert bool(waiting) == (ticket.status == "WAIT_CONFIRM") or ticket.status == "ESCALATED"
     refunds = Action.objects.filter(kind="refund", status__in=COMMITTED)

@@ -39,6 +39,8 @@ SENTENCES = {
     "ticket.absorbed": _("%(who)s merged another ticket into this one."),
     "ticket.marked_spam": _("%(who)s changed whether this is spam."),
     "ticket.sorted": _("A rule sorted the ticket."),
+    "ticket.snoozed": _("%(who)s snoozed the ticket."),
+    "ticket.woken": _("The ticket is back in the queue."),
     "ticket.escalated": _("The ticket went to a supervisor."),
     "ticket.completed": _("The ticket is now done."),
     "ticket.open": _("The ticket was reopened."),

@@ -10,7 +10,7 @@ from django.http import QueryDict
 from ai_runs.models import AIRun
 from desk.approval import Plan
 from desk.confirmations import drafted_plan
-from tickets.choices import ActionKind
+from tickets.choices import ActionKind, WaitingOn
 from tickets.models import Action
 from tickets.recipients import split_addresses
 from workbench.pages import read_id
@@ -40,6 +40,8 @@ class Composer:
     note: str = ""
     attachments: list[str] = field(default_factory=list)
     keep_open: bool = False
+    wait_for: str = ""
+    wait_until: str = ""
     cc: str = ""
     unsigned: bool = False
     signature: str = ""  # as the page showed it
@@ -50,10 +52,13 @@ class Composer:
     def read(cls, data: QueryDict) -> Self:
         texts: dict[str, Any] = {name: _typed(data.get(name, "")) for name in _TEXTS}
         actions = {_typed(name): _typed(data[name]) for name in data if is_action_field(name)}
+        afterwards = data.get("afterwards", "")
+        if afterwards in WaitingOn.values:
+            texts |= {"wait_for": afterwards, "wait_until": _typed(data.get("wait_until", ""))}
         return cls(
             **texts | join_actions(split_actions(actions)),
             attachments=[str(read_id(each, field="files")) for each in data.getlist("files")],
-            keep_open="keep_open" in data,
+            keep_open="keep_open" in data or afterwards == "keep_open",
             unsigned="unsigned" in data,
         )
 
@@ -71,11 +76,16 @@ class Composer:
         """Whether sending the stored draft would leave something out."""
         addressed = self.cc.strip() or self.unsigned
         return bool(
-            (self.edited and self.body.strip()) or addressed or self.attachments or self.keep_open
+            (self.edited and self.body.strip())
+            or addressed
+            or self.attachments
+            or self.keep_open
+            or self.wait_for
         )
 
     def parts(self) -> dict[str, dict[str, Any]]:
         """The person's work, in parts that are saved separately. A part without any is empty."""
+        wait = {"wait_for": self.wait_for, "wait_until": self.wait_until}
         return {
             "reply": {name: getattr(self, name) for name in _REPLY_FIELDS} if self.edited else {},
             "note": {"note": self.note} if self.note.strip() else {},
@@ -83,6 +93,7 @@ class Composer:
             "cc": {"cc": self.cc} if self.cc.strip() else {},
             "unsigned": {"unsigned": True} if self.unsigned else {},
             "keep_open": {"keep_open": True} if self.keep_open else {},
+            "wait": wait if self.wait_for else {},
         }
 
     def unsaved_parts(self) -> dict[str, dict[str, Any]]:
@@ -132,6 +143,7 @@ class Composer:
             body=self.body,
             actions=[as_step(each) for each in self.actions],
             keep_open=self.keep_open,
+            wait_for=self.wait_for,
             override_reason=override_reason,
             cc=split_addresses(self.cc),
             signature="" if self.unsigned else self.signature,

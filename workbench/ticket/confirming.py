@@ -27,6 +27,7 @@ from workbench.ticket import typed
 from workbench.ticket.commands import Call
 from workbench.ticket.composer import short_digest
 from workbench.ticket.review import review_of
+from workbench.times import read_time, zone_of
 
 
 def confirm(call: Call) -> HttpResponse:
@@ -36,6 +37,8 @@ def confirm(call: Call) -> HttpResponse:
     here, query = ticket_url(ticket.pk), Selection.of(call.request.GET).query
     url = here + query if composer.keep_open else call.next_url()
     plan = composer.plan(override_reason=call.field("override_reason"))
+    if until := read_time(composer.wait_until, zone_of(call.request), field="wait_until"):
+        plan = replace(plan, wait_until=until)
     if hours := call.field("remind_in"):
         plan = replace(plan, wait_for=WaitingOn.US, wait_until=_reminder_time(hours))
     if composer.run:

@@ -87,6 +87,7 @@ DIALOGS: dict[str, Callable[[SignedIn, Ticket], Context]] = {
     "settle": _nothing,
     "share": _readers,
     "side_mail": side_mail_dialog,
+    "snooze": _nothing,
     "spam": tidying.spam_dialog,
     "tags": tidying.tags_dialog,
     "vouch": _nothing,

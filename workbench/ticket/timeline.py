@@ -95,13 +95,17 @@ def _message(
         if theirs
         else message.sender_name or _("Support"),
         marked(message.body, figures_in(message.body, order_numbers)),
-        tag=_("Automatic") if message.automatic else "",
+        tag=_("Automatic") if message.automatic else _no_reply_needed(message),
         files=[each for each in files if each.message_id == message.pk],
         message=message,
         doubt=other or (Trust(message.trust).label if message.trust in UNTRUSTED else ""),
         to=message.to if set(message.to).difference(known) else (),
         cc=message.cc,
     )
+
+
+def _no_reply_needed(message: Message) -> str:
+    return _("Needs no reply") if message.acknowledgement else ""
 
 
 def summary_of(action: Action) -> str:

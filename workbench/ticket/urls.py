@@ -1,6 +1,6 @@
 from django.urls import path
 
-from workbench.ticket import commands, views
+from workbench.ticket import commands, views, waiting
 from workbench.ticket.confirming import confirm
 from workbench.ticket.dialogs import DIALOGS
 from workbench.ticket.side_threads import side_mail
@@ -32,6 +32,8 @@ COMMANDS: list[commands.Command] = [
     commands.unlink,
     commands.use_draft,
     commands.vouch,
+    waiting.snooze,
+    waiting.wake,
 ]
 
 urlpatterns = [

@@ -69,6 +69,7 @@ document.addEventListener("htmx:confirm", ({ target }) => {
 });
 
 document.addEventListener("htmx:configRequest", ({ target, detail }) => {
+  detail.headers["X-Time-Zone"] = Intl.DateTimeFormat().resolvedOptions().timeZone;
   if (target.id === "refresher") detail.parameters.noted = ownVersion;
   if (target.id === "pulse") {
     detail.parameters.stamp = byId("screen").dataset.stamp;
