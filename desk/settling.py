@@ -18,7 +18,7 @@ from desk import actions, approval, lifecycle
 from desk.bookkeeping import add_actions, move_action
 from desk.working import keep_note
 from tickets.access import access_ticket, require_on
-from tickets.choices import DEED_KINDS, ActionKind
+from tickets.choices import DEED_KINDS, ActionKind, WaitingOn
 from tickets.lines import choose_lines
 from tickets.models import Action, Note
 from tickets.proposals import Proposal, amount_within, given_fields, own_order
@@ -59,6 +59,10 @@ def withdraw(actor: User, action: Action) -> None:
         lifecycle.cancel(pending, "WITHDRAWN", actor=actor)
     if action.held:  # The customer's message has reopened the ticket, and has its own answer.
         lifecycle.change(ticket, actor=actor)
+        return
+    if action.kind == ActionKind.SIDE_MAIL:  # The customer's draft or reply didn't rest on it.
+        waited = ticket.is_waiting and ticket.waiting_on == WaitingOn.THIRD_PARTY
+        lifecycle.change(ticket, actor=actor, cause="WOKEN" if waited else "", woken_by="")
         return
     to = lifecycle.unanswered(ticket, [action])
     lifecycle.change(ticket, to, actor=actor, cause="WITHDRAWN", **lifecycle.without_draft(ticket))

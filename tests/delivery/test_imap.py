@@ -20,6 +20,7 @@ from tests.delivery.desk import approve, deliver, run_executor, save_mailbox, st
 from tests.delivery.letters import SUPPORT, bounce, file_part, letter, multipart, part
 from tests.delivery.servers import PASSWORD, dovecot
 from tests.fakes.shop_systems import TokenEndpoint, serving
+from tests.support.desk import TicketClient
 from tests.support.processes import serving as signoff_serving
 from tests.support.processes import wait_until
 from tickets.models import Attachment, Message, Ticket
@@ -95,6 +96,20 @@ def test_the_round_trip_through_a_running_delivery_worker(inbox, postbox, agent,
         inbox.put(bounce(postbox.mails[1]["Message-ID"]))
         wait_until(lambda: state(second) == "FAILED BOUNCED")
     assert (Ticket.objects.count(), unread(inbox)) == (1, [])
+
+
+def test_a_carrier_and_somebody_in_cc_answer_through_the_mail_servers(inbox, postbox, agent, api):
+    inbox.put(letter(cc="kim@example.org"))
+    poll()
+    desk = TicketClient(api(agent), Ticket.objects.get().pk)
+    desk.post("side-mails", to="depot@example.net", subject="包裹 SF1", body="在哪里？")
+    desk.reply("We have asked the carrier.", cc=["kim@example.org"], keep_open=True)
+    run_executor()
+    for sent in postbox.mails:
+        inbox.put(letter("到了。", from_=sent.recipients[-1], in_reply_to=sent["Message-ID"]))
+    poll()
+    authors = [each["author"] for each in desk.get()["messages"]]
+    assert authors == ["customer", "agent", "third_party", "participant"]
 
 
 def test_old_read_mail_is_left_but_new_mail_is_taken_even_if_somebody_read_it(inbox):

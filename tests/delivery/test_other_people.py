@@ -5,7 +5,6 @@ import pytest
 from ai_runs.drafting import briefing
 from ai_runs.models import AIRun
 from core.errors import Invalid
-from desk.auto_send import _has_other_people
 from desk.customers import change_customer
 from desk.drafting import case_for
 from integrations.models import Mail
@@ -87,7 +86,6 @@ def test_nobody_is_brought_in_by_a_stranger_or_kept_for_another_customer(ticket,
 
 def test_their_words_stop_a_reply_but_are_not_the_customers(ticket, sender, agent):
     reply = approve(agent, ticket)
-    assert not _has_other_people(ticket)
     deliver(sender, body="Send it to 9 Oak Road.", from_=KIM, in_reply_to="<first@example.com>")
 
     ticket.refresh_from_db()
@@ -96,7 +94,6 @@ def test_their_words_stop_a_reply_but_are_not_the_customers(ticket, sender, agen
     assert state(reply) == "CANCELLED THREAD_CHANGED"
     assert [each["author"] for each in told] == ["customer", briefing.PARTICIPANT]
     assert "Oak" not in "".join(briefing.customer_words(case))
-    assert _has_other_people(ticket)
 
 
 def test_a_dead_address_in_cc_does_not_fail_the_reply(ticket, sender, agent, postbox):

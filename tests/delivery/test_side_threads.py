@@ -1,7 +1,6 @@
 import pytest
 
 from ai_runs.models import AIRun
-from desk.auto_send import _has_other_people
 from desk.drafting import case_for
 from desk.retrying import retry_action
 from shop.models import Contact
@@ -41,7 +40,6 @@ def test_a_side_thread_and_the_customers_thread_share_nothing(desk, ticket, send
     assert [each.get_content() for each in sent.iter_attachments()] == [b"pixels"]
     for private in ("secret", "example.com", ticket.reference):
         assert private not in sent.as_string()
-    assert _has_other_people(ticket)
 
     answer = {"from_": DEPOT, "message_id": "<lost@carrier.example>"}
     deliver(sender, body="We lost it.", in_reply_to=sent["Message-ID"], **answer)
@@ -108,5 +106,6 @@ def test_undoing_it_never_puts_its_text_into_the_reply(ticket, agent):
     screen.post(f"undo/{asked.pk}")
     ticket.refresh_from_db()
     assert (screen.reload().fields["body"], ticket.waiting_on) == ("", "us")
+    assert ticket.active_run_id
     dialog = soup(screen.client.get(f"{screen.url}dialogs/side_mail/?action_id={asked.pk}"))
     assert dialog.textarea.text.strip() == ASKING["body"]

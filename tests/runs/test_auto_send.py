@@ -9,6 +9,7 @@ from django.utils import timezone
 from ai_runs.models import AutoSend, Confirmation
 from ai_runs.routing import set_route
 from core.tasks import all_tasks
+from desk.signatures import save_signature
 from desk.tasks import review_auto_send
 from oversight.alerts import check_alerts
 from oversight.models import Alert
@@ -90,6 +91,21 @@ def test_anything_else_waits_for_a_person(ask, earned, model_server, change):
     make_order()
     model_server.script(draft(**change))
     assert ask().actions() == []
+
+
+def test_it_signs_for_the_team_copies_nobody_and_stops_after_other_people(
+    earned, team, supervisor, work
+):
+    save_signature(actor=supervisor, team=team.slug, text="{agent}\nLamp Shop")
+    kim, tickets = "kim@example.org", []
+    for author in ("customer", "participant", "third_party"):
+        ticket = make_ticket(team, QUESTION, customer_email=f"{author}@example.org", copied=[kim])
+        side_thread = "A1" * (author == "third_party")
+        ticket.messages.create(author=author, body=QUESTION, side_thread=side_thread)
+        tickets.append(ticket)
+    work()
+    sent = [[(each.payload["signature"], each.cc) for each in t.actions.all()] for t in tickets]
+    assert sent == [[("Lamp Shop", [])], [], []]
 
 
 def test_a_repaired_draft_waits_for_a_person(ask, earned, model_server):

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from ai_runs.models import AIRun, DraftOpening
 from desk import actions
 from desk.attachments import MAX_REPLY_FILE_BYTES
+from desk.signatures import signature_for
 from desk.working import add_note, share_ticket
 from knowledge.documents import disable_document
 from tests.conftest import make_order, make_ticket, make_user
@@ -26,6 +27,7 @@ def test_the_queries_do_not_grow_with_the_thread(agent, drafted, django_assert_n
     for number in range(5):
         add_note(actor=agent, ticket_id=ticket.pk, body="Hello")
         make_order(f"B{number}")
+    signature_for(agent, ticket)  # Read once, then kept with their grants.
     with django_assert_num_queries(14):
         assert client.get(url_of(ticket)).status_code == 200
 
