@@ -5,7 +5,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from accounts.access import Perm
 from core.rest import Input
 from desk import customers, holding, retrying, runs, settling, working
-from desk.api import bodies, commands, queues, risk_rules, views, writing
+from desk.api import bodies, commands, queues, risk_rules, tidying, views, writing
 from desk.api.answers import (
     ActionSerializer,
     ConfirmationSerializer,
@@ -52,7 +52,7 @@ ticket: list[URLPattern | URLResolver] = [
     path("snooze/", on_ticket(snooze_ticket, bodies.SnoozeInput)),
     path("triage/", on_ticket(working.triage_ticket, bodies.TriageInput)),
     path("escalate/", on_ticket(working.escalate_ticket, bodies.ReasonInput)),
-    path("close/", on_ticket(working.close_ticket, bodies.ReasonInput)),
+    path("close/", on_ticket(working.close_ticket, tidying.CloseInput)),
     path("reopen/", on_ticket(working.reopen_ticket, bodies.ReasonInput)),
     path("share/", on_ticket(working.share_ticket, bodies.ShareInput)),
     path("facts/", on_ticket(working.change_facts, bodies.FactsInput)),

@@ -65,6 +65,13 @@ def test_a_customers_tags_survive_a_link_and_go_with_erasure(api, agent, admin):
     assert desk.get()["tags"] == []
 
 
+def test_closing_takes_a_reason_or_none(api, agent):
+    plain, explained = (TicketClient.file(api(agent)) for _ in range(2))
+    closed = plain.post("close").json()
+    assert (closed["status"], closed["notes"]) == ("COMPLETED", [])
+    assert explained.post("close", reason="Rang her").json()["notes"][0]["body"] == "Rang her"
+
+
 def test_blocked_mail_is_kept_in_no_queue_and_costs_no_draft(send):
     first = send(message_id="<1@spam.test>")
     first.post("spam", block=True)
