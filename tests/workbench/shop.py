@@ -12,7 +12,7 @@ REFUND = {
     "classification": "refund",
     "action": "refund",
     "proposal": {"order": "A1023", "amount": "49.00"},
-    "draft_reply": "We will refund $49.00 on order A1023.",
+    "draft_reply": "We can refund $49.00 on order A1023.",
 }
 
 
