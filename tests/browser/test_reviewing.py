@@ -91,7 +91,7 @@ def test_an_edited_refund_gets_a_second_look_then_runs(visit, axe, agent, drafte
 def test_a_task_without_a_connector_waits_for_its_reference(visit, agent, drafted):
     ticket = drafted(**REFUND)
     page = visit(agent, url_of(ticket))
-    page.get_by_label("Keep open").check()
+    page.get_by_label("After sending").select_option("Keep open")
     page.locator("#confirm").click()
     page.get_by_role("dialog").get_by_role("button", name="Refund $49.00").click()
     expect(page.locator("#delivery")).to_contain_text("Not sent yet")

@@ -261,5 +261,5 @@ def test_query_counts(mailbox, django_assert_num_queries):
     receive(from_="warm@example.com")
     with django_assert_num_queries(15):
         receive(message_id="<first@example.com>")
-    with django_assert_num_queries(19):
+    with django_assert_num_queries(18):
         receive(subject="Re: My order", in_reply_to="<first@example.com>")
