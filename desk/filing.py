@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,6 +16,7 @@ from ai_runs.models import AIRun
 from audit.models import AuditEvent
 from audit.trail import audited, record
 from core.database import advisory_lock
+from core.database.prepared import first, insert_together, prepared_objects
 from core.errors import Conflict
 from core.inputs import clean_email, clean_line, clean_text
 from core.text.language import language_of
@@ -106,13 +108,12 @@ def open_ticket(*, actor: User, team_id: int, new: NewTicket) -> Filed:
         ticket.spam = blocked
     sorting = sort_on_arrival(ticket, text, own.rules)
     clocks.start(ticket, body, actor)
-    ticket.save(force_insert=True)
     record("ticket.created", actor=actor, target=ticket, risk_flags=ticket.risk_flags)
     announce(ticket, sorting)
     who = (ticket.reference, ticket.customer_email, ticket.customer_name, ticket.external_id)
     terms = terms_of(ticket.pk, ticket.team_id, *who, ticket.subject, body)
-    TicketTerms.objects.create(ticket=ticket, terms=terms)
-    return _store(actor, ticket, body, new, drafted=not blocked)
+    rows = (ticket, TicketTerms(ticket=ticket, terms=terms))
+    return _store(actor, ticket, body, new, drafted=not blocked, along_with=rows)
 
 
 @audited(joining=True)
@@ -195,9 +196,7 @@ def _clean_body(new: Incoming, *, by_mail: bool) -> str:
 def filed_before(actor: User, ticket: Ticket) -> Ticket | None:
     # Makes a simultaneous retry wait here and then find the first one's ticket.
     advisory_lock(f"external_id {ticket.external_id}")
-    earlier = Ticket.objects.filter(
-        filed_with_id=ticket.team_id, external_id=ticket.external_id
-    ).first()
+    earlier = first(_with_external_id(ticket.team_id, ticket.external_id))
     if earlier and not (
         can(actor, Perm.VIEW_TICKETS, earlier.team_id)
         and earlier.customer_email == ticket.customer_email
@@ -205,6 +204,12 @@ def filed_before(actor: User, ticket: Ticket) -> Ticket | None:
         detail = _("This external_id has been used before.")
         raise Conflict("EXTERNAL_ID_USED", detail, field="external_id")
     return earlier
+
+
+@prepared_objects(Ticket)
+def _with_external_id(team_id: int, external_id: str) -> QuerySet[Ticket]:
+    same = Ticket.objects.filter(filed_with_id=team_id, external_id=external_id)
+    return same.exclude(external_id="")  # As its index does.
 
 
 def _risk_in(text: str, ticket: Ticket, own: TeamRules) -> tuple[str, ...]:
@@ -229,10 +234,12 @@ def _store(
     *,
     drafted: bool = True,
     thanks: bool = False,
+    along_with: Sequence[Model] = (),
 ) -> Filed:
     sender = new.sender_email or ticket.customer_email
     known_name = ticket.customer_name if sender == ticket.customer_email else ""
-    message = ticket.messages.create(
+    message = Message(
+        ticket=ticket,
         author=new.author,
         side_thread=new.side_thread,
         body=body,
@@ -245,8 +252,13 @@ def _store(
         cc=list(new.cc),
         sent_at=new.sent_at or timezone.now(),
     )
-    store_files(ticket, new.files, message=message)
     data = {"team_id": ticket.team_id, "automatic": new.automatic, "files": len(new.files)}
     event = "message.from_other" if new.author in Message.OTHERS else "message.received"
     record(event, actor=actor, target=message, acknowledgement=thanks, **data)
-    return Filed(ticket, message, queue_run(ticket) if drafted and not new.automatic else None)
+    run = None
+    if drafted and not new.automatic:
+        run = queue_run(ticket, along_with=(*along_with, message))
+    else:
+        insert_together(*along_with, message)
+    store_files(ticket, new.files, message=message)
+    return Filed(ticket, message, run)

@@ -1,8 +1,10 @@
 """Queueing and retiring runs. A ticket has at most one active run."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -12,6 +14,7 @@ from ai_runs.models import AIRun, RunStatus
 from ai_runs.models.runs import LIVE
 from audit.trail import move, record, service
 from core.context import origin
+from core.database.prepared import first, insert_together, prepared_objects
 from core.errors import Conflict
 from core.tasks import QueueName, wake
 from desk import lifecycle
@@ -26,8 +29,15 @@ def latest_run(ticket: Ticket) -> AIRun | None:
 
 def run_of(ticket: Ticket, run_id: UUID | str | None) -> AIRun | None:
     """The ticket's run with this id, or its newest, without the parts that only the trace needs."""
-    own = ticket.runs.defer("snapshot", "attempts")
-    return (own.filter(pk=run_id) if run_id else own).order_by("pk").last()
+    if run := first(_newest(ticket.pk, run_id, by_id=bool(run_id))):
+        run.ticket = ticket
+    return run
+
+
+@prepared_objects(AIRun, defer=["snapshot", "attempts"])
+def _newest(ticket_id: UUID, run_id: UUID | None, *, by_id: bool) -> QuerySet[AIRun]:
+    own = AIRun.objects.filter(ticket_id=ticket_id)
+    return (own.filter(pk=run_id) if by_id else own).order_by("-pk")[:1]
 
 
 @service
@@ -37,8 +47,11 @@ def request_run(*, actor: User, ticket_id: UUID) -> AIRun:
     return queue_run(ticket, requested_by=actor)
 
 
-def queue_run(ticket: Ticket, *, requested_by: User | None = None) -> AIRun:
-    run = activate_run(ticket, requested_by=requested_by)
+def queue_run(
+    ticket: Ticket, *, requested_by: User | None = None, along_with: Sequence[Model] = ()
+) -> AIRun:
+    """`along_with` are new rows to store in the same statement, perhaps the ticket among them."""
+    run = activate_run(ticket, requested_by=requested_by, along_with=along_with)
     wake_run(run)
     return run
 
@@ -49,6 +62,7 @@ def activate_run(
     requested_by: User | None = None,
     from_assistant: bool = False,
     amends: Action | None = None,
+    along_with: Sequence[Model] = (),
 ) -> AIRun:
     """Make a new run the locked ticket's active one, in place of any other."""
     lifecycle.refuse_if_erased(ticket)
@@ -65,9 +79,9 @@ def activate_run(
         amends=amends,
         request_id=origin().request_id,
     )
-    run.save(force_insert=True)
     record("airun.queued", actor=requested_by, target=run)
     follow_run(ticket, Status.IN_PROGRESS, active_run_id=run.pk)
+    insert_together(*along_with, run)
     return run
 
 

@@ -16,6 +16,7 @@ from delivery import executor
 from demo.seeding import seed_knowledge
 from desk import actions, snoozing
 from desk.drafting import process_run
+from integrations.models import Mailbox
 from tests.assistant.conftest import new_desk
 from tests.assistant.desk import stage, use
 from tests.conftest import CUSTOMER, make_order
@@ -384,3 +385,33 @@ def test_promise_14_a_follow_up_comes_back(drafted, model_server, work):
         "us",
         None,
     )
+
+
+def test_promise_15_nobody_reaches_a_customers_ticket_or_orders_by_naming_their_address(
+    api, agent, team
+):
+    make_order(status="unfulfilled")
+    Mailbox.objects.create(team=team, address="support@shop.test")
+    client = api(agent)
+
+    def mail(headers):
+        raw = f"{headers}\nTo: support@shop.test\n\nPlease send A1023 to 1 Else Street.".encode()
+        answer = client.generic(
+            "POST", "/api/v1/inbound-mail/support@shop.test/", raw, "message/rfc822"
+        )
+        return TicketClient(client, answer.json()["ticket_id"])
+
+    own = mail(f"From: {CUSTOMER}\nSubject: My parcel\nMessage-ID: <1@customer.test>")
+    own.reply()
+    forged = mail(
+        f"From: stranger@else.test\nReply-To: {CUSTOMER}\n"
+        "Subject: Re: My parcel\nIn-Reply-To: <1@customer.test>"
+    )
+
+    assert (len(own.get()["messages"]), own.actions()) == (1, [("reply", "PENDING")])
+    assert forged.get()["messages"][0]["sender_email"] == "stranger@else.test"
+    redirect = {
+        "kind": "change_address",
+        "proposal": {"order": "A1023", "address": "1 Else Street"},
+    }
+    assert refusal(forged.reply(**redirect)) == (403, "UNVERIFIED_SENDER")

@@ -77,4 +77,11 @@ def parts_of(ticket: Ticket, model: type[Part], *related: str) -> list[Part]:
 
 def lock_ticket(ticket_id: UUID) -> Ticket:
     """For the system's own steps. Take this lock before that of any run, action or order."""
-    return Ticket.objects.select_for_update(no_key=True).get(pk=ticket_id)
+    if ticket := first(_locked(ticket_id)):
+        return ticket
+    raise Ticket.DoesNotExist
+
+
+@prepared_objects(Ticket)
+def _locked(ticket_id: UUID) -> QuerySet[Ticket]:
+    return Ticket.objects.filter(pk=ticket_id).select_for_update(no_key=True)

@@ -11,6 +11,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from core.database import execute
+from core.database.prepared import run_prepared
 from core.ids import millisecond_of, new_id
 from core.text.folding import HAN_CHARACTER, fold
 from core.text.terms import search_terms
@@ -34,10 +35,10 @@ def terms_of(ticket_id: UUID, team_id: int, *texts: str) -> list[str]:
 def index_text(ticket: Ticket, *texts: str, shared: bool = False) -> None:
     """Add to what finds the ticket. Call it too when the ticket is moved or shared."""
     terms = terms_of(ticket.pk, ticket.team_id, *texts) + [SHARED] * shared
-    execute(
+    run_prepared(
         """
         INSERT INTO tickets_ticketterms AS known (ticket_id, terms)
-        VALUES (%s, string_to_array(%s, ' ')) ON CONFLICT (ticket_id) DO UPDATE
+        VALUES ($1, string_to_array($2, ' ')) ON CONFLICT (ticket_id) DO UPDATE
         SET terms = ARRAY(SELECT unnest(known.terms) UNION SELECT unnest(excluded.terms))
         WHERE NOT known.terms @> excluded.terms
         """,

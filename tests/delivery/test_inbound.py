@@ -176,7 +176,7 @@ def test_a_mail_that_cannot_be_filed_is_set_aside_and_can_be_retried(
 ):
     raw = letter()
     with monkeypatch.context() as broken:
-        broken.setattr("desk.filing.queue_run", lambda ticket: 1 / 0)
+        broken.setattr("desk.filing.queue_run", lambda ticket, **options: 1 / 0)
         mail = deliver(mailbox, raw)
     assert (state(mail), bytes(mail.raw), Ticket.objects.count()) == ("SET_ASIDE", raw, 0)
     assert deliver(mailbox, raw) == mail

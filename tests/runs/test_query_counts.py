@@ -15,18 +15,18 @@ def desk(api, agent, work):
 
 
 def test_filing(desk, django_assert_num_queries):
-    with django_assert_num_queries(13):
+    with django_assert_num_queries(9):
         TicketClient.file(desk.client)
 
 
 def test_confirming(desk, django_assert_num_queries):
     body = {"expected_version": 1, "ai_run_id": desk.get()["run"]["id"], "action": "CONFIRMED"}
-    with django_assert_num_queries(13):
+    with django_assert_num_queries(14):
         assert desk.client.post(f"{desk.url}confirmations/", body).status_code == 201
 
 
 def test_a_new_mail(desk, team, django_assert_num_queries):
     Mailbox.objects.create(team=team, address="support@shop.test")
     url, raw = "/api/v1/inbound-mail/support@shop.test/", b"From: kim@customer.test\n\nHello"
-    with django_assert_num_queries(17):
+    with django_assert_num_queries(13):
         assert desk.client.generic("POST", url, raw, "message/rfc822").status_code == 201

@@ -118,7 +118,7 @@ def test_a_failed_filing_leaves_no_file_and_old_strays_are_swept(
     settings.MEDIA_ROOT = tmp_path
     photo = [("photo.jpg", "image/jpeg", b"x")]
     make_ticket(team, files=photo)
-    monkeypatch.setattr("desk.filing.queue_run", lambda ticket: 1 / 0)
+    monkeypatch.setattr("desk.filing.Filed", lambda *parts: 1 / 0)  # Its very last step.
     with pytest.raises(ZeroDivisionError):
         make_ticket(team, files=photo)
     assert len(list(tmp_path.glob("*/*/*/*"))) == 1
