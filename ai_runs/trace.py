@@ -9,7 +9,7 @@ from ai_runs.models import AIRun, Confirmation
 from audit.models import AuditEvent
 from audit.trail import record, service
 from tickets.access import access_ticket
-from tickets.models import Action, Message, Note, Ticket
+from tickets.models import Action, Message, Note, Rule, Ticket
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,14 @@ class Trace:
     actions: list[Action]
     notes: list[Note]
     events: list[AuditEvent]
+
+    @property
+    def rules(self) -> list[Rule]:
+        """Those that sorted the ticket, in the order in which they acted."""
+        sortings = (each for each in self.events if each.name == "ticket.sorted")
+        ids = dict.fromkeys(pk for each in sortings for pk in each.data["rule_ids"])
+        found = Rule.objects.in_bulk(ids)
+        return [found[pk] for pk in ids if pk in found]
 
 
 @service

@@ -20,6 +20,7 @@ api: list[URLPattern | URLResolver] = [
     path("docs/", api_docs, name="api-docs"),
     path("", include("desk.urls")),
     path("", include("desk.api.tidying_urls")),
+    path("", include("desk.api.sorting_urls")),
     path("", include("desk.assistant.urls")),
     path("", include("workbench.replies.api")),
     path("", include("shop.urls")),

@@ -15,6 +15,7 @@ ON_PAGES = [
     pgettext_lazy("field", "currency"),
     pgettext_lazy("field", "customer_email"),
     pgettext_lazy("field", "customer_name"),
+    pgettext_lazy("field", "customer_tags"),
     pgettext_lazy("field", "days"),
     pgettext_lazy("field", "email"),
     pgettext_lazy("field", "final_reply"),
@@ -47,6 +48,7 @@ ON_PAGES = [
     pgettext_lazy("field", "title"),
     pgettext_lazy("field", "trial_model"),
     pgettext_lazy("field", "trial_prompt_version"),
+    pgettext_lazy("field", "words"),
 ]
 
 

@@ -25,6 +25,7 @@ from core.context import working_for
 from core.encoders.model_cache import ModelMissing
 from core.text.masking import mask
 from desk import auto_send, lifecycle, runs
+from desk.sorting import sort_on_classification
 from knowledge import gaps
 from knowledge.availability import hold_versions
 from knowledge.retrieval import Scope
@@ -209,7 +210,10 @@ def finish_run(held: AIRun, outcome: DraftResult, case: Case | None = None) -> A
         run.write(**evidence, finished_at=timezone.now())
         runs.replace_for_lost_source(run)
     else:
+        category = ticket.category
         _conclude(run, outcome, evidence)
+        if ticket.category != category:
+            sort_on_classification(ticket)
         if case and not run.from_assistant:
             _note_gap(run, case)
         auto_send.consider(run, repaired=any(each["findings"] for each in outcome.attempts))
@@ -279,12 +283,12 @@ def _conclude(run: AIRun, outcome: DraftResult, evidence: dict[str, Any]) -> Non
 
 def _triage(ticket: Ticket, suggestion: dict[str, Any]) -> dict[str, Any]:
     """The model fills in what nobody has set, and may raise priority and risk."""
-    priorities, said = [suggestion["priority"]], suggestion["classification"]
-    if ticket.priority != Priority.NORMAL:
-        priorities.append(ticket.priority)
+    said = suggestion["classification"]
+    # Normal says nothing, so it doesn't undo the Low of a rule or a person.
+    priorities = {suggestion["priority"], ticket.priority} - {Priority.NORMAL}
     return {
         "category": said if _may_set_category(ticket, said) else ticket.category,
-        "priority": max(priorities, key=Priority.values.index),
+        "priority": max(priorities, key=Priority.values.index, default=Priority.NORMAL),
     } | raised_by(ticket, (), suggestion["risk_level"])
 
 

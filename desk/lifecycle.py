@@ -18,6 +18,7 @@ from tickets.access import access_ticket, parts_of
 from tickets.choices import ActionKind
 from tickets.models import Action, Ticket
 from tickets.models.actions import HELD
+from tickets.notifications import notify_woken
 from tickets.states import UNSETTLED, ActionStatus, Status
 
 
@@ -60,6 +61,7 @@ def advance(
     if was_waiting and ticket.woken_by:
         data = {"why": ticket.woken_by, "assignee_id": ticket.assignee_id}
         record("ticket.woken", actor=actor, target=ticket, **data)
+        notify_woken(ticket, by=actor)
 
 
 def change(

@@ -43,7 +43,9 @@ def sort_on_arrival(ticket: Ticket, text: str, rules: Sequence[Rule]) -> Sorting
     return sorting
 
 
-def sort_on_classification(ticket: Ticket, *, by: User | None = None) -> None:
+def sort_on_classification(
+    ticket: Ticket, *, by: User | None = None, keep_priority: bool = False
+) -> None:
     """For a locked ticket that has just been given a category. People's own choices stand."""
     if ticket.status == Status.COMPLETED:
         return
@@ -52,7 +54,8 @@ def sort_on_classification(ticket: Ticket, *, by: User | None = None) -> None:
         return
     written = ticket.messages.filter(author=Message.Author.CUSTOMER)
     text = f"{ticket.subject}\n{written.values_list('body', flat=True).first() or ''}"
-    sorting = _sort(Arrival(ticket, text), rules, _settled(ticket, by))
+    settled = _settled(ticket, by) | ({"priority"} if keep_priority else set())
+    sorting = _sort(Arrival(ticket, text), rules, settled)
     if to := sorting.fields.get("team_id"):
         record("ticket.moved", actor=None, target=ticket, to_team_id=to)
         fields = {"assignee_id": None, "team": Team.objects.get(pk=to)} | sorting.fields

@@ -12,10 +12,12 @@ from core import leases
 from core.ids import first_id_at
 from core.tasks import task, wake
 from desk import (
+    assigning,
     attachments,
     auto_send,
     deadlines,
     drafting,
+    notifying,
     order_links,
     redrafting,
     runs,
@@ -52,6 +54,7 @@ def retire_run(run_id: str) -> None:
 def retire_stale_work() -> None:
     stale_work.retire_withdrawn_sources()
     stale_work.cancel_without_authority()
+    assigning.unassign_departed()
     stale_work.cancel_automatic_replies()
 
 
@@ -145,3 +148,13 @@ def sweep_turns() -> None:
 @task(queue="scheduler", every=24 * 3600)
 def remove_stray_files() -> None:
     attachments.remove_stray_files()
+
+
+@task(queue="scheduler", every=30)
+def mail_notifications() -> None:
+    notifying.mail_unread()
+
+
+@task(queue="scheduler", every=24 * 3600)
+def forget_notifications() -> None:
+    notifying.forget_old()

@@ -14,10 +14,12 @@ from core.inputs import clean_choice, clean_line, clean_text
 from desk import lifecycle
 from desk.lifecycle import change, ticket_to_change, without_draft
 from desk.runs import queue_run
+from desk.sorting import sort_on_classification
 from shop.facts import orders_of
 from tickets.access import access_ticket, require_on
 from tickets.choices import Category, Priority
-from tickets.models import Note, Ticket
+from tickets.models import Note, Notification, Ticket
+from tickets.notifications import mentioned_on, notify
 from tickets.search import index_text
 from tickets.states import Status
 
@@ -44,6 +46,8 @@ def keep_note(actor: User, ticket: Ticket, kind: str, text: str, *, field: str =
     body = clean_text(text, field=field, limit=MAX_NOTE_CHARS)
     note = ticket.notes.create(author=actor, kind=kind, body=body)
     record("note.added", actor=actor, target=note, team_id=ticket.team_id, kind=kind)
+    for colleague in mentioned_on(ticket, body):
+        notify(colleague.pk, ticket, Notification.Kind.MENTIONED, by=actor)
     return note
 
 
@@ -68,6 +72,8 @@ def _assign(actor: User, ticket: Ticket, assignee: User | None) -> Ticket:
     if assignee and (assignee.is_system or not can(assignee, Perm.WORK_TICKETS, ticket.team_id)):
         detail = _("That person doesn't work on this team's tickets.")
         raise Invalid("INVALID_ASSIGNEE", detail, field="assignee")
+    if assignee and assignee.pk != ticket.assignee_id:
+        notify(assignee.pk, ticket, Notification.Kind.ASSIGNED, by=actor)
     claimed = Status.IN_PROGRESS if assignee and ticket.status == Status.OPEN else ""
     change(ticket, claimed, actor=actor, assignee=assignee)
     record("ticket.assigned", actor=actor, target=ticket, assignee_id=ticket.assignee_id)
@@ -82,8 +88,12 @@ def triage_ticket(
     category = category and clean_choice(category, Category.values, field="category")
     priority = priority and clean_choice(priority, Priority.values, field="priority")
     category, priority = category or ticket.category, priority or ticket.priority
-    change(ticket, actor=actor, category=category, priority=priority)
-    record("ticket.triaged", actor=actor, target=ticket, category=category, priority=priority)
+    classified, reranked = category != ticket.category, priority != ticket.priority
+    fields = {"category": category, "priority": priority}
+    change(ticket, actor=actor, **fields)
+    record("ticket.triaged", actor=actor, target=ticket, priority_changed=reranked, **fields)
+    if classified:
+        sort_on_classification(ticket, by=actor, keep_priority=reranked)
     return ticket
 
 

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.access import Perm, can
 from accounts.models import User
+from audit.models import AuditEvent
 from core.database.prepared import insert_together
 from core.text.folding import fold
 from tickets.access import reach_of, shared_with
@@ -17,6 +18,13 @@ def notify(user_id: int | None, ticket: Ticket, kind: str, *, by: User | None = 
     """Nobody is told of what they did themselves."""
     if user_id and not (by and by.pk == user_id):
         insert_together(Notification(user_id=user_id, ticket=ticket, kind=kind, by=by))
+
+
+def notify_woken(ticket: Ticket, *, by: User | None) -> None:
+    """Its assignee, or else whoever put it aside."""
+    snoozes = AuditEvent.objects.filter(ticket_id=ticket.pk, name="ticket.snoozed").order_by("at")
+    user_id = ticket.assignee_id or snoozes.values_list("actor_id", flat=True).last()
+    notify(user_id, ticket, Notification.Kind.WOKEN, by=by if by and not by.is_system else None)
 
 
 def notifications_of(user: User) -> QuerySet[Notification]:
@@ -35,6 +43,10 @@ def readers_of(ticket: Ticket) -> list[User]:
         for each in people.order_by("name", "email")
         if can(each, Perm.VIEW_TICKETS, ticket.team_id) or ticket.pk in shared_with(each)
     ]
+
+
+def mentioned_on(ticket: Ticket, note: str) -> list[User]:
+    return mentioned_in(note, readers_of(ticket)) if "@" in fold(note) else []
 
 
 def mentioned_in(text: str, people: Iterable[User]) -> list[User]:

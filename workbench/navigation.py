@@ -33,6 +33,7 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
         "",
         [
             Entry("inbox", _("Inbox"), "inbox", (Perm.VIEW_TICKETS,), key="i"),
+            Entry("notifications", _("Notifications"), "message", (Perm.VIEW_TICKETS,), key="b"),
             Entry("new_ticket", _("New ticket"), "edit", (Perm.FILE_TICKETS,), key="c"),
             Entry("orders", _("Orders"), "package", (Perm.WORK_TICKETS, Perm.MANAGE_ORDERS)),
             Entry("saved_replies", _("Saved replies"), "bookmark", (Perm.WORK_TICKETS,)),
@@ -63,6 +64,7 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
         [
             Entry("checklist", _("Get started"), "list", (ADMIN,)),
             Entry("stores", _("Stores"), "package", (ADMIN,)),
+            Entry("rules", _("Rules"), "filter", (Perm.SUPERVISE,)),
             Entry("mail", _("Mail"), "mail", (Perm.SUPERVISE,)),
             Entry(
                 "sandbox", _("Sandbox"), "flask", (Perm.VIEW_TICKETS,) if settings.SANDBOX else ()

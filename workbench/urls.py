@@ -13,6 +13,8 @@ urlpatterns = [
     path("knowledge/", include("workbench.knowledge.urls")),
     path("evals/", include("workbench.evals.urls")),
     path("replies/", include("workbench.replies.urls")),
+    path("rules/", include("workbench.rules.urls")),
+    path("notifications/", include("workbench.notifications.urls")),
     path("stores/", include("workbench.stores.urls")),
     path("", include("workbench.oversight.urls")),
     path("", include("workbench.mail.urls")),

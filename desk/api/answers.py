@@ -18,7 +18,7 @@ from shop.customers import addresses_of
 from shop.models import Customer
 from tickets import inbox
 from tickets.access import parts_of
-from tickets.models import Action, Attachment, Message, Note, Ticket
+from tickets.models import Action, Attachment, Message, Note, Rule, Ticket
 
 
 class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
@@ -182,6 +182,12 @@ def in_full(actor: User, ticket: Ticket) -> TicketInFull:
     )
 
 
+class ActingRuleSerializer(serializers.ModelSerializer[Rule]):
+    class Meta:
+        model = Rule
+        fields = ["id", "name"]
+
+
 class TraceSerializer(serializers.Serializer[Any]):
     ticket = TicketRowSerializer()
     messages = MessageSerializer(many=True)
@@ -189,6 +195,7 @@ class TraceSerializer(serializers.Serializer[Any]):
     confirmations = ConfirmationSerializer(many=True)
     actions = ActionSerializer(many=True)
     notes = NoteSerializer(many=True)
+    rules = ActingRuleSerializer(many=True)
     audit_events = AuditEventSerializer(many=True, source="events")
 
 

@@ -2,11 +2,12 @@ from typing import Any
 from uuid import uuid4
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from accounts.access import Perm, access_team, require_anywhere, teams_with
+from accounts.access import Perm, access_team, can, require_anywhere, teams_with
 from accounts.models import Team, User
 from core.errors import Conflict, Invalid
 from desk.filing import NewTicket, open_ticket
@@ -46,7 +47,10 @@ def new_ticket(request: SignedIn) -> HttpResponse:
         except (Invalid, Conflict) as refusal:
             show_refusal(form, refusal)
         else:
-            return redirect("ticket", filed.ticket.pk)
+            if can(request.user, Perm.VIEW_TICKETS, filed.ticket.team_id):
+                return redirect("ticket", filed.ticket.pk)
+            messages.success(request, _("A rule gave %s to another team.") % filed.ticket)
+            return redirect("inbox")
     status = 400 if form.errors else 200
     context = {"form": form, "may_write": teams_with(request.user, Perm.WORK_TICKETS)}
     return render(request, "inbox/new_ticket.html", context, status=status)

@@ -19,6 +19,7 @@ from desk import attachments, customers, holding, retrying, runs, settling, work
 from desk.confirmations import decide
 from tickets.choices import ActionKind
 from tickets.models import Ticket
+from tickets.notifications import mentioned_on
 from tickets.states import Status
 from workbench.inbox.selection import Selection
 from workbench.pages import SignedIn, go_to, read_id
@@ -90,6 +91,9 @@ def reopen(call: Call) -> None:
 
 def note(call: Call) -> Composer:
     working.add_note(**call.on_ticket, body=call.composer.note)
+    told = set(mentioned_on(call.ticket, call.composer.note)) - {call.request.user}
+    if told:
+        messages.success(call.request, _("Told: %s") % ", ".join(sorted(map(str, told))))
     return replace(call.composer, note="")
 
 

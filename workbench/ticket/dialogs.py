@@ -10,6 +10,7 @@ from shop.customers import addresses_of
 from tickets.choices import DEED_KINDS, ActionKind
 from tickets.facts import facts_for
 from tickets.models import Ticket
+from tickets.notifications import mentioned_in, readers_of
 from workbench.pages import SignedIn, read_id
 from workbench.people import workers_in
 from workbench.replies.saved import fields_of, filled_in, visible_replies
@@ -26,6 +27,14 @@ def _nothing(request: SignedIn, ticket: Ticket) -> Context:
 
 def _colleagues(request: SignedIn, ticket: Ticket) -> Context:
     return {"workers": workers_in([ticket.team_id])}
+
+
+def _mentionable(request: SignedIn, ticket: Ticket) -> Context:
+    """By name, or by address where the name would tell others too."""
+    people = readers_of(ticket)
+    others = [each for each in people if each != request.user]
+    named = [(each, mentioned_in(f"@{each}", people) == [each]) for each in others]
+    return {"handles": [(each, each if unique else each.email) for each, unique in named]}
 
 
 def _teams(request: SignedIn, ticket: Ticket) -> Context:
@@ -78,6 +87,7 @@ DIALOGS: dict[str, Callable[[SignedIn, Ticket], Context]] = {
     "hand_off": _nothing,
     "link": _addresses,
     "merge": tidying.merge_dialog,
+    "mention": _mentionable,
     "move": _teams,
     "override": _nothing,
     "reject": _nothing,

@@ -52,8 +52,10 @@ function closeMenus(except) {
   for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu === except;
 }
 
-function insertText({ dataset }) {
+function insertText(button) {
+  const { dataset } = button;
   const field = document.getElementById(dataset.into);
+  if (!field.closest("dialog")) button.closest("dialog")?.close();
   field.focus();
   document.execCommand("insertText", false, dataset.types);
 }
