@@ -17,6 +17,7 @@ from desk.api.answers import (
 from desk.api.auto_send import AutoSendView
 from desk.api.commands import command
 from desk.api.impact import Impact
+from desk.risk_flags import clear_flags
 from desk.snoozing import snooze_ticket
 
 on_ticket = partial(command, answer=TicketSerializer, fill=in_full)
@@ -56,6 +57,7 @@ ticket: list[URLPattern | URLResolver] = [
     path("reopen/", on_ticket(working.reopen_ticket, bodies.ReasonInput)),
     path("share/", on_ticket(working.share_ticket, bodies.ShareInput)),
     path("facts/", on_ticket(working.change_facts, bodies.FactsInput)),
+    path("clear-flags/", on_ticket(clear_flags, bodies.ReasonInput, perm=Perm.SUPERVISE)),
     path("vouch/", on_ticket(customers.vouch_for_sender, bodies.ReasonInput)),
     path("link/", on_ticket(customers.link_customer, bodies.LinkInput)),
     path("unlink/", on_ticket(customers.unlink_address, bodies.ReasonInput)),

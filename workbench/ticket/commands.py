@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from ai_runs.models import Decision, RunStatus
 from core.errors import Invalid, NotFound
 from core.inputs import clean_choice, clean_text
-from desk import attachments, customers, holding, retrying, runs, settling, working
+from desk import attachments, customers, holding, retrying, risk_flags, runs, settling, working
 from desk.confirmations import decide
 from tickets.choices import ActionKind
 from tickets.models import Ticket
@@ -207,6 +207,10 @@ def settle(call: Call) -> None:
 def retry(call: Call) -> None:
     reason = call.field("override_reason")
     retrying.retry_action(**call.on_ticket, action_id=call.id("action_id"), override_reason=reason)
+
+
+def clear_flags(call: Call) -> None:
+    risk_flags.clear_flags(**call.as_seen, reason=call.field("reason"))
 
 
 def vouch(call: Call) -> None:

@@ -79,6 +79,7 @@ def _retry(request: SignedIn, ticket: Ticket) -> Context:
 
 DIALOGS: dict[str, Callable[[SignedIn, Ticket], Context]] = {
     "assign": _colleagues,
+    "clear_flags": _nothing,
     "close": _nothing,
     "complete": _nothing,
     "customer": _nothing,

@@ -10,6 +10,7 @@ COMMANDS: list[commands.Command] = [
     side_mail,
     commands.assign,
     commands.attach,
+    commands.clear_flags,
     commands.close,
     commands.complete,
     commands.customer,
