@@ -132,10 +132,14 @@ def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Filed:
         flags = tuple({*flags, *_risk_in(body, ticket, own)})
     if new.author in Message.OTHERS:
         new = replace(new, automatic=new.automatic and not flags)
-        if not new.automatic:
-            hear_other(actor, ticket, new.author, flags)
+        thanks = not (new.automatic or new.side_thread or flags) and _acknowledges(
+            ticket, parts_of(ticket, Action, "approved_by"), body, new
+        )
+        if not (new.automatic or thanks):
+            hear_other(actor, ticket, new.author, body, flags)
         index_text(ticket, body)
-        return _store(actor, ticket, body, new, drafted=not new.side_thread)
+        drafted = not (new.side_thread or thanks)
+        return _store(actor, ticket, body, new, drafted=drafted, thanks=thanks)
     by_mail = actor.is_system and not new.automatic
     blocked = by_mail and own.blocks_senders and is_more_spam(ticket, new.sender_email, new.trust)
     if blocked and not flags:

@@ -96,6 +96,13 @@ def test_their_words_stop_a_reply_but_are_not_the_customers(ticket, sender, agen
     assert "Oak" not in "".join(briefing.customer_words(case))
 
 
+def test_their_bare_thanks_reopens_nothing(ticket, sender, agent):
+    approve(agent, ticket, cc=[KIM])
+    run_executor()
+    deliver(sender, body="Thank you!", from_=KIM, in_reply_to="<first@example.com>")
+    assert (state(ticket), ticket.messages.last().author) == ("COMPLETED", "participant")
+
+
 def test_a_dead_address_in_cc_does_not_fail_the_reply(ticket, sender, agent, postbox):
     reply = approve(agent, ticket, cc=["gone@example.org", KIM])
     run_executor()

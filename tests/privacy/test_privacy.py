@@ -23,6 +23,7 @@ from integrations.models import Mailbox
 from operations.dumps import dump
 from privacy.tasks import apply_retention
 from shop.coupons import save_coupons
+from shop.models import Order
 from tests.conftest import make_order, make_ticket
 from tests.fakes.model_server import draft
 from tests.support.desk import QUESTION, TicketClient, claim, perform, publish_returns, refusal
@@ -47,7 +48,9 @@ def customer(api, team, agent, supervisor, work, model_server, settings):
     """A customer whose marker has reached every place that text can."""
     shutil.rmtree(settings.MEDIA_ROOT, ignore_errors=True)  # Left by tests that rolled back.
     publish_returns()
-    make_order(customer_email=ADDRESS, items=MARKER, tracking=MARKER, payment_reference=MARKER)
+    marked = dict.fromkeys(["items", "tracking", "payment_reference"], MARKER)
+    make_order(customer_email=ADDRESS, **marked)
+    Order.objects.update(fulfilment="unfulfilled")  # So that its address can still be changed.
     save_coupons(actor=supervisor, rows=[{"code": MARKER, "customer_email": ADDRESS}])
     mailbox = Mailbox.objects.create(team=team, address="support@shop.test")
     model_server.script(draft(draft_reply=f"Dear {MARKER}, thank you.", risks=[MARKER]))

@@ -79,6 +79,7 @@ def test_a_shared_ticket_shows_no_other_order_or_ticket(agent, outsider, team):
 def test_a_second_look_holds_only_for_the_proposal_that_was_shown(agent, drafted):
     ticket = drafted(**REFUND)
     screen = Screen(agent, ticket)
+    screen.post("refresh", body="We are sorry about this.")  # It names no sum.
     token = soup(screen.post("confirm", amount="10")).select_one("[name=looked_at]")["value"]
 
     again = screen.post("confirm", amount="49", looked_at=token)

@@ -89,7 +89,7 @@ def _message(
     other = _OTHERS.get(message.author)
     known = (ticket.mailbox, ticket.customer_email)
     return Entry(
-        "side" if message.side_thread else "other" if other else "customer" if theirs else "reply",
+        "side" if message.side_thread else "copied" if other else "customer" if theirs else "reply",
         message.created_at,
         (message.sender_name or message.sender_email or ("?" if other else ticket.customer_email))
         if theirs
