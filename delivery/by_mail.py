@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 from idna import IDNAError
 
+from delivery import ratings
 from delivery.connectors import smtp
 from delivery.connectors.result import ActionResult, Outcome
 from delivery.models import SentCopy
@@ -58,6 +59,7 @@ class ByMail:
     def _prepare(self, action: Action) -> tuple[str, bytes]:
         message_id = reply_id(action.pk, action.attempt, self.mailbox.sender.domain)
         now = timezone.now()
+        ratings.offer(action)
         raw = as_mail(action, self.mailbox, message_id, now)
         if self.mailbox.imap_host:
             copy = {"mailbox": self.mailbox, "message_id": message_id, "sent_at": now}
@@ -76,7 +78,7 @@ def as_mail(reply: Action, mailbox: Mailbox, message_id: str, sent_at: datetime)
         to=reply.payload["to"],
         cc=reply.cc,
         subject=_subject(reply, is_first=not references),
-        body=reply.text,
+        body=reply.text + ratings.footer(reply),
         message_id=message_id,
         references=references,
         auto_submitted="" if reply.approved_by_id else "auto-replied",

@@ -11,11 +11,13 @@ from django.utils import timezone
 from ai_runs.models import AIRun, Confirmation, Decision
 from oversight.models import DailyFigures
 from oversight.tally import Tally
+from oversight.work import amended_days, count_work
 from tickets.models import Ticket
 
 FRESH_FOR = timedelta(seconds=60)
 # A day is final once it was counted this long after its end, when nothing is still committing.
 SETTLED_AFTER = timedelta(minutes=5)
+COMMITTED_AFTER = timedelta(seconds=30)
 Row = dict[str, Any]
 
 
@@ -39,6 +41,14 @@ def daily_figures(
     return list(rows.values())
 
 
+def count_amended_days(since: datetime) -> None:
+    """A tag, a rating or a reopening can come days after the ticket was counted."""
+    for day, changed_at in amended_days(since).items():
+        counted = DailyFigures.objects.filter(day=day)
+        if counted.filter(counted_at__lt=changed_at + COMMITTED_AFTER).exists():
+            _count(sorted(counted.values_list("team_id", flat=True)), day)
+
+
 def _start(day: date) -> datetime:
     return datetime.combine(day, time(), timezone.get_default_timezone())
 
@@ -50,6 +60,7 @@ def _count(team_ids: list[int], day: date) -> list[DailyFigures]:
         on_day = {f"{moment}__gte": _start(day), f"{moment}__lt": _start(day + timedelta(1))}
         for row in rows.filter(team_id__in=team_ids, **on_day).order_by():
             count(tallies[row["team_id"]], row)
+    count_work(tallies, team_ids, _start(day), _start(day + timedelta(1)))
     return DailyFigures.objects.bulk_create(
         [
             DailyFigures(team_id=team, day=day, tally=tallies[team].sections, counted_at=counted_at)
@@ -62,8 +73,8 @@ def _count(team_ids: list[int], day: date) -> list[DailyFigures]:
 
 
 def _sources() -> Iterator[tuple[QuerySet[Any, Any], str, Callable[[Tally, Row], None]]]:
-    own = Ticket.objects.filter(imported_at=None, outbound=False)
-    tickets = own.values("team_id", "created_at", "first_reply_at")
+    own = Ticket.objects.filter(imported_at=None, outbound=False, spam=False)
+    tickets = own.values("team_id", "created_at", "first_reply_at", "tags")
     yield tickets, "created_at", _count_ticket
     yield tickets, "first_reply_at", _count_first_reply
     runs = AIRun.objects.values(
@@ -79,6 +90,10 @@ def _sources() -> Iterator[tuple[QuerySet[Any, Any], str, Callable[[Tally, Row],
 
 def _count_ticket(tally: Tally, ticket: Row) -> None:
     tally.add("tickets", "", "opened")
+    opened = ticket["created_at"].astimezone(timezone.get_default_timezone())
+    tally.add("hours", "", str(opened.hour))
+    for tag in ticket["tags"]:
+        tally.add("tags", "", tag)
 
 
 def _count_first_reply(tally: Tally, ticket: Row) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -13,16 +13,18 @@ from accounts.access import Perm, access_team, require_anywhere, teams_with
 from accounts.models import User
 from audit.trail import record
 from core.errors import Invalid
+from oversight import workload
 from oversight.counting import daily_figures
 from oversight.tally import Counts, Tally, median_seconds
+from oversight.work import BACKLOG, NOBODY
 from tickets.choices import WaitingOn
 from tickets.models import Ticket
-from tickets.models.tickets import UNFINISHED
 
 MAX_PERIOD_DAYS = 366
 # Fewer decisions than this say little about a rate or a median.
 ENOUGH_DECISIONS = 20
 RUBBER_STAMP_SECONDS = 5
+_KEPT_BY_DAY = ("tickets", "decisions", "now")
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,11 @@ class Report:
     reviewers: list[Reviewer]
     checks: dict[str, int]
     costs: list[Cost]
+    agents: list[workload.Agent]
+    deadlines: list[workload.Deadlines]
+    by_tag: dict[str, int]
+    by_hour: list[int]
+    ratings: list[workload.Ratings]
 
 
 @dataclass(frozen=True)
@@ -125,7 +132,9 @@ def build_report(team_ids: Collection[int], days: int) -> Report:
     by_day: dict[date, Tally] = defaultdict(Tally)
     for row in daily_figures(team_ids, first, last):
         total.merge(row.tally)
-        by_day[row.day].merge({name: row.tally.get(name, {}) for name in ("tickets", "decisions")})
+        by_day[row.day].merge({name: row.tally.get(name, {}) for name in _KEPT_BY_DAY})
+    named = {*total["actor_id"], *total["agents"], *by_day[last]["now"]} - {NOBODY}
+    people = User.objects.in_bulk(map(int, named))
     checks = total["checks"].get("", {})
     return Report(
         team_ids=sorted(team_ids),
@@ -137,12 +146,17 @@ def build_report(team_ids: Collection[int], days: int) -> Report:
         by_prompt=_ranked(total["prompt_version"]),
         by_model=_ranked(total["model"]),
         by_source=sorted(_ranked(total["source"]), key=lambda rates: -rates.rewritten),
-        reviewers=_reviewers(total),
+        reviewers=_reviewers(total, people),
         checks={code: int(checks[code]) for code in sorted(checks, key=lambda c: -checks[c])},
         costs=[
             Cost(model, int(spent["runs"]), int(spent["tokens"]), round(spent["dollars"], 6))
             for model, spent in sorted(total["cost"].items(), key=lambda row: -row[1]["dollars"])
         ],
+        agents=workload.agents(total, by_day[last], people),
+        deadlines=workload.deadlines(total),
+        by_tag=workload.by_tag(total),
+        by_hour=workload.by_hour(total),
+        ratings=workload.ratings(total),
     )
 
 
@@ -162,20 +176,17 @@ def _ranked(rows: Mapping[str, Counts]) -> list[Rates]:
     return sorted(rates, key=lambda each: (-each.total, each.name))
 
 
-def _reviewers(total: Tally) -> list[Reviewer]:
-    names = User.objects.in_bulk(map(int, total["actor_id"]))
+def _reviewers(total: Tally, people: Mapping[int, User]) -> list[Reviewer]:
     reviewers = []
     for rates in _ranked(total["actor_id"]):
         user_id, times = int(rates.name), total["review"].get(rates.name, {})
-        named = Rates.of(str(names[user_id]), total["actor_id"][rates.name])
+        named = Rates.of(str(people[user_id]), total["actor_id"][rates.name])
         reviewers.append(Reviewer(user_id, named, int(sum(times.values())), median_seconds(times)))
     return reviewers
 
 
 def _backlog(team_ids: Collection[int]) -> Backlog:
-    # An imported ticket counts once its customer has written to this desk.
-    ours = Q(imported_at=None) | Q(asked_at__isnull=False)
-    waiting = Ticket.objects.filter(UNFINISHED, ours, team_id__in=team_ids)
+    waiting = Ticket.objects.filter(BACKLOG, team_id__in=team_ids)
     by_status = dict(waiting.values_list("status").annotate(Count("team_id")).order_by())
     oldest = (
         waiting.filter(waiting_on=WaitingOn.US)

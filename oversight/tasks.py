@@ -5,7 +5,7 @@ from django.utils import timezone
 from accounts.models import Team
 from core.tasks import task
 from oversight import alerts
-from oversight.counting import daily_figures
+from oversight.counting import count_amended_days, daily_figures
 
 DAYS_KEPT_WARM = 90
 
@@ -19,9 +19,15 @@ def count_today() -> None:
 
 @task(queue="scheduler", every=3600)
 def count_past_days() -> None:
+    count_amended_days(timezone.now() - timedelta(7))  # In case the scheduler was down.
     today = timezone.localdate()
     for team_id in Team.objects.values_list("pk", flat=True):
         daily_figures([team_id], today - timedelta(DAYS_KEPT_WARM), today)
+
+
+@task(queue="scheduler", every=300)
+def count_late_changes() -> None:
+    count_amended_days(timezone.now() - timedelta(hours=1))
 
 
 @task(queue="scheduler", every=60)

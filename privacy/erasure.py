@@ -17,6 +17,7 @@ from ai_runs.models.runs import CITES_AN_ORDER, LIVE
 from audit.trail import record, service
 from core.errors import Conflict
 from core.inputs import clean_email
+from delivery.ratings import erase_ratings
 from desk import lifecycle
 from desk.assistant.conversation import erase_turns
 from desk.runs import supersede
@@ -142,7 +143,14 @@ def _erase(tickets: Collection[Ticket], actor: User | None) -> None:
         blank = dict.fromkeys(personal, "") | {"customer_email": f"{ticket.pk.hex}@erased.invalid"}
         lifecycle.change(ticket, Status.COMPLETED, actor=actor, cause="ERASED", **fields, **blank)
         record("ticket.erased", actor=actor, target=ticket)
-    for erase in (erase_turns, erase_gaps, erase_cases, erase_typed_text, _erase_text):
+    for erase in (
+        erase_turns,
+        erase_gaps,
+        erase_cases,
+        erase_ratings,
+        erase_typed_text,
+        _erase_text,
+    ):
         erase(ids)
 
 

@@ -16,6 +16,7 @@ from ai_runs.assistant.models import Turn
 from ai_runs.trace import trace_ticket
 from audit.trail import record
 from core.inputs import clean_email
+from delivery.ratings import export_ratings
 from desk.api.answers import TraceSerializer
 from desk.tagging import tags_of
 from intake.erasure import export_mail
@@ -55,7 +56,8 @@ def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:
             trace = TraceSerializer(trace_ticket(actor=actor, ticket_id=ticket_id)).data
             turns = Turn.objects.filter(conversation__ticket_id=ticket_id).order_by("pk")
             assistant = list(turns.values("text", "reply", "preview"))
-            write(f"tickets/{ticket_id}.json", {**trace, "assistant": assistant})
+            more = {"assistant": assistant, "ratings": export_ratings(ticket_id)}
+            write(f"tickets/{ticket_id}.json", {**trace, **more})
         for attachment in Attachment.objects.filter(ticket_id__in=ids):
             name = get_valid_filename(f"{attachment.pk}-{attachment.name[-60:]}")
             with attachment.file.open("rb") as file, archive.open(f"files/{name}", "w") as copy:

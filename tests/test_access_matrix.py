@@ -82,6 +82,7 @@ def ids(api, team, agent, supervisor, work):
         "pk": mailbox.pk,
         "team": team.slug,
         "slug": "returns",
+        "token": "forged",
         "number": 1,
         "topic": record_gap(question=f"Is {SAID} ok?", team_id=team.pk, ticket_id=uuid4()).topic,
         "run_id": EvalRun.objects.create(requested_by=supervisor, **gate).pk,

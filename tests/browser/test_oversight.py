@@ -92,11 +92,11 @@ def test_a_supervisor_turns_earned_auto_send_on_and_off(visit, drafted, desk, su
     desk(drafted()).decide()
 
     page = visit(supervisor, "/dashboard/")
-    page.get_by_role("button", name="Turn on").click()
-    expect(page.get_by_role("button", name="Turn off")).to_be_visible()
+    page.get_by_role("table").get_by_role("button", name="Turn on").click()
+    expect(page.get_by_role("table").get_by_role("button", name="Turn off")).to_be_visible()
     assert AutoSend.objects.get().enabled
-    page.get_by_role("button", name="Turn off").click()
-    expect(page.get_by_role("button", name="Turn on")).to_be_visible()
+    page.get_by_role("table").get_by_role("button", name="Turn off").click()
+    expect(page.get_by_role("table").get_by_role("button", name="Turn on")).to_be_visible()
     assert not AutoSend.objects.get().enabled
 
 

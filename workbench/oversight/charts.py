@@ -20,14 +20,14 @@ Values = Sequence[float | None]
 
 def chart(
     label: str,
-    days: Sequence[date],
+    days: Sequence[date | str],
     *,
     bars: Values,
     line: Values,
     tones: tuple[str, str],
     show: Callable[[float], str],
 ) -> SafeString:
-    """A bar for each day, with a line over the bars."""
+    """A bar for each day or named hour, with a line over the bars."""
     top = _round_up(max((value or 0 for value in (*bars, *line)), default=0), show)
     step = (RIGHT - LEFT) / len(days)
 
@@ -51,7 +51,7 @@ def chart(
                 f"{LEFT + (n + 0.15) * step:.1f}",
                 f"{y(value):.1f}",
                 f"{BOTTOM - y(value):.1f}",
-                f"{days[n].isoformat()}: {show(value)}",
+                f"{days[n]}: {show(value)}",
             )
             for n, value in enumerate(bars)
             if value
@@ -64,9 +64,10 @@ def chart(
         "dates": [
             (
                 f"{min(LEFT + (n + 0.5) * step, RIGHT - 14):.0f}",
-                dateformat.format(days[n], day_format),
+                day if isinstance(day, str) else dateformat.format(day, day_format),
             )
-            for n in dated
+            for n, day in enumerate(days)
+            if n in dated
         ],
     }
     return render_to_string("oversight/_chart.html", context)

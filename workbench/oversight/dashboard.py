@@ -23,6 +23,7 @@ from oversight.report import Backlog, Cost, Rates, Report, read_report, summed
 from tickets.choices import Category
 from tickets.models.tickets import FOR_SUPERVISORS, Ticket
 from tickets.states import Status
+from workbench.oversight import workload
 from workbench.oversight.charts import OUTCOME_TONES, chart, outcome_bar
 from workbench.oversight.words import CHECKS, percent, span, waited
 from workbench.pages import SignedIn, require_form, whole_number
@@ -74,7 +75,8 @@ def dashboard(request: SignedIn) -> HttpResponse:
         "costs": [(model_name(each.model), each, _is_priced(each)) for each in report.costs],
         "checks": [(CHECKS.get(code, code), count) for code, count in report.checks.items()],
     }
-    return render(request, "oversight/dashboard.html", context | _charts(report))
+    context |= _charts(report) | workload.panels(report)
+    return render(request, "oversight/dashboard.html", context)
 
 
 def _is_priced(cost: Cost) -> bool:
@@ -149,6 +151,7 @@ def _export_rows(report: Report, backlog: Backlog) -> Iterator[Sequence[object]]
     for cost in report.costs:
         for figure in ("runs", "tokens", "dollars"):
             yield "cost", cost.model, figure, getattr(cost, figure)
+    yield from workload.export_rows(report)
 
 
 @require_safe

@@ -1,12 +1,14 @@
 from django.urls import path
 
-from workbench.oversight import audit, checklist, dashboard, escalations, trace
+from workbench.oversight import audit, checklist, dashboard, escalations, ratings, trace
 
 urlpatterns = [
     path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("dashboard/export/", dashboard.export, name="dashboard_export"),
     path("dashboard/gaps/", dashboard.gaps, name="dashboard_gaps"),
     path("dashboard/auto-send/", dashboard.auto_send, name="auto_send"),
+    path("dashboard/ratings/", ratings.switch, name="dashboard_ratings"),
+    path("rate/<str:token>/", ratings.rate, name="rate"),
     path("alerts/", escalations.alerts, name="alerts"),
     path("escalations/", escalations.escalations, name="escalations"),
     path(
