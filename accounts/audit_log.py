@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from django.db import connection
 from django.db.models import Q, QuerySet
 
 from accounts.access import Perm, require_anywhere, teams_with
@@ -10,6 +11,24 @@ from accounts.models import User
 from audit.models import AuditEvent
 from audit.trail import DENIED, record
 from core.ids import first_id_at
+
+# Hops from name to name in their index, where DISTINCT would read every event.
+_NAMES = """
+    WITH RECURSIVE names AS (
+        SELECT min(name) AS name FROM audit_auditevent
+        UNION ALL
+        SELECT (SELECT min(name) FROM audit_auditevent WHERE name > names.name)
+        FROM names WHERE name IS NOT NULL
+    )
+    SELECT name FROM names WHERE name IS NOT NULL
+"""
+
+
+def event_names(actor: User) -> list[str]:
+    require_anywhere(actor, Perm.VIEW_AUDIT)
+    with connection.cursor() as cursor:
+        cursor.execute(_NAMES)
+        return [name for (name,) in cursor.fetchall()]
 
 
 def read_events(

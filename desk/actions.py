@@ -14,7 +14,7 @@ from ai_runs.routing import is_teams_own
 from audit.trail import record, service
 from core import leases
 from core.errors import Conflict, Invalid
-from desk import lifecycle
+from desk import lifecycle, recovery
 from desk.authority import approval_error
 from desk.bookkeeping import move_action
 from desk.reply_checks import no_longer_true
@@ -30,7 +30,7 @@ from tickets.models.tickets import UNFINISHED
 from tickets.order_states import LEADS_TO, ruled_out
 from tickets.recipients import customers_among, with_participants
 from tickets.search import index_text
-from tickets.states import ActionStatus
+from tickets.states import ActionStatus, Status
 
 LEASE_SECONDS = 120
 MAX_PROVIDER_WAIT = timedelta(days=1)
@@ -149,6 +149,8 @@ def succeed(action: Action, *, reference: str, code: str = "", actor: User | Non
     )
     if action.kind == ActionKind.REPLY:
         _show_as_sent(ticket, action)
+        if ticket.status == Status.ESCALATED:
+            recovery.after_reply(ticket, action)
 
 
 @service

@@ -19,6 +19,7 @@ from oversight.tally import Counts, Tally, median_seconds
 from oversight.work import BACKLOG, NOBODY
 from tickets.choices import WaitingOn
 from tickets.models import Ticket
+from tickets.models.tickets import FOR_SUPERVISORS
 
 MAX_PERIOD_DAYS = 366
 # Fewer decisions than this say little about a rate or a median.
@@ -107,6 +108,7 @@ class Report:
 @dataclass(frozen=True)
 class Backlog:
     by_status: dict[str, int]
+    escalated: int  # The escalation queue, which also has hazards in any other status.
     oldest_id: object
     oldest_since: datetime | None
 
@@ -194,4 +196,5 @@ def _backlog(team_ids: Collection[int]) -> Backlog:
         .values_list("pk", "waiting_since")
         .first()
     )
-    return Backlog(by_status, *(oldest or (None, None)))
+    escalated = waiting.filter(FOR_SUPERVISORS).count()
+    return Backlog(by_status, escalated, *(oldest or (None, None)))

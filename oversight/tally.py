@@ -1,8 +1,10 @@
 """Counts that can be added across days and teams, including what a median needs."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import accumulate
 
 Counts = dict[str, float]
 # Each bucket is a tenth wider than the one before, so a median is right to within 5%.
@@ -35,9 +37,9 @@ class Tally:
 
 
 def median_seconds(buckets: Counts) -> float | None:
-    left = sum(buckets.values()) / 2
-    for bucket in sorted(buckets, key=int):
-        left -= buckets[bucket]
-        if left <= 0:
-            return BUCKET_RATIO ** int(bucket)
-    return None
+    """Of an even number of times, it lies halfway between the middle two."""
+    order = sorted(buckets, key=int)
+    if not (so_far := list(accumulate(buckets[bucket] for bucket in order))):
+        return None
+    middle = (find(so_far, so_far[-1] / 2) for find in (bisect_left, bisect_right))
+    return sum(BUCKET_RATIO ** int(order[at]) for at in middle) / 2

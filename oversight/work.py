@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from audit.models import AuditEvent
 from core.ids import first_id_at
+from desk.recovery import RECOVERED
 from oversight.tally import Tally
 from tickets.models import Action, Ticket
 from tickets.models.tickets import DONE, UNFINISHED
@@ -73,7 +74,7 @@ def _count_solved(
 ) -> None:
     ending = AuditEvent.objects.filter(ticket_id=OuterRef("pk"), name="ticket.completed")
     # Sorted by a column with no index, so that the ticket's few events are what is read.
-    last = ending.order_by("-at")[:1]
+    last = ending.exclude(data__contains={"cause": RECOVERED}).order_by("-at")[:1]
     done = Ticket.objects.filter(DONE, completed_at__gte=start, completed_at__lt=end)
     own = done.filter(team_id__in=team_ids, imported_at=None, spam=False, merged_into=None)
     by, cause = Subquery(last.values("actor_id")), Subquery(last.values("data__cause"))

@@ -71,7 +71,7 @@ def test_figures_are_read_from_their_days_and_recounted_when_stale(
 ):
     read_report(actor=supervisor)
     make_ticket(team)
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(5):
         assert read_report(actor=supervisor)[0].days[-1].opened == 0
 
     DailyFigures.objects.update(counted_at=ago(seconds=61))
@@ -81,7 +81,7 @@ def test_figures_are_read_from_their_days_and_recounted_when_stale(
 @pytest.mark.parametrize("seed", range(5))
 def test_a_bucketed_median_is_within_five_percent(seed):
     generator = random.Random(seed)
-    times = [generator.lognormvariate(4, 2) for _ in range(201)]
+    times = [generator.lognormvariate(4, 2) for _ in range(2 + seed**3)]
     tally = Tally()
     for seconds in times:
         tally.add_seconds("waits", "", seconds)

@@ -21,7 +21,6 @@ from oversight.alerts import alerts_for
 from oversight.models import Alert
 from oversight.report import Backlog, Cost, Rates, Report, read_report, summed
 from tickets.choices import Category
-from tickets.models.tickets import FOR_SUPERVISORS, Ticket
 from tickets.states import Status
 from workbench.oversight import workload
 from workbench.oversight.charts import OUTCOME_TONES, chart, outcome_bar
@@ -50,12 +49,12 @@ def dashboard(request: SignedIn) -> HttpResponse:
     going_on = alerts_for(request.user).filter(ended_at=None).order_by("kind").distinct("kind")
     context = {
         "teams": _teams(request),
-        "periods": PERIODS,
+        "periods": sorted({*PERIODS, len(report.days)}),
         "report": report,
         "backlog": backlog,
         "waiting": sum(backlog.by_status.values()),
         "to_review": backlog.by_status.get(Status.WAIT_CONFIRM, 0),
-        "escalated": Ticket.objects.filter(FOR_SUPERVISORS, team_id__in=report.team_ids).count(),
+        "escalated": backlog.escalated,
         "oldest": waited(backlog.oldest_since),
         "alerts": [Alert.Kind(kind).label for kind in going_on.values_list("kind", flat=True)],
         "first_reply": span(report.first_reply_seconds),
@@ -135,6 +134,7 @@ def _export_rows(report: Report, backlog: Backlog) -> Iterator[Sequence[object]]
     yield "section", "name", "figure", "value"
     yield "period", "", "median_first_reply_seconds", round(report.first_reply_seconds or 0) or ""
     yield "period", "", "auto_sent", report.auto_sent
+    yield "backlog", "", "escalated", backlog.escalated
     yield from (("backlog", status, "tickets", n) for status, n in backlog.by_status.items())
     for day in report.days:
         yield "day", day.day.isoformat(), "opened", day.opened

@@ -8,18 +8,16 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.access import Perm
-from ai_runs.models import AIRun, RunStatus
 from core.inputs import clean_choice
 from desk import settling
 from oversight.alerts import alerts_for
-from oversight.escalations import escalated_tickets, unsettled_actions
+from oversight.escalations import Reasons, escalated_tickets, reasons_for, unsettled_actions
 from oversight.models import Alert
 from tickets.access import access_ticket
 from tickets.choices import RiskFlag
-from tickets.models import Note
 from workbench.oversight.words import CHECKS, waited
 from workbench.pages import SignedIn, go_to
-from workbench.ticket.explanations import ACTION_TONES, delivery_label, explain_action
+from workbench.ticket.explanations import ACTION_TONES, STOPPED, delivery_label, explain_action
 
 MAX_ROWS = 100
 OUTCOMES = ("succeeded", "failed")
@@ -34,17 +32,15 @@ WHERE_TO_LOOK = {
 @require_safe
 def escalations(request: SignedIn) -> HttpResponse:
     tickets = list(escalated_tickets(request.user)[:MAX_ROWS])
-    handoffs = Note.objects.filter(ticket__in=tickets, kind=Note.Kind.HANDOFF)
-    reasons = dict(handoffs.values_list("ticket_id", "body"))
-    runs = AIRun.objects.filter(ticket__in=tickets, status=RunStatus.HUMAN_HANDOFF).order_by("pk")
-    stopped = dict(runs.values_list("ticket_id", "error_code"))
+    reasons = reasons_for(tickets)
     context = {
         "most": MAX_ROWS,
         "tickets": [
             {
                 "ticket": ticket,
                 "flags": [RiskFlag(flag).label for flag in ticket.risk_flags],
-                "reason": reasons.get(ticket.pk) or CHECKS.get(stopped.get(ticket.pk, ""), ""),
+                "reason": _reason(ticket.pk, reasons),
+                "untold": ticket.pk in reasons.untold,
                 "waited": waited(ticket.since),
             }
             for ticket in tickets
@@ -55,6 +51,15 @@ def escalations(request: SignedIn) -> HttpResponse:
         ],
     }
     return render(request, "oversight/escalations.html", context)
+
+
+def _reason(ticket_id: UUID, reasons: Reasons) -> object:
+    return (
+        reasons.notes.get(ticket_id)
+        or (ticket_id in reasons.stuck and _("An approved action needs attention"))
+        or STOPPED.get(reasons.stopped_codes.get(ticket_id, ""))
+        or CHECKS.get(reasons.run_codes.get(ticket_id, ""), "")
+    )
 
 
 @require_POST

@@ -51,7 +51,11 @@ def span(seconds: float | None) -> str:
         return "–"
     if seconds < 120:
         return gettext("%ds") % round(seconds)
-    return duration(timedelta(seconds=seconds))
+    # A duration drops what is less than its unit, which would show 119 minutes as one hour.
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if 0 < hours < 10 and minutes:
+        return f"{duration(timedelta(hours=hours))} {duration(timedelta(minutes=minutes))}"
+    return duration(timedelta(hours=hours, minutes=minutes))
 
 
 def waited(since: datetime | None) -> str:
