@@ -90,7 +90,7 @@ def try_rule(*, actor: User, rule_id: int | None = None, **given: Any) -> Trial:
     matched: list[Ticket] = [
         each for each in tickets if Arrival(each, f"{each.subject}\n{each.opening}").meets(rule)
     ]
-    counts = {"tried": len(tickets), "matched": len(matched)}
+    counts: dict[str, Any] = {"tried": len(tickets), "matched": len(matched)}
     record("rule.tried", actor=actor, team_id=rule.team_id, rule_id=rule_id, **counts)
     return Trial(len(tickets), matched)
 

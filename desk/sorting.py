@@ -58,7 +58,8 @@ def sort_on_classification(
     sorting = _sort(Arrival(ticket, text), rules, settled)
     if to := sorting.fields.get("team_id"):
         record("ticket.moved", actor=None, target=ticket, to_team_id=to)
-        fields = {"assignee_id": None, "team": Team.objects.get(pk=to)} | sorting.fields
+        fields: dict[str, Any] = {"assignee_id": None, "team": Team.objects.get(pk=to)}
+        fields |= sorting.fields
         del fields["team_id"]
         # The draft rested on the first team's policies.
         lifecycle.change_thread(ticket, actor=None, **fields)

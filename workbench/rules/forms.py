@@ -30,7 +30,8 @@ def _ticks(label: Any, **options: Any) -> forms.Field:
 
 
 def language_name(code: str) -> str:
-    return "中文" if code == "zh" else str(LANG_INFO.get(code, {}).get("name_local", code))
+    known: Any = LANG_INFO
+    return "中文" if code == "zh" else str(known.get(code, {}).get("name_local", code))
 
 
 class RuleForm(forms.Form):
@@ -62,8 +63,8 @@ class RuleForm(forms.Form):
     assignees = _ticks(_("Among these, or else all the team’s agents"), coerce=int)
     capacity = forms.IntegerField(label=_("Until each has this many tickets to answer"), initial=20)
 
-    def __init__(self, user: User, rule: Rule | None, *args: Any) -> None:
-        super().__init__(*args, initial=_values_of(rule) if rule else None)
+    def __init__(self, user: User, rule: Rule | None, data: Any) -> None:
+        super().__init__(data, initial=_values_of(rule) if rule else None)
         supervised = teams_with(user, Perm.SUPERVISE)
         rule = rule or Rule()
         own = Team.objects.filter(pk__in=[rule.team_id] if rule.pk else supervised).order_by("pk")
