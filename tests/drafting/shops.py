@@ -29,22 +29,26 @@ def publish_policies(shop):
     index_versions()
 
 
-def case_of(shop, mail):
+def facts_of(shop, mail):
     own = [facts_in(_dated(row)) for row in shop["orders"] if row["customer"] == mail["from"]]
+    return Facts(tuple(o for o, _ in own), deeds=tuple(d for _, deeds in own for d in deeds))
+
+
+def case_of(shop, mail):
     earlier = [ThreadMessage("customer", mail["earlier"])] if "earlier" in mail else []
-    today = date.fromisoformat(str(shop["today"]))
+    today = shop["today"]
     case = case_from(
         subject=mail["subject"],
         thread=[*earlier, ThreadMessage("customer", mail["body"], today, mail.get("files", ()))],
         language=language_of(f"{mail['subject']}\n{mail['body']}"),
-        facts=Facts(tuple(o for o, _ in own), deeds=tuple(d for _, deeds in own for d in deeds)),
+        facts=facts_of(shop, mail),
         scope=Scope(None),
     )
     return replace(case, customer_name=mail.get("name", ""), today=today)
 
 
 def _dated(row):
-    return {k: date.fromisoformat(v) if k.endswith("_on") else v for k, v in row.items()}
+    return {k: date.fromisoformat(str(v)) if k.endswith("_on") else v for k, v in row.items()}
 
 
 def verdict(mail, outcome):
