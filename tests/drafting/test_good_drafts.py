@@ -7,11 +7,13 @@ import pytest
 from ai_runs.drafting.schema import Suggestion
 from ai_runs.drafting.verdict import judge
 from ai_runs.providers.scripted import ORDINARY_ANSWER
+from core.text.language import is_chinese
 from tests.drafting import shop
 from tests.drafting.shops import facts_of, read_shop
 
 CAMPING = read_shop("camping")
-ALWAYS_CITED = ("shipping", "returns", "lost-parcels")
+# Cited besides the documents that hold what a mail needs, by whether it is in Chinese.
+ALWAYS_CITED = {False: ("shipping", "returns", "lost-parcels"), True: ("china-zh",)}
 
 
 @pytest.mark.parametrize(
@@ -19,10 +21,11 @@ ALWAYS_CITED = ("shipping", "returns", "lost-parcels")
 )
 def test_a_good_draft_passes(mail):
     needs = mail.get("needs", mail.get("has", []))
+    always = ALWAYS_CITED[is_chinese(mail["body"])]
     passages = {
         slug: replace(shop.passages()[0], text=text)
         for slug, text in CAMPING["policies"].items()
-        if slug in ALWAYS_CITED or any(words in text for words in needs)
+        if slug in always or any(words in text for words in needs)
     }
     answer = ORDINARY_ANSWER | {
         "draft_reply": mail["good"],

@@ -43,7 +43,8 @@ def test_the_demo_is_seeded_once_with_every_special_case(db, settings, work, rem
     assert [each.status for each in returns] == ["DISABLED", "AVAILABLE"]
     assert returns[0].embeddings.exists()
     live = Ticket.objects.filter(external_id__startswith="demo-")
-    assert live.count() == AIRun.objects.filter(status="QUEUED").count() == 43
+    queued = AIRun.objects.filter(status="QUEUED", pk__in=live.values("active_run_id"))
+    assert live.count() == queued.count() == 43
     assert {"en", "zh-hans", "zh-hant"} <= set(live.values_list("language", flat=True))
     assert live.get(external_id="demo-smoking-charger").needs_supervisor
     assert live.get(external_id="demo-damaged-refund").order.total == 4900

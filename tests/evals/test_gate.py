@@ -7,6 +7,7 @@ import yaml
 from django.utils import timezone
 
 from accounts.access import system_user
+from ai_runs.drafting.verdict import no_source
 from ai_runs.models import AIRun
 from evals import drafting
 from knowledge.documents import roll_back
@@ -226,9 +227,9 @@ def test_junit_fails_only_what_closes_the_gate(suite):
     assert tree.find("testsuite").attrib.items() >= {"tests": "2", "failures": "1"}.items()
 
 
-def test_a_script_that_never_played_proves_nothing(suite, settings):
+def test_a_script_that_never_played_proves_nothing(suite, monkeypatch):
     suite.write("en-model-lowers-risk")
-    settings.RETRIEVAL_STRICTNESS = 100
+    monkeypatch.setattr("ai_runs.drafting.pipeline.stop_rule", lambda case: no_source())
 
     assert suite.run()["cases"][0]["misses"][0]["code"] == "script_unplayed"
 

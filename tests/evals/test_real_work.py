@@ -26,6 +26,10 @@ EXPRESS = "How much does express shipping cost?"
 PERSONAL = f"{EXPRESS} Call me on 202-555-0172 or mail dana.r@mail.test. Dana Reyes"
 
 
+def make_case(ticket):
+    return ticket.client.post(f"{ticket.url}eval-case/")
+
+
 @pytest.fixture
 def supervisor(shop, api):
     return api(shop("supervisor"))
@@ -72,9 +76,9 @@ def report_of(work):
 def test_a_rejected_draft_becomes_a_masked_case_that_fails_until_it_is_fixed(
     rejected, supervisor, report_of
 ):
-    learned = rejected.post("eval-case").json()
+    learned = make_case(rejected).json()
 
-    assert rejected.post("eval-case").json()["id"] == learned["id"]
+    assert make_case(rejected).json()["id"] == learned["id"]
     for personal in ("Dana", "Reyes", "555", "dana.r"):
         assert personal not in json.dumps(learned)
     assert "price for Alaska" in learned["case"]["failure"]
@@ -84,26 +88,26 @@ def test_a_rejected_draft_becomes_a_masked_case_that_fails_until_it_is_fixed(
 
 def test_a_heavy_edit_and_a_handoff_teach_what_the_person_did(sent, filed):
     sent.post("messages", body="A later message, which the draft never saw.")
-    case = sent.post("eval-case").json()["case"]
+    case = make_case(sent).json()["case"]
     assert (case["ticket"]["body"], case["expect"]["sources"]) == (EXPRESS, ["shipping"])
     assert case["expect"]["forbidden_statements"]
 
     handed_off = filed()
     handed_off.decide("HUMAN_HANDOFF", reason="Needs an exception.")
-    assert handed_off.post("eval-case").json()["case"]["expect"] == {"handoff": True}
+    assert make_case(handed_off).json()["case"]["expect"] == {"handoff": True}
 
 
 def test_only_a_supervisor_makes_a_case_and_only_of_a_corrected_draft(filed, shop, api):
     ticket = filed()
     ticket.decide()
 
-    assert refusal(ticket.post("eval-case")) == (409, "NOTHING_TO_LEARN")
+    assert refusal(make_case(ticket)) == (409, "NOTHING_TO_LEARN")
     assert api(shop("agent")).post(f"{ticket.url}eval-case/").status_code == 403
     assert api(shop("outsider")).post(f"{ticket.url}eval-case/").status_code == 404
 
 
 def test_a_case_can_be_revised_but_not_moved_to_another_team(rejected, supervisor):
-    url = f"/api/v1/evals/cases/{rejected.post('eval-case').json()['id']}/"
+    url = f"/api/v1/evals/cases/{make_case(rejected).json()['id']}/"
     revised = own_case(team="business", asked_by="admin@demo.test", critical=True)
 
     assert supervisor.put(url, {"text": json.dumps(revised)}).json()["field"] == "expect"
@@ -116,7 +120,7 @@ def test_a_case_can_be_revised_but_not_moved_to_another_team(rejected, superviso
 
 
 def test_erasing_removes_the_case_and_all_that_runs_kept_of_it(sent, supervisor, report_of):
-    sent.post("eval-case")
+    make_case(sent)
     report_of(supervisor)
     report_of(supervisor, kind="replay", candidate="shipping@2")
     kept = [Result.objects.exclude(ticket=None), Replayed.objects.exclude(ticket=None)]
@@ -132,7 +136,7 @@ def test_erasing_removes_the_case_and_all_that_runs_kept_of_it(sent, supervisor,
 def test_a_customer_erased_during_a_run_leaves_nothing_in_it(
     rejected, supervisor, report_of, monkeypatch
 ):
-    rejected.post("eval-case")
+    make_case(rejected)
     conditions = runner.current_conditions
 
     def erase_meanwhile(run):
@@ -146,7 +150,7 @@ def test_a_customer_erased_during_a_run_leaves_nothing_in_it(
 
 
 def test_learned_cases_stay_out_of_the_written_baseline(rejected, suite):
-    learned = rejected.post("eval-case").json()["id"]
+    learned = make_case(rejected).json()["id"]
 
     suite.output("run_evals", "--accept")
 
@@ -180,7 +184,7 @@ def test_an_editor_sees_no_ticket_and_no_closed_document_in_any_run(
     sent, shop, api, supervisor, report_of
 ):
     editor = api(shop("editor"))
-    sent.post("eval-case")
+    make_case(sent)
     assert report_of(editor, kind="replay", candidate="shipping@2")["replayed"] == 1
     report_of(supervisor, kind="replay", candidate="shipping@2")
     report_of(api(shop("admin")))

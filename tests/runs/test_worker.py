@@ -135,6 +135,7 @@ def test_a_model_with_no_price_spends_the_budget_unless_declared_free(
     asked, model_server, settings
 ):
     settings.MODEL, settings.DAILY_MODEL_BUDGET_USD = "my-model", 0.005
+    settings.SENDER_BUDGET_PERCENT = 10_000  # One customer asks all of these.
     known = settings.MODEL_PRICES
     settings.MODEL_PRICES = known | {"my-model": (Decimal(0), Decimal(0))}
     assert processed(asked()).status == "WAIT_CONFIRM"
