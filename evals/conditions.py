@@ -28,6 +28,7 @@ def current_conditions(run: EvalRun) -> dict[str, Any]:
         "model": setup.model,
         "prompt": f"{setup.prompt_version} ({_digest(load_prompt(setup.prompt_version))})",
         "embedder": Space.current().model,
+        "reranker": settings.RERANKER_MODEL,
         "whole_policy_bytes": settings.WHOLE_POLICY_BYTES,
         "threshold:retrieval": settings.RETRIEVAL_STRICTNESS,
         "threshold:confidence": verdict.CONFIDENT,

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Length
@@ -16,7 +17,7 @@ from django.utils.translation import gettext_noop
 
 from audit.trail import move, service
 from core.encoders.local import encoder
-from core.encoders.model_cache import ModelMissing
+from core.encoders.model_cache import ModelMissing, prepared_model
 from core.leases import due, expired
 from core.reasons import Wording
 from core.text.terms import search_terms
@@ -56,6 +57,8 @@ def _index_waiting(progress: Progress, wait: bool) -> int:
         space = Space.current()
         # Before anything is claimed, so that a missing model uses up no attempts.
         encoder(space.model)
+        if settings.RERANKER_MODEL:
+            prepared_model(settings.RERANKER_MODEL)
         if batch := claim_batch():
             index_batch(batch, space, progress)
             count += len(batch)

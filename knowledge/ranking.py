@@ -11,10 +11,12 @@ from itertools import compress
 from statistics import fmean
 
 import numpy as np
+from django.conf import settings
 
-from core.encoders.local import Floats, unit
+from core.encoders.local import Floats, reranker, unit
 from core.text.language import is_chinese
 from knowledge.baseline import Baseline
+from knowledge.chunking import with_headings
 from knowledge.neighbours import Neighbour
 from knowledge.questions import Question
 from knowledge.topics import coverage, topics_of
@@ -26,6 +28,7 @@ WEIGHTS = {
     "rare_topic": 0.14,
     "translation": -0.08,
     "crowding": -0.3,
+    "reranker": 0.015,
 }
 # Their sum is the log-odds that the passages hold the answer.
 EVIDENCE_WEIGHTS = {
@@ -35,10 +38,12 @@ EVIDENCE_WEIGHTS = {
     "topic": 3.1,
     "topic_absent": -0.7,
     "entity": 1.0,
+    "reranker": 0.11,
 }
 
 PASSAGES_READ = 8
 CROWD = 10
+UNRELATED_LOGIT = -7.0
 BM25_K1, BM25_B = 1.2, 0.75
 
 
@@ -73,8 +78,9 @@ def rank(
     vector: Floats,
     neighbours: Sequence[Neighbour],
     usual: Baseline,
+    logits: dict[str, float],
 ) -> Ranking:
-    """The best few passages, in order."""
+    """The passages that the reranker has read, best first. `logits` remembers what it said."""
     # Policies about nothing give even a knowledge base of one passage something to stand out from.
     vectors = np.vstack([*(each.vector for each in neighbours), usual.policies])
     crowding = np.sort(vectors @ vectors.T, axis=1)[:, -CROWD - 1 : -1].mean(axis=1)
@@ -85,9 +91,10 @@ def rank(
     ]
     by_words = _word_scores(question, neighbours)
     hits = [Hit(each, by_vector[i] | by_words[i]) for i, each in enumerate(neighbours)]
-    read = _best(hits)
+    read = _read(question, _best(hits), logits)
 
-    blanks = by_vector[len(neighbours) :]
+    unrelated = {"reranker": UNRELATED_LOGIT} if settings.RERANKER_MODEL else {}
+    blanks = [scores | unrelated for scores in by_vector[len(neighbours) :]]
     rivals = [hit.score for hit in read[1:]] + [_weighted(blank, WEIGHTS) for blank in blanks]
     topic = max(hit.scores["topic"] for hit in read)
     signs = {
@@ -97,8 +104,21 @@ def rank(
         "topic": topic,
         "topic_absent": float(not topic and bool(topics_of(question.text))),
         "entity": read[0].scores["entity"],
+        "reranker": read[0].scores.get("reranker", 0),
     }
     return Ranking(read, signs, neighbours)
+
+
+def _read(question: Question, hits: list[Hit], logits: dict[str, float]) -> list[Hit]:
+    if not settings.RERANKER_MODEL:
+        return hits
+    texts = [with_headings(h.passage.title, h.passage.section, h.passage.text) for h in hits]
+    unread = [text for text in dict.fromkeys(texts) if text not in logits]
+    scores = reranker().score([(question.text, text) for text in unread])
+    logits.update(zip(unread, scores.tolist(), strict=True))
+    for hit, text in zip(hits, texts, strict=True):
+        hit.scores["reranker"] = logits[text]
+    return _best(hits)
 
 
 def _best(hits: list[Hit]) -> list[Hit]:

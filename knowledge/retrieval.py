@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import QuerySet
 
-from core.encoders.local import encoder, unit
+from core.encoders.local import encoder, reranker, unit
 from core.text.language import is_chinese
 from knowledge.baseline import baseline
 from knowledge.models import Space, Version
@@ -70,6 +70,7 @@ class Retrieval:
             "near_misses": [asdict(passage) for passage in self.near_misses],
             "evidence": self.evidence,
             "embedder": self.embedder,
+            "reranker": settings.RERANKER_MODEL,
             "strictness": settings.RETRIEVAL_STRICTNESS,
         }
 
@@ -80,6 +81,7 @@ class _Search:
     def __init__(self, question: Question, space: Space) -> None:
         self.question = question
         self._space = space
+        self._logits: dict[str, float] = {}
         texts = [question.text, *filter(None, [question.background])]
         vectors = encoder(space.model).encode(texts)
         self._vector = unit(vectors[0] + BACKGROUND_WEIGHT * vectors[1:].sum(axis=0))
@@ -105,7 +107,7 @@ class _Search:
             near := find_neighbours(question, self._vector, versions, self._space)
         ):
             usual = baseline(self._space.model, is_chinese(question.text))
-            return rank(question, self._vector, near, usual)
+            return rank(question, self._vector, near, usual, self._logits)
         return Ranking([], {})
 
 
@@ -141,7 +143,9 @@ def retrieve(question: str, *, scope: Scope, context: Sequence[str] = ()) -> Ret
 
 
 def warm_up() -> None:
-    """Load the model, so that the first question does not wait for it."""
+    """Load the models, so that the first question does not wait for them."""
+    if settings.RERANKER_MODEL:
+        reranker()
     for chinese in (False, True):
         baseline(Space.current().model, chinese)
 

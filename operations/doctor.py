@@ -13,7 +13,7 @@ from django.db import connection
 from ai_runs.circuit_breaker import over_budget
 from ai_runs.providers.base import ProviderError
 from ai_runs.providers.probe import probe_model
-from core.encoders.local import encoder
+from core.encoders.local import encoder, reranker
 from core.tasks import celery_app
 from operations.heartbeats import BEAT_SECONDS, seconds_silent
 from operations.mail_checks import Check, check_connectors, check_mailboxes
@@ -103,6 +103,8 @@ def _files() -> Iterator[Check]:
 
 def _embedder() -> Iterator[Check]:
     encoder().encode(["probe"])
+    if settings.RERANKER_MODEL:
+        reranker().score([("probe", "probe")])
     yield Check("embedder", True, settings.EMBEDDING_MODEL)
 
 

@@ -1,4 +1,4 @@
-"""The model that searches the policies, and where it is kept."""
+"""The models that search the policies, and where they are kept."""
 
 import os
 from pathlib import Path
@@ -11,6 +11,8 @@ _caches = Path(_env.str("XDG_CACHE_HOME", "") or Path.home() / ".cache")
 EMBEDDING_MODEL = _env.str(
     "SIGNOFF_EMBEDDING_MODEL", "ibm-granite/granite-embedding-107m-multilingual"
 )
+# Empty searches without one.
+RERANKER_MODEL = _env.str("SIGNOFF_RERANKER_MODEL", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
 MODEL_CACHE = Path(_env.str("SIGNOFF_MODEL_CACHE", "") or _caches / "signoff" / "models")
 ENCODER_THREADS = _env.int("SIGNOFF_ENCODER_THREADS", min(os.cpu_count() or 1, 4))
 # Added to the evidence that a passage needs. Above 0, "no source" is the answer more often.

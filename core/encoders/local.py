@@ -1,10 +1,10 @@
-"""The embedder: a small multilingual model that runs on the CPU."""
+"""The embedder and the reranker: small multilingual models that run on the CPU."""
 
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django.conf import settings
@@ -26,7 +26,7 @@ START, END, UNKNOWN = 0, 2, 3
 _loading = threading.Lock()
 
 
-class Encoder:
+class _Transformer:
     """An XLM-RoBERTa model on CTranslate2, which queues the calls of concurrent threads."""
 
     def __init__(self, name: str) -> None:
@@ -42,10 +42,6 @@ class Encoder:
             inter_threads=settings.ENCODER_THREADS,
             intra_threads=1,
         )
-
-    def encode(self, texts: Sequence[str]) -> Floats:
-        """One unit vector for each text."""
-        return unit(self._pooled([[START, *self._tokens(t, MAX_TOKENS - 2), END] for t in texts]))
 
     def _tokens(self, text: str, limit: int) -> list[int]:
         text = " ".join(text[:MAX_CHARACTERS].split())
@@ -67,6 +63,24 @@ class Encoder:
         return np.array(states.mean(axis=0) if self._head["mean_pooling"] else states[0])
 
 
+class Encoder(_Transformer):
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """One unit vector for each text."""
+        return unit(self._pooled([[START, *self._tokens(t, MAX_TOKENS - 2), END] for t in texts]))
+
+
+class Reranker(_Transformer):
+    def score(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """For each question and passage, the log-odds that the passage answers it."""
+        rows = []
+        for question, passage in pairs:
+            asked = [START, *self._tokens(question, MAX_TOKENS // 4), END, END]
+            rows.append([*asked, *self._tokens(passage, MAX_TOKENS - len(asked) - 1), END])
+        head = self._head
+        hidden = np.tanh(self._pooled(rows) @ head["dense.weight"].T + head["dense.bias"])
+        return (hidden @ head["out_proj.weight"].T + head["out_proj.bias"])[:, 0]
+
+
 @once
 def _backlog_threads() -> ThreadPoolExecutor:
     """Shared by all patient work, so that a person's text never queues behind a whole backlog."""
@@ -80,12 +94,17 @@ def unit(vectors: Floats) -> Floats:
 def encoder(name: str = "") -> Encoder:
     """The named embedder, or the configured one. Raises ModelMissing if it cannot be had."""
     with _loading:
-        return _load(name or settings.EMBEDDING_MODEL)
+        return _load(Encoder, name or settings.EMBEDDING_MODEL)
+
+
+def reranker() -> Reranker:
+    with _loading:
+        return _load(Reranker, settings.RERANKER_MODEL)
 
 
 @cache
-def _load(name: str) -> Encoder:
-    return Encoder(name)
+def _load(kind: type[_Transformer], name: str) -> Any:
+    return kind(name)
 
 
 @cache

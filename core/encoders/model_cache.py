@@ -19,13 +19,15 @@ FILES = ["config.json", "model.safetensors", "sentencepiece.bpe.model", "1_Pooli
 # The thresholds in retrieval were measured on exactly these weights.
 REVISIONS = {
     "ibm-granite/granite-embedding-107m-multilingual": "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
 }
 
 MISSING = Wording(
     "SEARCH_MODEL_MISSING",
     gettext_noop(
         "The model %(name)s is not in %(cache)s and could not be prepared (%(error)s). "
-        "Connect to huggingface.co once, or set SIGNOFF_EMBEDDING_MODEL to a folder that holds it."
+        "Connect to huggingface.co once, or set SIGNOFF_EMBEDDING_MODEL and "
+        "SIGNOFF_RERANKER_MODEL to folders that hold the models."
     ),
 )
 

@@ -26,8 +26,13 @@ def convert(source: Path, target: Path) -> None:
 
     pooling_file = source / "1_Pooling" / "config.json"
     pooling = json.loads(pooling_file.read_text()) if pooling_file.exists() else {}
+    head: dict[str, Any] = {
+        key.removeprefix("classifier."): value
+        for key, value in weights.items()
+        if key.startswith("classifier.")
+    }
     mean = pooling.get("pooling_mode_mean_tokens", False)
-    np.savez(target / "head.npz", width=config["hidden_size"], mean_pooling=mean)
+    np.savez(target / "head.npz", width=config["hidden_size"], mean_pooling=mean, **head)
 
 
 def _specification(config: dict[str, Any], weights: dict[str, Any]) -> Any:

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from django.db import transaction
 
 from accounts.models import User
-from core.encoders.local import Encoder
+from core.encoders.local import Encoder, Reranker
 from demo.seeding import seed_knowledge
 from evals.suite import demo_folder, read_folder
 
@@ -33,6 +33,7 @@ def remembering_models():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Encoder, "encode", remembering(Encoder.encode))
+        patch.setattr(Reranker, "score", remembering(Reranker.score))
         yield
 
 

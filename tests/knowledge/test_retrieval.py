@@ -67,7 +67,9 @@ def test_the_snapshot_keeps_every_score(shop, django_assert_num_queries):
     snapshot = json.loads(json.dumps(result.snapshot()))
 
     assert len(snapshot["passages"]) == 3
-    assert {"vector", "bm25", "entity", "topic"} <= set(snapshot["passages"][0]["scores"])
+    assert {"vector", "bm25", "entity", "topic", "reranker"} <= set(
+        snapshot["passages"][0]["scores"]
+    )
     assert snapshot["evidence"]["total"] > 0
 
 
@@ -152,3 +154,10 @@ def test_a_rare_word_is_found_even_when_its_meaning_is_far(shop, monkeypatch):
     publish("glossary", "Glossary", "Quillon is the name of our blue glaze.")
     monkeypatch.setattr(neighbours, "NEAREST", 1)
     assert "glossary v1" in found(f"{QUESTION} It is quillon.")
+
+
+def test_a_search_works_without_the_reranker(db, settings):
+    settings.RERANKER_MODEL = ""
+    publish("returns", "Returns", "You can return an unused item within 30 days of delivery.")
+    [passage] = retrieve("How long do I have to return an item?", scope=Scope(None)).passages
+    assert "reranker" not in passage.scores

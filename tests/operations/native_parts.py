@@ -1,6 +1,6 @@
 """Loads every compiled module that Signoff installs, and gives the busy ones real work.
 
-`test_processors.py` runs this on an emulated processor, with the embedder's folder.
+`test_processors.py` runs this on an emulated processor, with the two models' folders.
 """
 
 import importlib

@@ -78,7 +78,7 @@ def use_vectors(url):
 
 
 def test_the_compiled_python_packages_run(emulator):
-    models = [prepared_model(settings.EMBEDDING_MODEL)]
+    models = [prepared_model(name) for name in (settings.EMBEDDING_MODEL, settings.RERANKER_MODEL)]
     script = Path(__file__).with_name("native_parts.py")
     command = [*emulator, sys.executable, "-P", script, *models]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
