@@ -57,6 +57,8 @@ class WakeUp:
 
 
 _tasks: dict[str, Task] = {}
+# Set when this worker is asked to stop, so that a long task can hand its work back.
+stopping = threading.Event()
 _waking = ContextVar("waking", default=True)
 
 

@@ -115,7 +115,9 @@ def _copy_thread(actor: User, ticket: Ticket, survivor: Ticket) -> None:
         store_files(survivor, map(content_of, files), message=twin)
         texts.append(message.body)
     for note in _missing_from(survivor, ticket, Note):
-        texts.append(_twin(note, survivor).body)
+        files = list(ticket.attachments.filter(note=note))
+        store_files(survivor, map(content_of, files), note=_twin(note, survivor))
+        texts.append(note.body)
     body = f"{ticket} {ticket.subject}"
     note = survivor.notes.create(author=actor, kind=Note.Kind.MERGE, body=body)
     index_text(survivor, *texts)

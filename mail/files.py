@@ -64,6 +64,14 @@ def mail_at(path: Path, offset: int, *, limit: int) -> bytes:
         return next(_split_mbox(file, limit))
 
 
+def envelope_date(path: Path, offset: int) -> str:
+    """The date in the "From " line above the mail at this offset of an mbox."""
+    with path.open("rb") as file:
+        file.seek(start := max(offset - 400, 0))
+        line = file.read(offset - start).rstrip().rpartition(b"\n")[2]
+    return " ".join(line.decode("latin-1").split()[2:])
+
+
 def _split_mbox(file: BinaryIO, limit: int) -> Iterator[bytes]:
     mail = bytearray()
     while line := file.readline(2**20):

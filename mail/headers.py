@@ -83,8 +83,11 @@ def _word_bytes(encoding: str, payload: str) -> bytes:
 
 def addresses(value: str, charset: str | None = None) -> list[Address]:
     """The usable addresses of a header such as From or Cc."""
-    if not value:
-        return []
+    return list(_addresses(value, charset)) if value else []
+
+
+@lru_cache(maxsize=32)  # the mails of one thread repeat them
+def _addresses(value: str, charset: str | None) -> list[Address]:
     text = (
         value
         if value.isascii() and value.isprintable()

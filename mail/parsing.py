@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
@@ -41,6 +41,7 @@ class ParsedMail:
     html: str
     files: list[File]
     automatic: Automatic | None
+    root: Part = field(compare=False, repr=False)  # for its other headers
     undelivered_to: Collection[str] = ()
 
     def forwarded_from(self) -> Iterator[Address]:
@@ -95,6 +96,7 @@ def parse_mail(raw: bytes, *, mailbox: str = "", assumed_sender: str = "") -> Pa
         html="<hr>".join(contents.html),
         files=files,
         automatic=automatic,
+        root=root,
         undelivered_to=failed_recipients(root) if automatic == Automatic.BOUNCE else (),
     )
 

@@ -9,7 +9,7 @@ from celery.worker import state
 from celery.worker.consumer import Consumer
 from django.conf import settings
 
-from core.tasks import QueueName, Task, all_tasks, celery_app, publisher
+from core.tasks import QueueName, Task, all_tasks, celery_app, publisher, stopping
 from knowledge.retrieval import warm_up
 from operations.heartbeats import BEAT_SECONDS, beat
 
@@ -35,7 +35,6 @@ class ThreadSafeConsumer(Consumer):
 
 def work(role: str) -> None:
     """Run until SIGTERM, then finish the tasks in hand."""
-    stopping = threading.Event()
     queues = threads_by_queue(role)
     # One process holds the models, and each queue has its own threads, so that a backlog in one
     # delays nothing in another.

@@ -24,6 +24,7 @@ from desk.runs import supersede
 from desk.saved_views import erase_views
 from evals.learning import erase_cases
 from intake.erasure import erase_mail
+from intake.history.erasure import before_erasure
 from knowledge.gaps import erase_gaps
 from privacy.mentions import erase_other_peoples_copies
 from shop import customers
@@ -61,6 +62,7 @@ class Erased:
 def erase_customer(*, actor: User, email: str) -> Erased:
     require_admin(actor)
     address = clean_email(email, field="email")
+    before_erasure()
     customer_id = customer_with(address)
     addresses = {address, *addresses_of(customer_id)}
     tickets = _locked(Ticket.objects.filter(pk__in=tickets_about(customer_id, addresses)))
@@ -158,6 +160,7 @@ def _erase_text(ids: list[UUID]) -> None:
     for model in (Message, Note):
         model.objects.filter(ticket_id__in=ids).update(body=ERASED)
     Message.objects.filter(ticket_id__in=ids).update(sender_email="", sender_name="", to=[], cc=[])
+    Note.objects.filter(ticket_id__in=ids).update(author_name="")
     TicketTerms.objects.filter(ticket_id__in=ids).delete()
     from_orders = list(AIRun.objects.filter(CITES_AN_ORDER, ticket_id__in=ids).only("sources"))
     for run in from_orders:

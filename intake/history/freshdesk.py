@@ -11,7 +11,7 @@ from intake.history.plans import known_keys
 from intake.history.records import Entry, Kind, LeftOut, Link, Position, Source, Thread, Why
 from mail.headers import Address, addresses
 from mail.html import html_to_text
-from tickets.choices import Priority, Trust, WaitingOn
+from tickets.choices import Priority, WaitingOn
 
 PER_PAGE = 100
 _DONE = (4, 5)
@@ -145,6 +145,7 @@ def _thread(
         priority=_PRIORITIES.get(ticket.priority or 0, Priority.NORMAL),
         assignee=agents.get(ticket.responder_id, Address("")).email,
         tags=ticket.tags or (),
+        participants=[each.author.email for each in entries if each.kind == Kind.PARTICIPANT],
         entries=entries,
     )
 
@@ -173,15 +174,14 @@ def _later(
 ) -> Entry:
     theirs = said.user_id == ticket.requester_id
     sender = next(iter(addresses(said.from_email or "")), Address(""))
-    incoming = theirs or (said.incoming and said.user_id not in agents)
-    kind = Kind.NOTE if said.private else Kind.CUSTOMER if incoming else Kind.AGENT
+    other = Kind.PARTICIPANT if said.incoming and said.user_id not in agents else Kind.AGENT
+    kind = Kind.NOTE if said.private else Kind.CUSTOMER if theirs else other
     return Entry(
         key=key,
         kind=kind,
         at=said.created_at,
         author=customer if theirs else agents.get(said.user_id, sender),
         body=_text(said.body, said.body_text),
-        trust=Trust.OTHER_SENDER if kind == Kind.CUSTOMER and not theirs else Trust.UNCHECKED,
         to=_emails(said.to_emails),
         cc=_emails(said.cc_emails),
         links=_links(key, said.attachments),

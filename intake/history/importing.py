@@ -18,6 +18,7 @@ from intake.history.plans import Plan, plan
 from intake.history.records import ON_PURPOSE, Kind, LeftOut, Link, Position, Source, Thread, Why
 from intake.history.storing import store
 from integrations.models import Mailbox
+from integrations.problems import Trouble
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +77,10 @@ def _batches(source: Source) -> Iterator[tuple[list[Thread], Step]]:
     threads: list[Thread] = []
     keys: set[str] = set()
     step, parts, size, began = Step(Position(0)), 0, 0, time.monotonic()
-    for item in source:
+    for item in _until_trouble(source):
+        if isinstance(item, Trouble):  # what was read before it need not be asked for again
+            yield threads, step
+            raise item
         late = time.monotonic() - began > MAX_BATCH_SECONDS
         full = parts >= MAX_BATCH_PARTS or size >= MAX_BATCH_BYTES or late
         # A thread that continues one of this batch must find it stored.
@@ -94,6 +98,13 @@ def _batches(source: Source) -> Iterator[tuple[list[Thread], Step]]:
             parts += 1 + sum(1 + 10 * (len(e.links) + len(e.files)) for e in item.entries)
             size += sum(entry.size for entry in item.entries)
     yield threads, step
+
+
+def _until_trouble(source: Source) -> Iterator[Thread | LeftOut | Position | Trouble]:
+    try:
+        yield from source
+    except Trouble as trouble:
+        yield trouble
 
 
 def _download(
@@ -145,4 +156,6 @@ def _count(plans: Sequence[Plan], step: Step) -> None:
         for entry in each.entries:
             counts["notes" if entry.kind == Kind.NOTE else "messages"] += 1
             counts["files"] += len(entry.files)
-        step.results.append(Result(thread.place, each.ticket and each.ticket.pk, each.is_new))
+        step.results.append(
+            Result(thread.place, each.ticket.pk if each.ticket else None, each.is_new)
+        )

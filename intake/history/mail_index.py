@@ -18,8 +18,9 @@ from imapclient import imap_utf7
 from intake.history.records import LeftOut, Position, Why
 from intake.threads import SUBJECT_MEMORY
 from mail import subjects
-from mail.files import placed_mails
-from mail.headers import addresses, header_text, message_ids
+from mail.files import envelope_date, placed_mails
+from mail.headers import header_text, message_ids
+from mail.markers import addresses_in
 from mail.mime import Part
 from mail.parsing import headers_of, sent_at
 
@@ -116,11 +117,11 @@ class Index:
         earlier = message_ids(head.header("references")) + message_ids(head.header("in-reply-to"))
         names = [*message_ids(head.header("message-id")), *earlier, head.header("x-gm-thrid")]
         subject = header_text(head.header("subject"))
-        people = frozenset(
-            each.email for name in ("from", "to") for each in addresses(head.header(name))
-        )
+        people = frozenset(addresses_in(f"{head.header('from')} {head.header('to')}"))
         at, topic = len(self._mails), subjects.topic(subject)
-        self._mails.append(Placed(_time_of(head, self.files[file].path), file, offset, number))
+        self._mails.append(
+            Placed(_time_of(head, self.files[file].path, offset), file, offset, number)
+        )
         self._joined.append(at)
         for name in filter(None, names):
             self._join(at, self._first_with.setdefault(hash(name), at))
@@ -149,12 +150,16 @@ def _unwanted(file: File, head: Part) -> Why | None:
     return next((why for flag, why in _MAILDIR_FLAGS.items() if flags and flag in flags[1]), None)
 
 
-def _time_of(head: Part, path: Path) -> float:
+def _time_of(head: Part, path: Path, offset: int) -> float:
     """The sender's clock, unless it is plainly wrong. Then the server's, or else the file's."""
     latest = timezone.now()
     received = sent_at(head.header("received").rpartition(";")[2].strip())
     written = sent_at(head.header("date"))
     if written and received and abs(written - received) > timedelta(days=7):
         written = None
-    known = (at.timestamp() for at in (written, received) if at and EARLIEST < at <= latest)
-    return next(known, None) or min(path.stat().st_mtime, latest.timestamp())
+    for at in (written, received):
+        if at and EARLIEST < at <= latest:
+            return at.timestamp()
+    stored = sent_at(envelope_date(path, offset))
+    known = stored.timestamp() if stored and stored > EARLIEST else path.stat().st_mtime
+    return min(known, latest.timestamp())

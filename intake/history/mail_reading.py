@@ -16,7 +16,7 @@ from mail import quotes
 from mail.automatic import Automatic
 from mail.headers import Address, addresses
 from mail.mime import Part
-from mail.parsing import ParsedMail, headers_of, parse_mail
+from mail.parsing import ParsedMail, parse_mail
 from tickets.choices import UNTRUSTED, Trust
 
 # A shop's address may be at one of these, and so may its customers'.
@@ -35,6 +35,7 @@ class OldMail:
     gmail_thread: str
     # Whose ticket it may be on: who wrote it, or whom we wrote to.
     customers: list[Address]
+    copied: list[str]  # others whom it let into the thread
     origin: str = ""  # set if somebody else may have written it in their name
 
     @property
@@ -58,7 +59,8 @@ class Reader:
         self.domain = "" if _SHARED_DOMAINS.fullmatch(domain) else domain
 
     def read(self, raw: bytes, *, place: str, folder: str, at: datetime) -> OldMail:
-        parsed, head = parse_mail(raw, mailbox=self.mailbox.address), headers_of(raw)
+        parsed = parse_mail(raw, mailbox=self.mailbox.address)
+        head = parsed.root
         labels, sender = labels_of(head), parsed.sender
         read = identify(self.mailbox, parsed)
         trust, origin, kind = read.trust, read.origin, Kind.CUSTOMER
@@ -100,7 +102,11 @@ class Reader:
         # With no origin, nobody can be told to be the same sender.
         origin = origin or (parsed.fingerprint if trust in UNTRUSTED else "")
         thread = head.header("x-gm-thrid").strip()
-        return OldMail(place, entry, parsed, labels, thread, customers, origin)
+        # Each To of a mail of ours may be a customer who knows nothing of the others.
+        named = parsed.cc if kind == Kind.AGENT else (*parsed.to, *parsed.cc)
+        others = {each.email for each in outside if each.domain != self.domain}
+        copied = [] if origin or kind == Kind.NOTE else [each for each in named if each in others]
+        return OldMail(place, entry, parsed, labels, thread, customers, copied, origin)
 
     def _is_ours(self, address: str) -> bool:
         return address in self.ours or f"@{Address(address).domain}" in self.ours

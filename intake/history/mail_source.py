@@ -90,6 +90,8 @@ def _threads(mails: list[OldMail], mailbox: Mailbox) -> Iterator[Thread | LeftOu
     for mail in sorted(mails, key=lambda mail: (not mail.customers, len(mail.parsed.references))):
         above = [home_of[each] for each in mail.parsed.references[::-1] if each in home_of]
         home = _home(mail, above, writers, fallback=next(iter(homes), None))
+        if host := _copied_in(mail, home, above, homes):
+            home, mail = host, _as_participant(mail)
         if home is None:
             yield LeftOut(mail.place, Why.NO_CUSTOMER)
             continue
@@ -123,10 +125,27 @@ def _home(
     return [*answered, *written_to, *above, Home(named[0])][0]
 
 
+def _copied_in(
+    mail: OldMail, home: Home | None, above: list[Home], homes: dict[Home, list[OldMail]]
+) -> Home | None:
+    """The thread that this mail's writer or recipient was copied on, if it is not their own."""
+    if home is None or home in above or mail.origin:
+        return None
+    return next(
+        (each for each in above if any(home.customer in m.copied for m in homes[each])), None
+    )
+
+
+def _as_participant(mail: OldMail) -> OldMail:
+    if mail.entry.kind != Kind.CUSTOMER:
+        return mail
+    return replace(mail, entry=replace(mail.entry, kind=Kind.PARTICIPANT), copied=[])
+
+
 def _as_note(mail: OldMail) -> OldMail:
     """What we wrote to somebody else, such as a courier, was no answer to the customer."""
     body = f"To: {', '.join(mail.parsed.to)}\n\n{mail.entry.body}"
-    return replace(mail, entry=replace(mail.entry, kind=Kind.NOTE, body=body))
+    return replace(mail, entry=replace(mail.entry, kind=Kind.NOTE, body=body), copied=[])
 
 
 def _thread(home: Home, mails: list[OldMail], mailbox: Mailbox) -> Thread:
@@ -150,12 +169,13 @@ def _thread(home: Home, mails: list[OldMail], mailbox: Mailbox) -> Thread:
         updated_at=last.entry.at,
         completed_at=None if said and _is_unanswered(last, len(said) > 1) else last.entry.at,
         tags=sorted(label for label in labels if not _GMAILS_OWN.fullmatch(label.lower())),
+        participants=[address for mail in mails for address in mail.copied],
         entries=[mail.entry for mail in mails],
     )
 
 
 def _is_unanswered(last: OldMail, continues: bool) -> bool:
-    if last.entry.kind != Kind.CUSTOMER or last.entry.at < timezone.now() - OPEN_FOR:
+    if last.entry.kind == Kind.AGENT or last.entry.at < timezone.now() - OPEN_FOR:
         return False
     archived = any(label.lower() in ("archived", "已归档") for label in last.labels)
     thanks = continues and courtesy_in(last.entry.body, [last.entry.author.name])

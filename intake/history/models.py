@@ -73,5 +73,9 @@ class Import(Leased):
         return self.mailbox.team_id
 
     @property
+    def may_be_confirmed(self) -> bool:
+        return self.status == self.Status.TRIED and bool(self.file or self.secret)
+
+    @property
     def is_live(self) -> bool:
         return self.status in (self.Status.QUEUED, self.Status.RUNNING)

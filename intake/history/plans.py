@@ -14,7 +14,6 @@ from intake.history.models import ImportKey
 from intake.history.records import Entry, Link, Thread, Why
 from integrations.models import Mail, Mailbox
 from mail.composing import our_replies
-from mail.headers import Address
 from shop.customers import Reach, erased_among
 from tickets.models import Action, Message, Note, Ticket
 
@@ -27,6 +26,7 @@ class Plan:
     untouched: bool = False  # nobody has worked on the ticket since it was imported
     entries: list[Entry] = field(default_factory=list)
     links: list[tuple[Entry, Link]] = field(default_factory=list)
+    participants: list[str] = field(default_factory=list)
     left_out: Why | None = None
 
 
@@ -67,11 +67,14 @@ def plan(mailbox: Mailbox, threads: Sequence[Thread], *, lock: bool = False) -> 
         elif kept_since and thread.completed_at and thread.completed_at < kept_since:
             each.left_out = Why.EXPIRED
         else:
-            new = {entry.key: entry for entry in thread.entries if entry.key not in stored}
+            kept = [entry for entry in thread.entries if not _was_erased(erased, entry)]
+            new = {entry.key: entry for entry in kept if entry.key not in stored}
             each.entries = [_without(erased, entry) for entry in new.values()]
             each.is_new = each.ticket is None and bool(new)
-            links = {link.key: (entry, link) for entry in thread.entries for link in entry.links}
+            links = {link.key: (entry, link) for entry in kept for link in entry.links}
             each.links = [pair for key, pair in links.items() if key not in keys]
+            others = dict.fromkeys(thread.participants)
+            each.participants = [a for a in others if a not in (*erased, thread.customer.email, "")]
         plans.append(each)
     return plans
 
@@ -103,7 +106,8 @@ def _stored(mailbox: Mailbox, entries: Collection[Entry]) -> dict[str, UUID | No
     mails = [(entry.key, entry.mail) for entry in entries if entry.mail and entry.mail["raw"]]
     prints = {mail["fingerprint"]: key for key, mail in mails}
     twins = Mail.objects.filter(mailbox=mailbox, fingerprint__in=list(prints))
-    found = {prints[each]: pk for each, pk in twins.values_list("fingerprint", "ticket_id")}
+    known = twins.values_list("fingerprint", "ticket_id")
+    found: dict[str, UUID | None] = {prints[each]: pk for each, pk in known}
     # The mailbox's Sent folder also has the replies that left from this desk.
     ids = {pk: key for key, mail in mails for pk in our_replies([mail["header_id"]])}
     sent = Action.objects.filter(pk__in=list(ids)).values_list("pk", "ticket_id")
@@ -135,18 +139,21 @@ def _everyone(threads: Iterable[Thread]) -> set[Reach]:
     return set(map(Reach.email, addresses))
 
 
+def _was_erased(erased: dict[str, datetime], entry: Entry) -> bool:
+    return entry.at < erased.get(entry.author.email, entry.at)
+
+
 def _without(erased: dict[str, datetime], entry: Entry) -> Entry:
     """As erasure leaves a message that names the person on somebody else's ticket."""
     gone = {
         address
-        for address in (entry.author.email, *entry.to, *entry.cc)
+        for address in (*entry.to, *entry.cc)
         if address in erased and entry.at < erased[address]
     }
     if not gone:
         return entry
     return replace(
         entry,
-        author=Address("") if entry.author.email in gone else entry.author,
         to=[address for address in entry.to if address not in gone],
         cc=[address for address in entry.cc if address not in gone],
         mail=entry.mail and entry.mail | {"raw": b"", "folded": False},

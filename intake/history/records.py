@@ -1,6 +1,6 @@
 """What every source of history is read into. A source yields threads, omissions and positions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
@@ -57,6 +57,7 @@ class Link(NamedTuple):
 class Kind(Enum):
     CUSTOMER = "customer"
     AGENT = "agent"
+    PARTICIPANT = "participant"
     NOTE = "note"
 
 
@@ -100,7 +101,8 @@ class Thread:
     priority: str = Priority.NORMAL
     assignee: str = ""
     tags: Sequence[str] = ()
+    participants: Sequence[str] = ()
     entries: list[Entry] = field(default_factory=list)
 
 
-Source = Iterator[Thread | LeftOut | Position]
+Source = Generator[Thread | LeftOut | Position, None, None]

@@ -66,7 +66,7 @@ def from_files(
             found = list(_files(path, name, Path(scratch)))
             mails += (own := [file for file in found if not _is_json(file.path)])
             # Takeout puts the account's settings beside its mail, as JSON.
-            exports += [] if own else found
+            exports += [f for f in found if not own or (_is_json(f.path) and _has_tickets(f.path))]
             if not found:
                 raise Invalid("NOT_HISTORY", f"{name}: {REFUSALS['NOT_HISTORY']}")
         if exports:
@@ -94,6 +94,11 @@ def _files(path: Path, name: str, scratch: Path) -> Iterator[File]:
 def _is_json(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(100).removeprefix(codecs.BOM_UTF8).lstrip()[:1] in (b"{", b"[")
+
+
+def _has_tickets(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b'"requester' in file.read(2**20)
 
 
 def _unpacked(path: Path, into: Path) -> Path:

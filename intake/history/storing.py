@@ -32,6 +32,7 @@ from integrations.models import Mail, Mailbox
 from shop.customers import Reach, customers_for
 from tickets.models import Message, Note, Ticket, TicketTerms
 from tickets.models.tickets import MAX_TAG_CHARS
+from tickets.recipients import with_participants
 from tickets.risk import assess, raised_by
 from tickets.search import index_text, terms_of
 from tickets.states import Status
@@ -230,6 +231,7 @@ def _state(ticket: Ticket, each: Plan) -> dict[str, Any]:
         "waiting_on": thread.waiting_on,
         "waiting_since": max((entry.at for entry in thread.entries), default=thread.updated_at),
         "priority": thread.priority,
+        "participants": with_participants(ticket, each.participants),
         "tags": with_tags(ticket.tags, _tags(thread.tags)),
     }
     if thread.completed_at:

@@ -14,7 +14,7 @@ from intake.history.plans import digest_of, known_keys
 from intake.history.records import Entry, Kind, LeftOut, Link, Position, Source, Thread, Why
 from mail.headers import Address, message_ids
 from mail.html import html_to_text
-from tickets.choices import Priority, Trust, WaitingOn
+from tickets.choices import Priority, WaitingOn
 
 MAX_RECORD_BYTES = 64 * 2**20
 _WAITING_ON = {"pending": WaitingOn.CUSTOMER, "hold": WaitingOn.THIRD_PARTY}
@@ -214,7 +214,7 @@ def _thread(
     for number, comment in enumerate(sorted(comments or (), key=lambda each: each.created_at)):
         entry = _entry(f"{key} {comment.id or number}", comment, who(comment.author_id), ticket)
         if comment.author_id == requester.id:
-            entry.author, entry.trust = customer, Trust.UNCHECKED
+            entry.author = customer
             entry.kind = Kind.CUSTOMER if comment.public else Kind.NOTE
         entries.append(entry)
     updated_at = max([ticket.updated_at or ticket.created_at, *(entry.at for entry in entries)])
@@ -235,6 +235,7 @@ def _thread(
         priority=ticket.priority if ticket.priority in Priority.values else Priority.NORMAL,
         assignee=person(assignee.email, "").email if assignee else "",
         tags=ticket.tags or (),
+        participants=[each.author.email for each in entries if each.kind == Kind.PARTICIPANT],
         entries=entries,
     )
 
@@ -246,7 +247,7 @@ def _entry(key: str, comment: Comment, author: Person | None, ticket: Ticket) ->
     else:  # Somebody whom the export doesn't describe.
         copied = {*(ticket.collaborator_ids or ()), *(e.id for e in ticket.collaborator or () if e)}
         is_staff = not (mailed_by[0] or comment.author_id in copied)
-    kind = Kind.NOTE if not comment.public else Kind.AGENT if is_staff else Kind.CUSTOMER
+    kind = Kind.NOTE if not comment.public else Kind.AGENT if is_staff else Kind.PARTICIPANT
     sender: Address = person(author.email, author.name) if author else person(*mailed_by)
     links = [
         Link(
@@ -265,7 +266,6 @@ def _entry(key: str, comment: Comment, author: Person | None, ticket: Ticket) ->
         author=sender,
         body=comment.body or comment.plain_body or html_to_text(comment.html_body or ""),
         automatic=_at(comment.via, "channel") == "rule",
-        trust=Trust.OTHER_SENDER if kind == Kind.CUSTOMER else Trust.UNCHECKED,
         links=links,
         mail=mail,
     )

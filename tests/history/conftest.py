@@ -4,8 +4,11 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
+from intake.management.commands import import_tickets
 from tests.delivery.conftest import mailbox  # noqa: F401
 from tests.delivery.letters import SUPPORT
+from tests.fakes.helpdesks import SECRET, Freshdesk, Zendesk
+from tests.fakes.shop_systems import serving
 
 
 class Run:
@@ -30,3 +33,20 @@ def story(ticket):
     said = [(each.created_at, each.author, each.body) for each in ticket.messages.all()]
     said += [(each.created_at, "note", each.body) for each in ticket.notes.all()]
     return [each[1:] for each in sorted(said)]
+
+
+def _served(fake, monkeypatch):
+    monkeypatch.setenv("SIGNOFF_IMPORT_SECRET", SECRET)
+    monkeypatch.setattr(import_tickets, "sleep", fake.pause)
+    with serving(fake):
+        yield fake
+
+
+@pytest.fixture
+def zendesk(monkeypatch):
+    yield from _served(Zendesk(), monkeypatch)
+
+
+@pytest.fixture
+def freshdesk(monkeypatch):
+    yield from _served(Freshdesk(), monkeypatch)

@@ -270,7 +270,7 @@ def test_bad_mails_are_reported_and_stop_nothing(run, tmp_path, settings, monkey
     undated = old("undated", date="soon", received="by mx; Tue, 4 Mar 2025 10:00:00 +0000")
     bad = [old("nobody", from_=None), old("big", "x" * 3000), old("poison")]
 
-    said = run(mbox(tmp_path, *bad, undated, old("nul", "a\0b"))).said
+    said = run(mbox(tmp_path, *bad, undated, old("nul", "a\0b", date=None))).said
 
     assert [ticket.created_at.day for ticket in Ticket.objects.order_by("pk")] == [3, 4]
     for line in ("#1: It names no sender", "#2: It is over the size", "#3: Storing it failed"):
@@ -318,3 +318,24 @@ def test_queries_do_not_grow_with_a_batch(run, tmp_path):
         return len(seen)
 
     assert queries(range(2)) >= queries(range(2, 12))
+
+
+def test_somebody_whom_the_customer_copied_writes_in_their_ticket(run, tmp_path):
+    bo = old("bo", after="ask", from_="bo@example.com", cc=ADA, hour=1)
+    path = mbox(tmp_path, old("ask", cc="bo@example.com"), bo)
+
+    run(path)
+
+    ticket = Ticket.objects.get()
+    assert story(ticket) == [("customer", "ask"), ("participant", "bo")]
+    assert ticket.participants == ["bo@example.com"]
+
+
+def test_an_erased_persons_words_come_into_nobodys_ticket(run, tmp_path):
+    erase_customer(actor=system_user(), email="bo@example.com")
+    bo = old("bo", after="ask", from_="bo@example.com", hour=1)
+
+    run(mbox(tmp_path, old("ask", cc="bo@example.com"), bo))
+
+    ticket = Ticket.objects.get()
+    assert (story(ticket), ticket.participants) == ([("customer", "ask")], [])

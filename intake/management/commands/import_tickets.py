@@ -1,11 +1,11 @@
 import json
 import os
 import sys
-import time
 from collections import Counter
 from collections.abc import Iterable
 from getpass import getpass
 from pathlib import Path
+from time import sleep
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
@@ -99,10 +99,10 @@ def _helpdesk(paths: list[Path], options: dict[str, Any]) -> Helpdesk:
     if options["freshdesk"] if paths else not options[kind]:
         raise CommandError("Give files to import, or else --zendesk or --freshdesk.")
     if not options[kind]:
-        return Helpdesk(kind, "", "", time.sleep)
+        return Helpdesk(kind, "", "", sleep)
     url, secret = helpdesk_url(kind, options[kind]), os.environ.get(SECRET, "")
     if not (secret or paths):
         if not sys.stdin.isatty():
             raise CommandError(f"Put the helpdesk's token or key in {SECRET}.")
         secret = getpass(f"Token or key for {url}: ")
-    return Helpdesk(kind, url, check_secret(secret), time.sleep)
+    return Helpdesk(kind, url, check_secret(secret), sleep)
