@@ -23,7 +23,7 @@ from integrations.models import Connector, Mailbox, StoreLink, Subscription
 from knowledge.gaps import record_gap
 from shop.orders import store_named
 from tests.support.desk import QUESTION, TicketClient, publish_returns
-from tickets.models import Attachment, BlockedSender, RiskRule, Rule, Ticket
+from tickets.models import Attachment, BlockedSender, RiskRule, Rule, SavedView, Ticket
 from workbench.models import SavedReply
 
 ROLES = ["agent", "supervisor", "editor", "auditor", "integration", "outsider", "admin"]
@@ -34,7 +34,7 @@ SAID, POLICY = "xyzzy", "plugh"
 FORGED = {"role": "admin", "is_superuser": True, "actor": 1, "user_id": 1}
 FORGED_HEADERS = {"X-Role": "admin", "X-User-Id": "1", "Remote-User": "admin@shop.test"}
 READS = ("read", "listed", "downloaded", "searched")
-NUMBERED = ("reply_id", "block_id", "user_id", "rule_id")
+NUMBERED = ("view_id", "reply_id", "block_id", "user_id", "rule_id")
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 
 
@@ -90,6 +90,9 @@ def ids(api, team, agent, supervisor, work):
         "rule_id": RiskRule.objects.create(pk=rule.pk, team=team, phrase=POLICY).pk,
         "block_id": BlockedSender.objects.create(team=team, sender=f"@{SAID}.test").pk,
         "user_id": agent.pk,
+        "view_id": SavedView.objects.create(
+            owner=supervisor, team=team, name=POLICY, view="open"
+        ).pk,
         "reply_id": SavedReply.objects.create(team=team, title=POLICY, body=POLICY).pk,
     }
 
