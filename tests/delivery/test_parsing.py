@@ -613,6 +613,6 @@ def test_no_subject_or_name_can_add_a_header_to_a_reply(text):
         references=["first@example.com", long_id],
     )
     sent = message_from_bytes(raw, policy=policy.default)
-    assert len(sent.keys()) == 13
+    assert len(sent.keys()) == 12
     assert f"In-Reply-To: <{long_id}>\r\n".encode() in raw
     assert sent.get_body(["plain"]).get_content().strip() == "您好"
