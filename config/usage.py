@@ -25,6 +25,7 @@ Loading
 Trying changes
   run_evals         Run the eval cases against the baseline
   replay            Show what a policy version, prompt or model would change
+  rehearse          Show what would have been drafted for past tickets
   search_knowledge  Search the policies for each question in a file
   check_texts       Find claims, requests for secrets and hazards in texts
 

@@ -38,6 +38,7 @@ ON_PAGES = [
     pgettext_lazy("field", "region"),
     pgettext_lazy("field", "regions"),
     pgettext_lazy("field", "repeats"),
+    pgettext_lazy("field", "sample"),
     pgettext_lazy("field", "secret"),
     pgettext_lazy("field", "sender"),
     pgettext_lazy("field", "slug"),

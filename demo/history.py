@@ -50,6 +50,8 @@ def add_history() -> None:
         for _ticket in range(round(history.given["tickets_a_day"] * busy)):
             arrived = day + timedelta(hours=history.dice.uniform(7, 19))
             history.add_ticket(arrived, drifting=days_ago <= DRIFT_DAYS)
+    for weeks_ago, topic in enumerate(history.given["imported"], start=10):
+        history.add_imported(topic, today - timedelta(weeks=weeks_ago, hours=12))
     history.save()
 
 
@@ -88,6 +90,12 @@ class _History:
             seconds = reviewers[login]["seconds"] * dice.lognormvariate(0, 0.5)
             self._decide(run, decision, reply, round(seconds, 1))
 
+    def add_imported(self, topic: Json, arrived: datetime) -> None:
+        ticket = self._ticket(topic, None, arrived, arrived + timedelta(hours=1))
+        ticket.category, ticket.imported_at = "", timezone.now()
+        record("demo.synthetic_ticket", actor=None, target=ticket)
+        self._message(ticket, Message.Author.AGENT, topic["reply"], ticket.since)
+
     def save(self) -> None:
         for model in (Customer, Contact, Ticket, TicketTerms, AIRun, Action, Message, Confirmation):
             model._default_manager.bulk_create(self.rows[model], batch_size=200)
@@ -99,7 +107,9 @@ class _History:
         self.rows[type(row)].append(row)
         return row
 
-    def _ticket(self, topic: Json, reviewer: User, arrived: datetime, replied: datetime) -> Ticket:
+    def _ticket(
+        self, topic: Json, reviewer: User | None, arrived: datetime, replied: datetime
+    ) -> Ticket:
         number = len(self.rows[Ticket]) + 1
         customer = self._keep(Customer(created_at=arrived))
         self._keep(Contact(customer=customer, value=f"customer{number}@{LABEL}.test"))

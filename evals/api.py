@@ -17,6 +17,7 @@ from core.rest import Input, valid
 from evals import access, gate, learning, planning, reports
 from evals.comparison import Verdict
 from evals.models import EvalRun, Kind, LearnedCase, Status
+from evals.rehearsal.report import report_of
 
 
 class NewEvalRunSerializer(fields.Serializer[Any]):
@@ -28,6 +29,7 @@ class NewEvalRunSerializer(fields.Serializer[Any]):
     candidate = fields.CharField(required=False, allow_blank=True, help_text="Such as returns@3.")
     recent_tickets = fields.IntegerField(required=False)
     against_quote = fields.BooleanField(required=False)
+    sample = fields.IntegerField(required=False, help_text="Past tickets to rehearse.")
     accept_cost = fields.BooleanField(required=False)
 
 
@@ -74,7 +76,7 @@ class Runs(ListAPIView[EvalRun]):
 
     @extend_schema(request=NewEvalRunSerializer, responses={202: EvalRunSerializer})
     def post(self, request: Request) -> Response:
-        """Queue the gate or a replay. With a model, 409 gives the cost until `accept_cost`."""
+        """Queue a gate, replay or rehearsal. 409 gives a model's cost until `accept_cost`."""
         actor = actor_of(request)
         access.teams_for(actor, access.STARTERS)
         run = planning.request_run(actor=actor, **valid(NewEvalRunSerializer, request.data))
@@ -151,6 +153,8 @@ def _report(actor: User, run_id: UUID, status: int = 200) -> Response:
     if found.status == Status.FINISHED and found.kind == Kind.GATE:
         now, before = access.visible_conditions(actor, found.conditions, found.baseline_conditions)
         report = reports.gate_json(Verdict(access.results_of(actor, found)), now, before)
+    elif found.status == Status.FINISHED and found.kind == Kind.REHEARSAL:
+        report = report_of(actor, found)
     elif found.status == Status.FINISHED:
         report = reports.replay_json(access.replayed_in(actor, found))
     return Response({**EvalRunSerializer(found).data, "report": report}, status=status)

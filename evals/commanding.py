@@ -1,4 +1,4 @@
-"""What `run_evals` and `replay` share."""
+"""What `run_evals`, `replay` and `rehearse` share."""
 
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
@@ -20,10 +20,13 @@ def _jobs(text: str) -> int:
 
 
 class RunCommand(ServiceCommand):
+    takes_suite = True
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("--json", action="store_true", help="Print the results as JSON.")
-        add("--suite", type=Path, metavar="FOLDER", help="A folder that has cases/*.yaml.")
+        if self.takes_suite:
+            add("--suite", type=Path, metavar="FOLDER", help="A folder that has cases/*.yaml.")
         add("--provider", default="", help="quote, or the configured provider.")
         add("--model", default="", help="A model to try.")
         add("--prompt", dest="prompt_version", default="", help="A prompt version to try.")

@@ -10,6 +10,7 @@ from typing import TypeVar
 from django.db import connection
 
 from accounts.models import User
+from ai_runs.drafting.calls import Calls
 from ai_runs.drafting.case import Case, DraftResult, Setup, ThreadMessage, kind_of
 from ai_runs.drafting.pipeline import draft
 from checks.facts import Facts, OrderFacts
@@ -49,6 +50,11 @@ class Drafter:
                 break
             time.sleep(min(outcome.retry_after or tried / 2, MAX_WAIT_SECONDS))
         return outcome
+
+    def spend(self, calls: Calls) -> None:
+        """Add what calls other than a draft's have cost."""
+        with self._lock:
+            self.cost += sum(Decimal(attempt["usage"]["cost"]) for attempt in calls.attempts)
 
     def _note(self, outcome: DraftResult) -> None:
         with self._lock:

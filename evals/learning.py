@@ -21,7 +21,7 @@ from core.text.folding import HAN
 from desk.lifecycle import refuse_if_erased
 from evals.access import visible_learned
 from evals.cases import CaseTicket, EvalCase
-from evals.models import GrantedWaiver, LearnedCase, Replayed, Result
+from evals.models import GrantedWaiver, LearnedCase, Rehearsed, Replayed, Result
 from shop.facts import orders_of
 from shop.models import Order
 from tickets.access import access_ticket
@@ -103,7 +103,7 @@ def access_learned(actor: User, case_id: str, *, change: bool = False) -> Learne
 
 def erase_cases(ticket_ids: Collection[UUID]) -> int:
     """Remove these tickets' cases and all that runs kept of them. Returns how many cases."""
-    for model in (Result, Replayed, GrantedWaiver):
+    for model in (Result, Replayed, Rehearsed, GrantedWaiver):
         model.objects.filter(ticket__in=ticket_ids).delete()
     return LearnedCase.objects.filter(ticket__in=ticket_ids).delete()[0]
 

@@ -17,6 +17,7 @@ from tickets.models import Ticket
 class Kind(models.TextChoices):
     GATE = "gate", _("Gate")
     REPLAY = "replay", _("Replay")
+    REHEARSAL = "rehearsal", _("Rehearsal")
 
 
 class Status(models.TextChoices):
@@ -54,7 +55,7 @@ class EvalRun(Leased):
     repeats = models.PositiveSmallIntegerField(default=1)
     candidate = models.ForeignKey(Version, models.PROTECT, "+", null=True, db_index=False)
     against_quote = models.BooleanField(default=False)
-    recent_tickets = models.PositiveSmallIntegerField(default=0)
+    recent_tickets = models.PositiveSmallIntegerField(default=0)  # or a rehearsal's sample
 
     total = models.PositiveIntegerField(default=0)
     done = models.PositiveIntegerField(default=0)
@@ -156,3 +157,35 @@ class GrantedWaiver(models.Model):
     plan = models.TextField()
     expires = models.DateField()
     granted_by = models.ForeignKey(User, models.PROTECT, "+", db_index=False)
+
+
+class Mark(models.TextChoices):
+    RIGHT = "right"
+    WRONG = "wrong"
+
+
+class Rehearsed(models.Model):
+    """One past ticket, drafted for as it stood before the team's answer. Its texts are masked."""
+
+    run = models.ForeignKey(EvalRun, models.CASCADE, "rehearsed", db_index=False)
+    ticket = models.ForeignKey(Ticket, models.CASCADE, "+")
+    day = models.DateField()
+    category = models.CharField(max_length=20, blank=True)
+    language = models.CharField(max_length=10, blank=True)
+    asked = models.JSONField(help_text="The ticket as a case has it.")
+    answer = models.TextField()
+    seen = models.JSONField()
+    error = ReasonField(blank=True)
+    unknowns = ArrayField(models.CharField(max_length=20), default=list)
+    conflicts = models.JSONField(default=list)
+    # Where no policy answered: the question and answer for an editor, and their group.
+    lesson = models.JSONField(null=True)
+    topic = models.UUIDField(null=True)
+    mark = models.CharField(max_length=5, choices=Mark, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "ticket"], name="rehearsed_once")]
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.seen["draft"])

@@ -21,6 +21,7 @@ from core.tasks import wake
 from evals import replay
 from evals.access import STARTERS, teams_for
 from evals.models import EvalRun, Kind, Status
+from evals.rehearsal.past import sample_of
 from evals.suite import Entry, default_folder, load_entries
 from knowledge.access import access_version
 from knowledge.models import Status as VersionStatus
@@ -28,11 +29,14 @@ from knowledge.models import Version
 
 MAX_REPEATS = 10
 RECENT_TICKETS = 50
+SAMPLE_TICKETS = 100
 MAX_TICKETS = 500
 MAX_WAITING = 3
 # A typical call besides its prompt: three passages, a thread and the schema in; one draft out.
 INPUT_TOKENS, OUTPUT_TOKENS = 4000, 600
 BYTES_A_TOKEN = 4
+# A second reading: its prompt, the passages and a reply in; a verdict for each sentence out.
+READING_TOKENS = 1500, 300
 
 
 class Options(TypedDict, total=False):
@@ -44,6 +48,7 @@ class Options(TypedDict, total=False):
     candidate: str
     recent_tickets: int
     against_quote: bool
+    sample: int  # how many past tickets a rehearsal takes
 
 
 @dataclass(frozen=True)
@@ -67,11 +72,13 @@ def plan_run(*, actor: User, kind: str, folder: Path | None, **options: Unpack[O
     team_ids = teams_for(actor, STARTERS)
     run = EvalRun(requested_by=actor, kind=clean_choice(kind, Kind.values, field="kind"))
     _choose_setup(run, options)
+    run.team_ids = team_ids
+    if run.kind == Kind.REHEARSAL:
+        return _plan_rehearsal(run, options)
     if run.kind == Kind.REPLAY:
         _choose_candidate(run, options)
     else:
         run.repeats = _within(options.get("repeats", 1), 1, MAX_REPEATS, field="repeats")
-    run.team_ids = team_ids
     entries = entries_of(run, folder)
     teams = [entry.team_id for entry in entries]
     tickets = replay.recently_sent(ticket_teams(run), run.recent_tickets)
@@ -81,6 +88,22 @@ def plan_run(*, actor: User, kind: str, folder: Path | None, **options: Unpack[O
     run.total, run.team_ids = len(teams), sorted(set(teams))
 
     asked = [entry.team_id for entry in entries if not entry.case.script] + teams[len(entries) :]
+    return _priced(run, entries, asked)
+
+
+def _plan_rehearsal(run: EvalRun, options: Options) -> Plan:
+    size = options.get("sample", SAMPLE_TICKETS)
+    run.recent_tickets = _within(size, 1, MAX_TICKETS, field="sample")
+    teams = [ticket.team_id for ticket in sample_of(ticket_teams(run), size)]
+    if not teams:
+        detail = _("There is no answered ticket that you may read. Import your history first.")
+        raise Conflict("NO_HISTORY", detail)
+    run.total, run.team_ids = len(teams), sorted(set(teams))
+    return _priced(run, [], teams)
+
+
+def _priced(run: EvalRun, entries: list[Entry], asked: list[int]) -> Plan:
+    """`asked` has the team of each case or ticket that a model would be asked about."""
     calls, cost, priced = 0, Decimal(0), True
     for team_id in set(asked):
         now, then = replay.setups_of(run, setup_for(team_id))
@@ -91,6 +114,15 @@ def plan_run(*, actor: User, kind: str, folder: Path | None, **options: Unpack[O
                 each = cost_of(setup.model, prompt + INPUT_TOKENS, OUTPUT_TOKENS)
                 cost += asked.count(team_id) * each
                 priced &= price_of(setup.model) is not None
+                if run.kind == Kind.REHEARSAL and settings.SECOND_READING:
+                    # Of the draft, and of the team's answer.
+                    reader, readings = (
+                        settings.READING_MODEL or setup.model,
+                        2 * asked.count(team_id),
+                    )
+                    calls += readings
+                    cost += readings * cost_of(reader, *READING_TOKENS)
+                    priced &= price_of(reader) is not None
     return Plan(run, entries, calls, cost, priced)
 
 
@@ -117,6 +149,8 @@ def save_run(plan: Plan) -> None:
 
 def entries_of(run: EvalRun, folder: Path | None) -> list[Entry]:
     """A script would answer the same whatever the candidate, so a replay leaves those out."""
+    if run.kind == Kind.REHEARSAL:
+        return []
     readable = ticket_teams(run)
     return [
         entry

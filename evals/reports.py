@@ -78,15 +78,15 @@ def junit(verdict: Verdict) -> bytes:
             case = SubElement(suite, "testcase", classname=f"evals.{name}", name=result.case_id)
             if not result.passed:
                 tag = "error" if result.error else "failure" if result.closes_gate else "skipped"
-                note = SubElement(case, tag, message=_plain(result.error or result.failure))
-                note.text = _plain("\n".join(reasons(result)))
+                note = SubElement(case, tag, message=plain(result.error or result.failure))
+                note.text = plain("\n".join(reasons(result)))
         for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
             suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))
     return bytes(tostring(suites, encoding="utf-8", xml_declaration=True))
 
 
 def gate_text(run: EvalRun, verdict: Verdict) -> str:
-    return _plain("\n".join(_gate_lines(run, verdict)))
+    return plain("\n".join(_gate_lines(run, verdict)))
 
 
 def _gate_lines(run: EvalRun, verdict: Verdict) -> Iterator[str]:
@@ -156,8 +156,8 @@ def replay_text(rows: Sequence[Replayed]) -> str:
     summary = _(
         "%(changed)d of %(total)d would change. Regressed cases: %(regressed)d. Errors: %(errors)d."
     )
-    return _plain("\n".join([*lines, summary % counts]))
+    return plain("\n".join([*lines, summary % counts]))
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return _CONTROLS.sub("", text)

@@ -20,8 +20,10 @@ from evals import gate, replay
 from evals.baseline import current_baseline
 from evals.conditions import current_conditions
 from evals.drafting import JOBS, Drafter, in_parallel
-from evals.models import EvalRun, Kind, Replayed, Result, Status
+from evals.models import EvalRun, Kind, Rehearsed, Replayed, Result, Status
 from evals.planning import Plan, entries_of, save_run, ticket_teams
+from evals.rehearsal.past import sample_of
+from evals.rehearsal.rehearsing import rehearse_all
 from evals.suite import Entry, default_folder, waivers_in_force
 from knowledge.models import Status as VersionStatus
 from tickets.access import lock_ticket
@@ -89,9 +91,11 @@ def _perform(
 ) -> None:
     run.write(conditions=current_conditions(run))
     drafter = Drafter()
-    rows: Iterator[Result | Replayed]
+    rows: Iterator[Result | Replayed | Rehearsed]
     if run.kind == Kind.GATE:
         rows = _graded(run, entries, folder, drafter, jobs)
+    elif run.kind == Kind.REHEARSAL:
+        rows = rehearse_all(sample_of(ticket_teams(run), run.total), run, drafter, jobs)
     else:
         rows = _replayed(run, entries, drafter, jobs)
     for row in rows:

@@ -19,6 +19,8 @@ from core.inputs import clean_email
 from delivery.ratings import export_ratings
 from desk.api.answers import TraceSerializer
 from desk.tagging import tags_of
+from evals.models import Rehearsed
+from evals.rehearsal.report import row_json
 from intake.erasure import export_mail
 from shop.customers import addresses_of
 from shop.models import Customer
@@ -58,6 +60,8 @@ def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:
             assistant = list(turns.values("text", "reply", "preview"))
             more = {"assistant": assistant, "ratings": export_ratings(ticket_id)}
             write(f"tickets/{ticket_id}.json", {**trace, **more})
+        if rehearsed := Rehearsed.objects.filter(ticket__in=ids):
+            write("rehearsals.json", list(map(row_json, rehearsed)))
         for attachment in Attachment.objects.filter(ticket_id__in=ids):
             name = get_valid_filename(f"{attachment.pk}-{attachment.name[-60:]}")
             with attachment.file.open("rb") as file, archive.open(f"files/{name}", "w") as copy:

@@ -6,11 +6,16 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from ai_runs.drafting.prompt_files import prompt_files
-from evals.planning import MAX_REPEATS, MAX_TICKETS, RECENT_TICKETS
+from evals.planning import MAX_REPEATS, MAX_TICKETS, RECENT_TICKETS, SAMPLE_TICKETS
 from knowledge.access import visible_documents
 from knowledge.models import Status, Version
 
 AS_NOW = ("", _("As it is now"))
+NOT_ASKED = {
+    "gate": ["candidate", "recent_tickets", "sample"],
+    "replay": ["repeats", "sample"],
+    "rehearsal": ["candidate", "recent_tickets", "repeats", "prompt_version", "model"],
+}
 
 
 class RunForm(forms.Form):
@@ -37,6 +42,13 @@ class RunForm(forms.Form):
         max_value=MAX_TICKETS,
         help_text=_("Confirmed tickets to replay besides the cases, of those that you may read."),
     )
+    sample = forms.IntegerField(
+        label=_("Past tickets"),
+        initial=SAMPLE_TICKETS,
+        min_value=1,
+        max_value=MAX_TICKETS,
+        help_text=_("A sample of the answered tickets that you may read, imported ones first."),
+    )
 
     def __init__(self, user: User, kind: str, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -48,10 +60,10 @@ class RunForm(forms.Form):
         }
         for name, options in choices.items():
             self.fields[name].choices = [AS_NOW, *options]  # type: ignore[attr-defined]
-        for name in ["candidate", "recent_tickets"] if kind == "gate" else ["repeats"]:
+        for name in NOT_ASKED[kind]:
             del self.fields[name]
         if settings.MODEL_PROVIDER == "quote":
-            del self.fields["model"]
+            self.fields.pop("model", None)
 
 
 class WaiverForm(forms.Form):

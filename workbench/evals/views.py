@@ -1,4 +1,4 @@
-"""Starting the gate or a replay, and reading what came of it."""
+"""Starting the gate, a replay or a rehearsal, and reading what came of it."""
 
 from datetime import timedelta
 from typing import Any
@@ -20,6 +20,7 @@ from evals.conditions import differences
 from evals.models import Change, EvalRun, Kind, Result, Status
 from workbench.evals.display import layer_rows, pairs_of, replayed_row
 from workbench.evals.forms import RunForm, WaiverForm
+from workbench.evals.rehearsal import report_context
 from workbench.pages import SignedIn, require_form
 
 RUNS_A_PAGE = 15
@@ -78,6 +79,8 @@ def run_page(request: SignedIn, run_id: UUID) -> HttpResponse:
         response = render(request, "evals/waiting.html", {"run": run})
     elif run.kind == Kind.GATE:
         response = render(request, "evals/gate.html", _gate(request, run))
+    elif run.kind == Kind.REHEARSAL:
+        response = render(request, "evals/rehearsal.html", report_context(request.user, run))
     else:
         response = render(request, "evals/replay.html", _replay(request, run))
     if run.is_over and "HX-Request" in request.headers:

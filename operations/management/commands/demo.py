@@ -3,6 +3,7 @@ import subprocess
 from django.core.management import CommandParser, call_command
 
 from demo.identity import is_demo_database
+from evals.rehearsal.demo import queue_demo_rehearsal
 from operations.launcher import environment_for, python_command
 from operations.management.commands import serve
 
@@ -21,4 +22,5 @@ class Command(serve.Command):
             seeding = python_command("config", "seed_demo")
             if status := subprocess.run(seeding, env=environment_for("seed")).returncode:
                 raise SystemExit(status)
+        queue_demo_rehearsal()
         super().prepare(host)

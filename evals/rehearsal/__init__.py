@@ -1,0 +1,1 @@
+"""Drafting for past tickets with the present policies and model. See docs/rehearsal.md."""
