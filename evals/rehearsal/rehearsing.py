@@ -15,6 +15,7 @@ from ai_runs.routing import setup_for
 from core.encoders.local import encoder
 from core.ids import new_id
 from core.money import to_major
+from core.text.language import language_of
 from evals.drafting import Drafter, error_of, in_parallel, seen_in
 from evals.learning import anonymous
 from evals.models import EvalRun, Rehearsed
@@ -57,7 +58,8 @@ def rehearse(ticket: Ticket, setup: Setup, drafter: Drafter) -> Rehearsed:
     row = Rehearsed(
         ticket_id=ticket.pk,
         day=case.today,
-        language=case.language,
+        # A short question may not show its language, where the answer to it does.
+        language=case.language or language_of(past.answer.body) or "",
         asked=_as_case_ticket(past),
         answer=_masked(past.answer.body, past),
         seen=asdict(replace(seen, draft=_masked(seen.draft, past))),

@@ -30,9 +30,7 @@ ENDINGS = {
 }
 UNKNOWNS = {
     "order": _("The order's state on that day is inferred from its dates. Refunds are left out."),
-    "no_order": _(
-        "No order of this customer is on record for that day. The team may have had one."
-    ),
+    "no_order": _("No order of theirs is on record for that day. The team may have had one."),
     "files": _("The draft saw the attachments' names, and not what is in them."),
     "notes": _("The team had private notes, which the draft did not see."),
     "not_compared": _("No policy was found to hold the team's answer against."),
@@ -178,4 +176,6 @@ def _category_name(code: str) -> str:
 
 def _language_name(code: str) -> str:
     known = code in LANG_INFO
-    return str(get_language_info(code)["name_translated"] if known else code or _("Other"))
+    return str(
+        get_language_info(code)["name_translated"] if known else code or _("Too short to tell")
+    )

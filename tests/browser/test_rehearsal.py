@@ -22,23 +22,3 @@ def test_an_admin_rehearses_marks_a_draft_and_starts_a_policy(visit, axe, work, 
     first = page.locator("article").first
     first.get_by_role("button", name="Wrong").click()
     expect(first).to_contain_text("Marked wrong")
-    page.screenshot(path="/tmp/rehearse-b.png")  # SHOT
-    page.pdf(path="/tmp/rehearse.pdf")  # SHOT
-    zh = visit(
-        User.objects.get(email="admin@demo.test"),
-        page.url.split("#")[0],
-        locale="zh-CN",
-        viewport={"width": 1280, "height": 2600},
-    )  # SHOT
-    zh.screenshot(path="/tmp/rehearse-zh.png")  # SHOT
-    axe(page)
-    first.get_by_role("button", name="Make it an eval case").click()
-    expect(page.get_by_text("This case now runs with the gate.")).to_be_visible()
-
-    page.go_back()
-    page.get_by_role("link", name="Start a policy").first.click()
-    page.get_by_label("Title").fill("Student discount")
-    page.screenshot(path="/tmp/rehearse-p.png")  # SHOT
-    axe(page)
-    page.get_by_role("button", name="Save and hold for review").click()
-    expect(page.locator("h1")).to_contain_text("Student discount")

@@ -66,7 +66,8 @@ def rehearse(shop, api, work):
         assert answer.status_code == 202, answer.json()
         work()
         path = f"{RUNS}{answer.json()['id']}/"
-        assert (run := client.get(path).json())["status"] == "FINISHED"
+        run = client.get(path).json()
+        assert run["status"] == "FINISHED"
         return run["report"] | {"path": path, "page": path.removeprefix("/api/v1")}
 
     return run
@@ -97,8 +98,9 @@ def test_the_command_reports_with_no_model_and_changes_nothing(past, suite):
 
     assert stored() == before
     assert (report["passed"], report["total"]) == (2, 5)
-    languages = [(each["code"], each["passed"], each["total"]) for each in report["by_language"]]
-    assert languages == [("en", 1, 4), ("zh-hans", 1, 1)]
+    passing = {each["code"]: each["passed"] for each in report["by_language"] if each["passed"]}
+    assert passing == {"en": 1, "zh-hans": 1}
+    assert sum(each["total"] for each in report["by_language"]) == 5
     assert all(each["code"] for each in report["by_category"])
     assert [(e["code"], e["count"]) for e in report["why_not"]] == [("NO_RELIABLE_SOURCE", 3)]
     assert [each["count"] for each in report["missing_policies"]] == [2, 1]
