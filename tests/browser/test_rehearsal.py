@@ -22,3 +22,13 @@ def test_an_admin_rehearses_marks_a_draft_and_starts_a_policy(visit, axe, work, 
     first = page.locator("article").first
     first.get_by_role("button", name="Wrong").click()
     expect(first).to_contain_text("Marked wrong")
+    axe(page)
+    first.get_by_role("button", name="Make it an eval case").click()
+    expect(page.get_by_text("This case now runs with the gate.")).to_be_visible()
+
+    page.go_back()
+    page.get_by_role("link", name="Start a policy").first.click()
+    page.get_by_label("Title").fill("Student discount")
+    axe(page)
+    page.get_by_role("button", name="Save and hold for review").click()
+    expect(page.locator("h1")).to_contain_text("Student discount")
