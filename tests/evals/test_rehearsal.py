@@ -26,6 +26,7 @@ from shop.orders import save_orders
 from tests.fakes.model_server import Failure, reading
 from tests.support.desk import refusal
 from tickets.models import Message, Ticket
+from workbench.oversight.checklist import steps
 
 RUNS = "/api/v1/evals/runs/"
 THEN = datetime(2025, 3, 10, 12, tzinfo=UTC)
@@ -292,3 +293,4 @@ def test_the_demo_has_one_rehearsal_with_something_in_each_part(shop, client, mo
     assert 0 < report["passed"] < report["total"] == len(given["imported"])
     assert report["missing_policies"][0]["count"] > 1
     assert report["contradicting"] == 4
+    assert [step.done for step in steps() if step.url_name == "new_rehearsal"] == [True]

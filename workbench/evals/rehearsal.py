@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import Perm, teams_with
 from accounts.models import User
 from core.errors import Conflict, Invalid
-from evals.models import EvalRun
+from evals.models import EvalRun, Kind, Status
 from evals.rehearsal import review
 from evals.rehearsal.report import report_of, rows_of
 from workbench.pages import SignedIn, require_form, show_refusal
@@ -25,6 +25,10 @@ class PolicyForm(forms.Form):
     title = forms.CharField(label=_("Title"), max_length=200)
     slug = forms.CharField(label=_("Slug"), required=False, max_length=200)
     text = forms.CharField(label=_("Text"), widget=forms.Textarea(attrs={"rows": 16}))
+
+
+def has_rehearsed() -> bool:
+    return EvalRun.objects.filter(kind=Kind.REHEARSAL, status=Status.FINISHED).exists()
 
 
 def report_context(user: User, run: EvalRun) -> dict[str, Any]:

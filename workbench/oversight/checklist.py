@@ -12,6 +12,7 @@ from integrations.health import connected_mailboxes
 from knowledge.availability import in_force
 from knowledge.models import Version
 from shop.models import Order
+from workbench.evals.rehearsal import has_rehearsed
 from workbench.pages import SignedIn
 
 
@@ -54,6 +55,13 @@ def steps() -> list[Step]:
                 "Optional. Until then, drafts quote the policy word for word. Set "
                 "SIGNOFF_MODEL_PROVIDER and SIGNOFF_MODEL_API_KEY, then restart."
             ),
+        ),
+        Step(
+            has_rehearsed(),
+            _("Rehearse on past tickets"),
+            _("Optional. See what Signoff would have drafted, and which policies are missing."),
+            "new_rehearsal",
+            _("Rehearse"),
         ),
         Step(
             connected_mailboxes().exists(),
