@@ -1,6 +1,7 @@
 """What a message does to its ticket when somebody other than the customer wrote it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from accounts.models import User
 from desk import clocks, lifecycle
@@ -17,5 +18,7 @@ def hear_other(actor: User, ticket: Ticket, author: str, text: str, flags: Seque
     if author == Message.Author.THIRD_PARTY:  # No draft or approval rested on a side thread.
         lifecycle.change(ticket, to, actor=actor, cause="WOKEN", **why)
         return
-    fields = raised_by(ticket, flags) | clocks.heard(ticket) | why | {"preview": preview_of(text)}
+    fields: dict[str, Any] = (
+        raised_by(ticket, flags) | clocks.heard(ticket) | why | {"preview": preview_of(text)}
+    )
     lifecycle.change_thread(ticket, to, actor=actor, hold=True, **fields)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
@@ -139,7 +140,11 @@ def _erase(tickets: Collection[Ticket], actor: User | None) -> None:
         supersede(run, "TICKET_CHANGED")
     personal = ("customer_name", "external_id", "product", "region", "preview")
     for ticket in tickets:
-        fields = {"subject": ERASED, "active_run_id": None, "erased_at": timezone.now()}
+        fields: dict[str, Any] = {
+            "subject": ERASED,
+            "active_run_id": None,
+            "erased_at": timezone.now(),
+        }
         fields |= {"participants": [], "customer": None, "tags": []}
         # An address of its own, or all erased tickets would pass for one customer's.
         blank = dict.fromkeys(personal, "") | {"customer_email": f"{ticket.pk.hex}@erased.invalid"}
