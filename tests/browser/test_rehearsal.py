@@ -19,14 +19,14 @@ def test_an_admin_rehearses_marks_a_draft_and_starts_a_policy(visit, axe, work, 
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_role("heading", name="Queued")).to_be_visible()
     work()
-    first = page.locator("article").first
+    report, first = page.url, page.locator("article").first
     first.get_by_role("button", name="Wrong").click()
     expect(first).to_contain_text("Marked wrong")
     axe(page)
     first.get_by_role("button", name="Make it an eval case").click()
     expect(page.get_by_text("This case now runs with the gate.")).to_be_visible()
 
-    page.go_back()
+    page.goto(report)
     page.get_by_role("link", name="Start a policy").first.click()
     page.get_by_label("Title").fill("Student discount")
     axe(page)
