@@ -56,7 +56,7 @@ def rows_of(user: User, run: EvalRun) -> QuerySet[Rehearsed]:
 
 def missing_policies(user: User, run: EvalRun) -> list[Json]:
     """Most frequent first. An editor sees these too, so they name no ticket."""
-    groups: dict[UUID, list[Json]] = defaultdict(list)
+    groups: dict[UUID | None, list[Any]] = defaultdict(list)
     rows = _of_own_teams(user, run).exclude(topic=None).order_by("-day", "pk")
     for topic, lesson in rows.values_list("topic", "lesson"):
         groups[topic].append(lesson)
