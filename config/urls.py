@@ -26,6 +26,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("shop.urls")),
     path("", include("knowledge.urls")),
     path("", include("intake.urls")),
+    path("imports/", include("intake.history.urls")),
     path("", include("integrations.urls")),
     path("", include("accounts.urls")),
     path("", include("privacy.urls")),

@@ -18,6 +18,7 @@ from accounts.tokens import create_token
 from audit.models import AuditEvent
 from evals.learning import learn_case
 from evals.models import EvalRun
+from intake.history.models import Import
 from intake.inbound import receive_mail
 from integrations.models import Connector, Mailbox, StoreLink, Subscription
 from knowledge.gaps import record_gap
@@ -78,6 +79,7 @@ def ids(api, team, agent, supervisor, work):
         "attachment_id": attachment.pk,
         "message_id": ticket.messages.get().pk,
         "mail_id": mailbox.mails.get(status="SET_ASIDE").pk,
+        "import_id": Import.objects.create(mailbox=mailbox, started_by=system_user()).pk,
         "address": mailbox.address,
         "pk": mailbox.pk,
         "team": team.slug,

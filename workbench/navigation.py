@@ -65,6 +65,7 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
             Entry("checklist", _("Get started"), "list", (ADMIN,)),
             Entry("stores", _("Stores"), "package", (ADMIN,)),
             Entry("rules", _("Rules"), "filter", (Perm.SUPERVISE,)),
+            Entry("import_history", _("Import history"), "history", (ADMIN,)),
             Entry("mail", _("Mail"), "mail", (Perm.SUPERVISE,)),
             Entry(
                 "sandbox", _("Sandbox"), "flask", (Perm.VIEW_TICKETS,) if settings.SANDBOX else ()

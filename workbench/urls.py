@@ -15,6 +15,7 @@ urlpatterns = [
     path("replies/", include("workbench.replies.urls")),
     path("rules/", include("workbench.rules.urls")),
     path("notifications/", include("workbench.notifications.urls")),
+    path("history/", include("workbench.history.urls")),
     path("stores/", include("workbench.stores.urls")),
     path("", include("workbench.oversight.urls")),
     path("", include("workbench.mail.urls")),

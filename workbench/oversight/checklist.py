@@ -8,7 +8,9 @@ from django.views.decorators.http import require_safe
 
 from accounts.access import require_admin
 from accounts.models import Membership
+from intake.history.models import ImportKey
 from integrations.health import connected_mailboxes
+from integrations.models import Mailbox
 from knowledge.availability import in_force
 from knowledge.models import Version
 from shop.models import Order
@@ -26,6 +28,7 @@ class Step:
 
 
 def steps() -> list[Step]:
+    has_mailbox = Mailbox.objects.exists()
     return [
         Step(
             Membership.objects.exists(),
@@ -49,6 +52,13 @@ def steps() -> list[Step]:
             _("Load orders"),
         ),
         Step(
+            ImportKey.objects.exists(),
+            _("Import your history"),
+            _("Optional. Past tickets from your mailbox, Zendesk or Freshdesk."),
+            "import_history",
+            _("Import"),
+        ),
+        Step(
             settings.MODEL_PROVIDER != "quote",
             _("Choose a model"),
             _(
@@ -67,8 +77,9 @@ def steps() -> list[Step]:
             connected_mailboxes().exists(),
             _("Connect a mailbox"),
             _("Its mail becomes tickets, and approved replies leave through it."),
-            "admin:integrations_mailbox_add",
-            _("Add a mailbox"),
+            # An import has added its address already, with no servers.
+            f"admin:integrations_mailbox_{'changelist' if has_mailbox else 'add'}",
+            _("Mailboxes") if has_mailbox else _("Add a mailbox"),
         ),
     ]
 
