@@ -26,7 +26,7 @@ def sender_is_over_limit(run: AIRun) -> bool:
     """Whether the customer's earlier runs of today, those in flight too, have had their share."""
     earlier = AIRun.objects.filter(
         Q(status=RunStatus.RUNNING) | ~Q(attempts=[]),
-        ticket__customer_id=run.ticket.customer_id,
+        ticket__customer=run.ticket.customer_id,
         created_at__gte=start_of_day(),
         requested_by=None,
         provider=run.provider,

@@ -42,7 +42,7 @@ def refuse_unknown(field: Any, data: Any, path: str = "") -> None:
     if isinstance(field, serializers.Serializer) and isinstance(data, Mapping):
         for name, value in data.items():
             if name not in field.fields:
-                known = ", ".join(each for each in field.fields if not field.fields[each].read_only)
+                known = ", ".join(key for key, each in field.fields.items() if not each.read_only)
                 problem = f"There is no such field. The fields are: {known or 'none'}."
                 raise exceptions.ValidationError({f"{path}.{name[:60]}": [problem]})
             if not field.fields[name].read_only:

@@ -12,7 +12,7 @@ from tickets.models import Message, ServiceLevel, Ticket
 from tickets.states import ActionStatus, Status
 from tickets.waiting import WokenBy, preview_of
 
-NOT_SNOOZED = {"snoozed_until": None, "closes_if_silent": False, "woken_by": ""}
+NOT_SNOOZED: dict[str, Any] = {"snoozed_until": None, "closes_if_silent": False, "woken_by": ""}
 # What a deadline is worked out from.
 _DEADLINE = ("team_id", "priority", "asked_at", "waiting_on", "waiting_since", "snoozed_until")
 # Steps that someone took on purpose. After any other, an approved answer never left.
@@ -64,7 +64,7 @@ def _wait(
 ) -> dict[str, Any]:
     now, done = timezone.now(), ticket.status == Status.COMPLETED
     answered = {"asked_at": None, "waiting_on": WaitingOn.CUSTOMER, "waiting_since": now}
-    clocks = answered | NOT_SNOOZED if cause == "APPROVED" else {}
+    clocks: dict[str, Any] = answered | NOT_SNOOZED if cause == "APPROVED" else {}
     if to == Status.COMPLETED:
         return clocks | NOT_SNOOZED | {"due_at": None} | ({} if done else {"completed_at": now})
     why = _reason_to_wake(ticket, to, cause, actor, fields)

@@ -35,7 +35,7 @@ def run_of(ticket: Ticket, run_id: UUID | str | None) -> AIRun | None:
 
 
 @prepared_objects(AIRun, defer=["snapshot", "attempts"])
-def _newest(ticket_id: UUID, run_id: UUID | None, *, by_id: bool) -> QuerySet[AIRun]:
+def _newest(ticket_id: UUID, run_id: UUID, *, by_id: bool) -> QuerySet[AIRun]:
     own = AIRun.objects.filter(ticket_id=ticket_id)
     return (own.filter(pk=run_id) if by_id else own).order_by("-pk")[:1]
 

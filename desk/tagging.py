@@ -72,7 +72,13 @@ def tag_customer(
     if old != set(new):
         CustomerTag.objects.filter(customer=customer_id).exclude(name__in=new).delete()
         add_customer_tags(customer_id, new)
-        record("customer.tagged", actor=actor, customer_id=customer_id, **_counts(old, set(new)))
+        record(
+            "customer.tagged",
+            actor=actor,
+            target=None,
+            customer_id=customer_id,
+            **_counts(old, set(new)),
+        )
     return new
 
 

@@ -70,7 +70,7 @@ class Transport(virtual.Transport):
             connection.execute("SELECT 1")
         return super().establish_connection()
 
-    def drain_events(self, connection: Any, **options: Any) -> None:
+    def drain_events(self, connection: Any, timeout: Any = None, **options: Any) -> None:
         try:
             super().drain_events(connection, timeout=0)
         except TimeoutError:

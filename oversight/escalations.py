@@ -51,7 +51,7 @@ def reasons_for(tickets: Collection[Ticket]) -> Reasons:
     def not_given_back_since(moment: str) -> Q:
         later = AuditEvent.objects.filter(ticket_id=OuterRef("ticket_id"), at__gt=OuterRef(moment))
         left = later.filter(target_type="ticket", data__was=Status.ESCALATED)
-        return Q(ticket__in=tickets) & ~Exists(left)
+        return Q(~Exists(left), ticket__in=tickets)
 
     notes = Note.objects.filter(not_given_back_since("created_at"), kind=Note.Kind.HANDOFF)
     runs = AIRun.objects.filter(not_given_back_since("created_at"), status=RunStatus.HUMAN_HANDOFF)

@@ -5,7 +5,7 @@ tickets pile up. Each ticket is therefore also indexed under marks for its team 
 search looks in ever longer periods until it has a page. A mark only narrows: it permits nothing.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -55,7 +55,7 @@ def terms_asked(query: str) -> list[str]:
     return sorted(set(search_terms(query)))
 
 
-def marks_of(team_ids: Iterable[int], shared: list[UUID]) -> list[str]:
+def marks_of(team_ids: Iterable[int], shared: Collection[UUID]) -> list[str]:
     return [*map(_team, team_ids), *([SHARED] if shared else [])]
 
 

@@ -39,7 +39,7 @@ def wait_badge(row: Mapping[str, Any], now: datetime) -> Badge | None:
     )
 
 
-def due_badge(due_at: datetime, now: datetime, language: str) -> Badge:
+def due_badge(due_at: datetime, now: datetime, language: str | None) -> Badge:
     late, due = _due_words(language)
     if due_at < now:
         return Badge("danger", "clock", late % duration(now - due_at, language))
@@ -48,5 +48,5 @@ def due_badge(due_at: datetime, now: datetime, language: str) -> Badge:
 
 
 @cache
-def _due_words(language: str) -> tuple[str, str]:
+def _due_words(language: str | None) -> tuple[str, str]:
     return _("%s late"), _("Due in %s")

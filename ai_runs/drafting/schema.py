@@ -87,7 +87,7 @@ class ProposedAction(Shape):
 class Suggestion(Shape):
     """Reads an answer of either shape, and asks for the short one."""
 
-    ASKED = (
+    ASKED: ClassVar[tuple[str, ...]] = (
         *("classification", "kind", "sources", "actions", "draft_reply"),
         *("sentiment", "priority", "risk_level", "confidence", "note"),
     )
@@ -123,7 +123,7 @@ class Suggestion(Shape):
 class FirstSuggestion(Suggestion):
     """What prompt v1, and any that was copied from it, asks for."""
 
-    ASKED = (
+    ASKED: ClassVar[tuple[str, ...]] = (
         *("classification", "priority", "sentiment", "confidence", "action", "proposal"),
         *("sources", "draft_reply", "risk_level", "risks", "requires_human_confirmation"),
         *("next_actions", "missing_information"),

@@ -29,10 +29,12 @@ def test_a_preview_is_a_run_that_shows_what_changed(desk, agent):
     earlier = desk.run_id
     text = "Thank you. We can offer you 10% off."
 
-    preview = desk.revise(
+    answer = desk.revise(
         use("list_coupons"),
         stage(draft_reply=text, action="compensate", proposal={"coupon": "SORRY10"}),
-    )["preview"]
+    )
+    preview = answer["preview"]
+    assert preview, answer["reply"]
 
     assert (preview["body"], preview["proposal"]) == (text, {"coupon": "SORRY10"})
     assert preview["effect_before"] == "Send the reply"

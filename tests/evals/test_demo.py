@@ -53,7 +53,7 @@ def test_the_demo_is_seeded_once_with_every_special_case(db, settings, work, rem
     past = Ticket.objects.exclude(pk__in=live)
     assert past.count() > 300
     assert not past.exclude(status="COMPLETED", subject__startswith="[synthetic]").exists()
-    assert not past.filter(since__gt=timezone.now()).exists()
+    assert not past.filter(completed_at__gt=timezone.now()).exists()
     assert set(Confirmation.objects.values_list("provider", flat=True)) == {"synthetic"}
     assert set(Action.objects.values_list("connector", "status")) == {("synthetic", "SUCCEEDED")}
     assert len(set(Confirmation.objects.values_list("action", "edited"))) == 4

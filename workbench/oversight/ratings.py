@@ -37,7 +37,7 @@ def rate(request: HttpRequest, token: str) -> HttpResponse:
     return _page(rating.language, status, scores=Rating.Score.choices, chosen=chosen)
 
 
-def _page(language: str, status: int, **context: object) -> HttpResponse:
+def _page(language: str | None, status: int, **context: object) -> HttpResponse:
     with translation.override(language):
         page = render_to_string("oversight/rate.html", context)
     headers = {"Content-Language": language, "X-Robots-Tag": "noindex"}
