@@ -46,7 +46,7 @@ def age(**delta):
     AIRun.objects.update(created_at=then, finished_at=then)
 
 
-@pytest.mark.parametrize("limit", [("MAX_DRAFTS_PER_SENDER", 2), ("DAILY_MODEL_BUDGET_USD", 0.06)])
+@pytest.mark.parametrize("limit", [("MAX_DRAFTS_PER_SENDER", 2), ("DAILY_MODEL_BUDGET_USD", 0.12)])
 def test_one_senders_flood_stops_at_their_share_and_raises_one_alert(
     ask, model_server, settings, work, limit
 ):
