@@ -66,7 +66,7 @@ def agents(tickets: int, *, stale: bool) -> Measurement:
 def _shift(server: Server, agent: int) -> Steps:
     query = """SELECT t.id, subject FROM tickets_ticket t
         JOIN accounts_user u ON u.id = assignee_id
-        WHERE u.email = %s AND status = 'WAIT_CONFIRM' ORDER BY since LIMIT %s"""
+        WHERE u.email = %s AND status = 'WAIT_CONFIRM' ORDER BY waiting_since LIMIT %s"""
     own = server.database.rows(query, f"agent{agent}@shop.test", TICKETS_EACH)
     client = signed_in(server, f"agent{agent}")
     return (step for pk, subject in own for step in _work_on(client, f"/tickets/{pk}/", subject))

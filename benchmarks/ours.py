@@ -52,7 +52,7 @@ class Ours:
     @cached_property
     def longest_waiting(self) -> list[int]:
         query = """SELECT subject FROM tickets_ticket WHERE status <> 'COMPLETED'
-            AND team_id = ANY(%s) ORDER BY since, id LIMIT %s"""
+            AND team_id = ANY(%s) ORDER BY waiting_since, id LIMIT %s"""
         return numbers_in(str(self.database.rows(query, self.team_ids, PAGE)))
 
     def row(self, story: Story, columns: str = "t.id") -> Any:

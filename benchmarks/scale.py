@@ -18,8 +18,8 @@ _HARDER_READS = [
     *("small_team_inbox", "small_team_done", "small_team_search"),
 ]
 _LISTS = {
-    "open": "status <> 'COMPLETED' ORDER BY since, id",
-    "done": "status = 'COMPLETED' ORDER BY since DESC, id DESC",
+    "open": "status <> 'COMPLETED' ORDER BY waiting_since, id",
+    "done": "status = 'COMPLETED' ORDER BY completed_at DESC, id DESC",
 }
 
 
@@ -81,7 +81,8 @@ class Harder(Ours):
 
     def _rows(self, view: str, team_ids: list[int], depth: int) -> list[Any]:
         """Each row's cursor and subject."""
-        query = f"""SELECT (extract(epoch FROM since) * 1000000)::bigint || '-' ||
+        since = "coalesce(completed_at, waiting_since)"
+        query = f"""SELECT (extract(epoch FROM {since}) * 1000000)::bigint || '-' ||
             replace(id::text, '-', ''), subject FROM tickets_ticket
             WHERE team_id = ANY(%s) AND {_LISTS[view]} OFFSET %s LIMIT %s"""
         return self.database.rows(query, team_ids, depth, PAGE + 1)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import BooleanField, F, Field, Func, IntegerField, Q, QuerySet, Subquery
+from django.db.models import Field, Func, IntegerField, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import GreaterThan
 from django.utils.translation import gettext as _
@@ -158,12 +158,6 @@ def _view(name: str, reader: _Reader, user_id: int) -> QuerySet[Ticket]:
     return within(list(reader.team_ids), list(reader.shared)).filter(conditions[name])
 
 
-class _Among(Func):
-    template = "%(expressions)s)"
-    arg_joiner = " = ANY("
-    output_field = BooleanField()
-
-
 class _CountOf(Subquery):
     template = "(SELECT count(*) FROM (%(subquery)s) AS counted)"
     output_field = IntegerField()
@@ -203,7 +197,7 @@ def _found(
     if conditions or of.view != "all":
         tickets = tickets.filter(pk__in=ids).order_by(Coalesce("pk", "pk").desc())
     else:
-        tickets = tickets.filter(_Among(F("pk"), ArraySubquery(ids))).order_by("-pk")
+        tickets = tickets.filter(pk__among=ArraySubquery(ids)).order_by("-pk")
     return tickets.values_list(*ROW, SINCE)[: of.size]
 
 
