@@ -39,6 +39,7 @@ _COLUMNS = {
     **dict.fromkeys(["team_id", "filed_with_id"], "{team_id}"),
     "customer_id": "{customer_id}",
     "mailbox_id": "{mailbox_id}",
+    "preview": "{story.answer:.140}",
     "order_id": "{order_id}",
     "seal_id": "{seal}",
 }
