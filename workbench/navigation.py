@@ -33,7 +33,7 @@ SECTIONS: "list[tuple[StrOrPromise, list[Entry]]]" = [
         "",
         [
             Entry("inbox", _("Inbox"), "inbox", (Perm.VIEW_TICKETS,), key="i"),
-            Entry("notifications", _("Notifications"), "message", (Perm.VIEW_TICKETS,), key="b"),
+            Entry("notifications", _("Notifications"), "message", (Perm.VIEW_TICKETS,), key="y"),
             Entry("new_ticket", _("New ticket"), "edit", (Perm.FILE_TICKETS,), key="c"),
             Entry("orders", _("Orders"), "package", (Perm.WORK_TICKETS, Perm.MANAGE_ORDERS)),
             Entry("saved_replies", _("Saved replies"), "bookmark", (Perm.WORK_TICKETS,)),

@@ -7,7 +7,7 @@ from ai_runs.models import Confirmation
 from delivery import executor
 from desk.actions import due_actions
 from tests.conftest import make_ticket
-from tests.fakes.model_server import Failure
+from tests.fakes.model_server import Failure, draft
 from tests.support.desk import QUESTION, REFUNDED, RETURNS, end_undo_window, publish_returns
 from tests.workbench.shop import DRAFT, QUOTE, REFUND, answer, url_of
 
@@ -180,7 +180,7 @@ def test_the_composer_works_when_the_model_does_not(visit, axe, agent, team, mod
 
 def test_adding_a_missing_fact_finds_the_policy(visit, agent, team, model_server, work):
     publish_returns(regions=["EU"])
-    model_server.script(answer())
+    model_server.script(draft(kind="no_source", sources=[], draft_reply=""), answer())
     ticket = make_ticket(team, QUESTION)
     work()
     page = visit(agent, url_of(ticket))
@@ -195,10 +195,11 @@ def test_adding_a_missing_fact_finds_the_policy(visit, agent, team, model_server
 
 
 def test_acting_needs_no_scrolling_on_a_laptop(visit, agent, drafted):
-    long = {"draft_reply": "Thank you for writing.\n" * 60, "risks": ["Repeat contact."]}
+    text = "We will refund $49.00.\n" + "Thank you for writing.\n" * 60
+    long = {"draft_reply": text, "risks": ["Repeat contact."]}
     ticket = drafted(body=QUESTION + "\nPlease help." * 80, **REFUND | long)
     page = visit(agent, url_of(ticket))
-    for part in ("#confirm", "#amount", ".source mark", ".order", ".advice"):
+    for part in ("#confirm", "[aria-label=Amount]", ".source mark", ".order", ".advice"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     expect(page.locator("#thread")).to_be_in_viewport()
 
