@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 from django.db import models
 from django.utils.translation import gettext as _
 
+from core.database.prepared import update_one
 from core.errors import Conflict
 
 
@@ -41,8 +42,7 @@ class Stateful(models.Model):
 
         A row that is not stored yet only takes the values, to be inserted with them.
         """
-        stored = type(self)._default_manager
-        if not (self._state.adding or stored.filter(**self.unchanged()).update(**fields)):
+        if not (self._state.adding or update_one(type(self), self.unchanged(), fields)):
             raise Conflict("CHANGED_MEANWHILE", _("Somebody else changed this a moment ago."))
         for name, value in fields.items():
             setattr(self, name, value)

@@ -1,16 +1,18 @@
 """The decision on a draft: confirm it, perhaps edited, reject it, or hand the ticket off."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import User
 from ai_runs.models import AIRun, Confirmation, Decision, DraftOpening, RunStatus
 from audit.trail import denied, move, service
-from core.database.prepared import insert_together
+from core.database.prepared import first, insert_together, prepared
 from core.errors import Conflict, Invalid
 from core.inputs import clean_choice, clean_text
 from core.tasks import wake
@@ -105,6 +107,11 @@ def _waiting_run(actor: User, ticket: Ticket, run_id: UUID) -> AIRun:
     return run
 
 
+@prepared
+def _opened_at(run_id: UUID, user_id: int) -> QuerySet[DraftOpening, tuple[datetime]]:
+    return DraftOpening.objects.filter(run_id=run_id, user_id=user_id).values_list("at")
+
+
 def _store(
     actor: User | None,
     run: AIRun,
@@ -115,7 +122,7 @@ def _store(
 ) -> Confirmation:
     drafted = drafted_plan(run)
     final = reply.payload["body"] if reply else ""
-    opened = run.openings.filter(user=actor).values_list("at", flat=True).first() if actor else None
+    opened = first(_opened_at(run.pk, actor.pk)) if actor else None
     confirmation = Confirmation(
         ticket=run.ticket,
         run=run,
@@ -139,7 +146,7 @@ def _store(
         edited=bool(reply and _differs(drafted, reply)),
         edit_share=edit_share(drafted.body, final) if reply else 0,
         sampled=run.sampled,
-        review_seconds=(timezone.now() - opened).total_seconds() if opened else None,
+        review_seconds=(timezone.now() - opened[0]).total_seconds() if opened else None,
     )
     data = {"confirmation_id": confirmation.pk, "version": version, "edited": confirmation.edited}
     confirmation.audit_event_id = move(run, RUN_AFTER[decision], actor=actor, data=data).pk

@@ -146,7 +146,7 @@ def receive_message(*, actor: User, ticket_id: UUID, new: Incoming) -> Filed:
         keep_as_spam(ticket)
         index_text(ticket, body)
         return _store(actor, ticket, body, new, drafted=False)
-    actions = parts_of(ticket, Action, "approved_by") if new.reaction or not new.automatic else None
+    actions = parts_of(ticket, Action) if new.reaction or not new.automatic else None
     if actions and not flags and _acknowledges(ticket, actions, body, new):
         index_text(ticket, body)
         return _store(actor, ticket, body, new, drafted=False, thanks=True)

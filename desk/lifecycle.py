@@ -4,12 +4,14 @@ from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import Perm, can
 from accounts.models import User
 from audit.trail import denied, move, record
+from core.database.prepared import prepared_objects
 from core.errors import Conflict, Forbidden
 from core.tasks import wake
 from desk import clocks
@@ -126,7 +128,15 @@ def _hold(action: Action, actor: User | None) -> None:
 
 def held_on(ticket: Ticket) -> list[Action]:
     """Only a ticket whose thread has changed can have any, which spares the others a query."""
-    return list(ticket.actions.filter(HELD)) if ticket.thread_version > 1 else []
+    held = _held(ticket.pk) if ticket.thread_version > 1 else []
+    for action in held:
+        action.ticket = ticket
+    return held
+
+
+@prepared_objects(Action)
+def _held(ticket_id: UUID) -> QuerySet[Action]:
+    return Action.objects.filter(HELD, ticket_id=ticket_id)
 
 
 def unanswered(ticket: Ticket, stopped: Collection[Action]) -> str:

@@ -1,5 +1,10 @@
 """Mail from somebody who is not the ticket's customer, and whom a customer's mail copies."""
 
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from core.database.prepared import first, prepared_objects
 from intake.senders import Identified
 from integrations.models import Mailbox
 from mail import subjects
@@ -16,11 +21,19 @@ def side_mail_answered(mail: Identified) -> Action | None:
     parsed = mail.parsed
     if mail.trust == Trust.FAILED or parsed.automatic == Automatic.LOOP:
         return None
-    ours = Action.objects.filter(kind=ActionKind.SIDE_MAIL, ticket__erased_at=None)
     named, tag = our_replies(parsed.references), subjects.side_tag(parsed.subject)
-    found = ours.filter(pk__in=named).last() if named else None
-    found = found or (ours.filter(payload__thread=tag).last() if tag else None)
+    found = first(_latest_named(list(named))) if named else None
+    found = found or (_side_mails().filter(payload__thread=tag).last() if tag else None)
     return None if not found or customers_among(found.ticket, [parsed.sender.email]) else found
+
+
+def _side_mails() -> QuerySet[Action]:
+    return Action.objects.filter(kind=ActionKind.SIDE_MAIL, ticket__erased_at=None)
+
+
+@prepared_objects(Action)
+def _latest_named(ids: list[UUID]) -> QuerySet[Action]:
+    return _side_mails().filter(pk__among=ids).order_by("-pk")[:1]
 
 
 def copied_by(parsed: ParsedMail, mailbox: Mailbox) -> list[str]:

@@ -4,8 +4,10 @@ from datetime import timedelta
 from typing import NamedTuple
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from core.database.prepared import prepared
 from desk.filing import MAX_SUBJECT_CHARS
 from intake.other_people import side_mail_answered
 from intake.senders import Identified
@@ -38,13 +40,12 @@ def find_place(mailbox: Mailbox, mail: Identified) -> Place | None:
     if asked := side_mail_answered(mail):
         return Place(asked.ticket_id, Message.Author.THIRD_PARTY, asked.payload["thread"])
     if mail.is_trusted:
-        own: Scope = {
-            "customer__contacts__kind": Contact.Kind.EMAIL,
-            "customer__contacts__value": parsed.customer.email,
-        }
+        own = _of_customer(parsed.customer.email)
         # A delivery report comes from a mail server, and joins as a note that changes no thread.
         is_report = parsed.automatic in (Automatic.BOUNCE, Automatic.REPORT)
-        found = _by_our_reply(parsed, {"erased_at": None} if is_report else own)
+        found = (
+            _by_our_reply(parsed, {"erased_at": None}) if is_report else _by_reply_to_them(parsed)
+        )
     else:
         opened = _opened_by_same_sender(mail)
         if not opened:
@@ -85,6 +86,23 @@ def _opened_by_same_sender(mail: Identified) -> list[UUID]:
 
 def _of_ticket(scope: Scope) -> Scope:
     return {f"ticket__{name}": value for name, value in scope.items()}
+
+
+def _of_customer(address: str) -> Scope:
+    return {"customer__contacts__kind": Contact.Kind.EMAIL, "customer__contacts__value": address}
+
+
+def _by_reply_to_them(mail: ParsedMail) -> UUID | None:
+    """The way that nearly every answer is found."""
+    named = list(our_replies(mail.references))
+    rows = _latest_reply_to(named, mail.customer.email) if named else []
+    return rows[0][0] if rows else None
+
+
+@prepared
+def _latest_reply_to(named: list[UUID], address: str) -> QuerySet[Action, tuple[UUID]]:
+    replies = Action.objects.filter(pk__among=named, **_of_ticket(_of_customer(address)))
+    return replies.order_by("-pk").values_list("ticket_id")[:1]
 
 
 def _by_our_reply(mail: ParsedMail, scope: Scope) -> UUID | None:

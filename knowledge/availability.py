@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from core.database import execute
+from core.database.prepared import prepared
 from knowledge.access import for_teams
 from knowledge.models import Document, Status, Version
 
@@ -20,8 +21,7 @@ def in_force(now: datetime | None = None) -> Q:
 def withdrawn_versions(ids: Iterable[int], *, team_id: int | None = None) -> set[int]:
     """Those that are no longer in force, or that the team may no longer read."""
     wanted = set(ids)
-    team_ids = None if team_id is None else [team_id]
-    return wanted - set(_usable(list(wanted), team_ids, timezone.now()))
+    return wanted - {pk for (pk,) in _usable(list(wanted), timezone.now(), team_id=team_id)}
 
 
 def hold_versions(ids: Iterable[int], *, team_id: int | None = None) -> bool:
@@ -36,8 +36,9 @@ def hold_versions(ids: Iterable[int], *, team_id: int | None = None) -> bool:
     return not withdrawn_versions(wanted, team_id=team_id)
 
 
-def _usable(ids: list[int], team_ids: list[int] | None, now: datetime) -> QuerySet[Version, int]:
-    versions = Version.objects.filter(in_force(now), pk__in=ids)
-    if team_ids is not None:
-        versions = versions.filter(document__in=Document.objects.filter(for_teams(team_ids)))
-    return versions.values_list("pk", flat=True)
+@prepared
+def _usable(ids: list[int], now: datetime, *, team_id: int | None) -> QuerySet[Version, tuple[int]]:
+    versions = Version.objects.filter(in_force(now), pk__among=ids)
+    if team_id is not None:
+        versions = versions.filter(document__in=Document.objects.filter(for_teams([team_id])))
+    return versions.values_list("pk")

@@ -1,6 +1,8 @@
 """Who sees which tickets. Lists, details, search and counts all start here."""
 
-from typing import TypeVar
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -68,11 +70,18 @@ def require_on(actor: User, perm: str, ticket: Ticket) -> None:
 
 def parts_of(ticket: Ticket, model: type[Part], *related: str) -> list[Part]:
     """The messages, notes, files or actions of a ticket that is already in hand."""
-    rows = model._default_manager.filter(ticket_id=ticket.pk)
-    parts = list(rows.select_related(*related) if related else rows)
+    if related:
+        parts = list(model._default_manager.filter(ticket_id=ticket.pk).select_related(*related))
+    else:
+        parts = _reader_of(model)(ticket.pk)
     for part in parts:
         part.ticket = ticket
     return parts
+
+
+@cache
+def _reader_of(model: Any) -> Callable[[UUID], list[Any]]:
+    return prepared_objects(model)(lambda pk: model._default_manager.filter(ticket_id=pk))
 
 
 def lock_ticket(ticket_id: UUID) -> Ticket:

@@ -113,6 +113,8 @@ class Inbox:
                 found = list(_found(self._user_id, conditions, after, terms, periods, of=of))
                 if len(found) > size:
                     break
+        elif after and view == "queue" and self._reader.team_ids and not conditions:
+            found = _queue_after(self._user_id, *after, of=of)
         elif conditions or after or not self._reader.team_ids:
             found = list(_listed(self._user_id, conditions, after, of=of))
         else:
@@ -204,6 +206,12 @@ def _found(
 @prepared
 def _first_page(user_id: int, *, of: _List) -> QuerySet[Ticket, Any]:
     return _listed(user_id, (), None, of=of)
+
+
+@prepared
+def _queue_after(user_id: int, *after: Any, of: _List) -> QuerySet[Ticket, Any]:
+    """Each sign-off reads this, to choose the next ticket."""
+    return _queued(user_id, (), _Place(*after), of=of)
 
 
 def _listed(

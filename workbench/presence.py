@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
+from core.database.prepared import prepared
 from desk.auto_send import note_typing
 from tickets.models import Ticket
 from workbench.models import Presence
@@ -37,6 +38,20 @@ def others(user: User, ticket_ids: list[UUID]) -> list[Presence]:
 def _present(ticket_ids: list[UUID], since: datetime) -> QuerySet[Presence]:
     recent = Presence.objects.filter(ticket_id__in=ticket_ids, seen_at__gt=since)
     return recent.select_related("user").order_by("user_id")
+
+
+def taken(user: User, ticket_ids: list[UUID]) -> set[UUID]:
+    """Those of the tickets that somebody else has open."""
+    rows = _open_to_others(user.pk, ticket_ids, timezone.now() - GONE_AFTER) if ticket_ids else []
+    return {ticket_id for (ticket_id,) in rows}
+
+
+@prepared
+def _open_to_others(
+    user_id: int, ticket_ids: list[UUID], since: datetime
+) -> QuerySet[Presence, tuple[UUID]]:
+    recent = Presence.objects.filter(ticket_id__among=ticket_ids, seen_at__gt=since)
+    return recent.exclude(user_id=user_id).values_list("ticket_id")
 
 
 def forget_the_gone() -> None:

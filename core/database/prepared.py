@@ -5,7 +5,7 @@ longer than running it; docs/performance.md has the gain. `Query.sql_with_params
 here that Django doesn't document, so Django's version is bounded and a test holds the two alike.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, wraps
 from itertools import count, groupby
 from typing import Any, TypeVar
@@ -108,6 +108,32 @@ def _insert_sql(*models: type[Model]) -> str:
     *others, last = statements
     together = ", ".join(f"part{at} AS ({statement})" for at, statement in enumerate(others))
     return f"WITH {together} {last}" if others else last
+
+
+def update_one(model: type[Model], where: Mapping[str, Any], values: Mapping[str, Any]) -> bool:
+    """`filter(**where).update(**values)` for plain values. True if there was such a row."""
+    sql, fields = _update_sql(model, tuple(where), tuple(values))
+    given = (
+        each.pk if isinstance(each, Model) else each for each in (*where.values(), *values.values())
+    )
+    connection = connections[DEFAULT_DB_ALIAS]
+    params = [
+        field.get_db_prep_save(each, connection) for field, each in zip(fields, given, strict=True)
+    ]
+    return bool(run_prepared(sql, params))
+
+
+@lru_cache(MAX_SHAPES)
+def _update_sql(
+    model: type[Model], where: tuple[str, ...], names: tuple[str, ...]
+) -> tuple[str, list[Any]]:
+    meta = model._meta
+    fields: list[Any] = [
+        meta.pk if name == "pk" else meta.get_field(name) for name in where + names
+    ]
+    pairs = [f'"{field.column}" = ${number}' for number, field in enumerate(fields, 1)]
+    matches, changes = " AND ".join(pairs[: len(where)]), ", ".join(pairs[len(where) :])
+    return f"UPDATE {meta.db_table} SET {changes} WHERE {matches} RETURNING 1", fields
 
 
 class _Argument(Expression):

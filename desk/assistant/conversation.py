@@ -16,6 +16,7 @@ from ai_runs.assistant.models import UNANSWERED, Conversation, Turn, TurnStatus
 from ai_runs.models import AIRun
 from audit.trail import audited, denied, move, record
 from core.context import origin
+from core.database.prepared import prepared
 from core.errors import Conflict
 from core.inputs import clean_text
 from core.tasks import wake
@@ -99,13 +100,14 @@ def say(
 
 def switch_to(*, actor: User, ticket_id: UUID) -> None:
     """The agent has turned to this ticket, so nothing stays staged for them on another."""
-    if elsewhere := _staged_elsewhere(actor.pk, ticket_id):
+    if elsewhere := [pk for (pk,) in _staged_elsewhere(actor.pk, ticket_id)]:
         Conversation.objects.filter(pk__in=elsewhere).update(staged=None)
 
 
-def _staged_elsewhere(user_id: int, ticket_id: UUID) -> QuerySet[Conversation, int]:
+@prepared
+def _staged_elsewhere(user_id: int, ticket_id: UUID) -> QuerySet[Conversation, tuple[int]]:
     staged = Conversation.objects.filter(user_id=user_id, staged__isnull=False)
-    return staged.exclude(ticket_id=ticket_id).values_list("pk", flat=True)
+    return staged.exclude(ticket_id=ticket_id).values_list("pk")
 
 
 def erase_turns(ticket_ids: Collection[UUID]) -> int:

@@ -74,7 +74,7 @@ class Selection:
             rows = [row for row in listed if row["id"] != ticket.pk and _decidable(user, row)]
             if ahead_of:
                 rows = [r for r in rows if urgency_of(r["priority"], r["risk_flags"]) < ahead_of]
-            taken = {each.ticket_id for each in presence.others(user, [row["id"] for row in rows])}
+            taken = presence.taken(user, [row["id"] for row in rows])
             if free := [row for row in rows if row["id"] not in taken]:
                 return (self if cursor else self.first_page)._url_of(free[0])
         return self.first_page.url

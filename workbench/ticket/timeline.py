@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from ai_runs.models import Confirmation, Decision
+from core.database.prepared import prepared
 from tickets.access import parts_of
 from tickets.choices import MAIL_KINDS, UNTRUSTED, ActionKind, Trust
 from tickets.models import Action, Attachment, Message, Note, Ticket
@@ -144,6 +145,7 @@ def _rejections(ticket: Ticket) -> list[Entry]:
     ]
 
 
+@prepared
 def _rejected(ticket_id: UUID) -> QuerySet[Confirmation, tuple[datetime, str, str, str]]:
     rejected = Confirmation.objects.filter(ticket_id=ticket_id, action=Decision.REJECTED.value)
     return rejected.values_list("created_at", "actor__name", "actor__email", "reason")
