@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import TeamGrant, User
 from accounts.roles import Perm
+from core.database.prepared import prepared
 from core.errors import Invalid
 from workbench.pages import whole_number
 
@@ -20,11 +21,13 @@ def workers_in(team_ids: Collection[int]) -> QuerySet[User]:
 
 
 def names_of(user_ids: Iterable[int | None]) -> dict[int, str]:
-    return {pk: name or email for pk, name, email in _names(list(set(filter(None, user_ids))))}
+    wanted = list(set(filter(None, user_ids)))
+    return {pk: name or email for pk, name, email in _names(wanted)} if wanted else {}
 
 
+@prepared
 def _names(user_ids: list[int]) -> QuerySet[User, tuple[int, str, str]]:
-    return User.objects.filter(pk__in=user_ids).values_list("pk", "name", "email")
+    return User.objects.filter(pk__among=user_ids).values_list("pk", "name", "email")
 
 
 def chosen_assignee(user: User, choice: str) -> User | None:

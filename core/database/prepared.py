@@ -1,4 +1,4 @@
-"""Queries and inserts whose SQL is made once, for the few paths that are timed against the peer.
+"""Queries and writes whose SQL is made once, for the few paths that are timed against the peer.
 
 Everywhere else, use the ORM as it comes. Building a small query and planning it take several times
 longer than running it; docs/performance.md has the gain. `Query.sql_with_params` is the one call

@@ -6,7 +6,7 @@ from django.db import connection
 
 from ai_runs import reasons
 from ai_runs.models import AIRun
-from core.database.prepared import insert_together, prepared, prepared_objects
+from core.database.prepared import insert_together, prepared, prepared_objects, update_one
 from shop.customers import customer_for
 from shop.models import Customer
 from tests.conftest import make_ticket
@@ -46,6 +46,16 @@ def test_rows_of_several_tables_are_stored_at_once(ticket, agent, django_assert_
     with django_assert_num_queries(1):
         insert_together(*messages, Note(ticket=ticket, author=agent, body=ODD))
     assert (Message.objects.filter(body=ODD, cc=[ODD]).count(), Note.objects.get().body) == (3, ODD)
+
+
+def test_an_update_changes_only_the_row_that_matches(team, agent):
+    ticket, other = make_ticket(team), make_ticket(team)
+    values = {"subject": ODD, "assignee": agent, "risk_flags": [ODD], "due_at": None}
+
+    assert not update_one(Ticket, {"pk": ticket.pk, "status": "COMPLETED"}, values)
+    assert not Ticket.objects.filter(subject=ODD).exists()
+    assert update_one(Ticket, {"pk": ticket.pk, "status": ticket.status}, values)
+    assert Ticket.objects.get(**values) == ticket != other
 
 
 def test_first_mails_that_come_together_make_one_customer(transactional_db):
