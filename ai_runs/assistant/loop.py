@@ -114,7 +114,8 @@ def _use(step: Step, lookups: Lookups) -> object:
 def _stage(draft: Suggestion, amends: str | None, lookups: Lookups) -> Drafted:
     proposals = [each.proposal for each in tidy(draft, lookups.case, lookups.passages).actions]
     named = [each.coupon for each in proposals]
-    if any(each.proposal.order for each in draft.actions):  # Else code filled in the only one.
+    written = [draft.proposal, *(each.proposal for each in draft.actions)]
+    if any(each and each.order for each in written):  # Else code filled in the only one.
         named += [each.order for each in proposals]
     unknown = [name for name in named if name and name.upper() not in lookups.ids]
     if amends and amends not in lookups.amendable:

@@ -36,7 +36,8 @@ def test_a_preview_is_a_run_that_shows_what_changed(desk, agent):
     preview = answer["preview"]
     assert preview, answer["reply"]
 
-    assert (preview["body"], preview["proposal"]) == (text, {"coupon": "SORRY10"})
+    assert preview["body"] == text
+    assert preview["proposal"] == {"order": "A1023", "coupon": "SORRY10"}
     assert preview["effect_before"] == "Send the reply"
     assert "".join(piece for mark, piece in preview["diff"] if mark != "del") == text
     assert preview["diff"][0] == ["same", "Thank you"]
@@ -45,8 +46,8 @@ def test_a_preview_is_a_run_that_shows_what_changed(desk, agent):
     assert run.sources[0]["document"] == run.snapshot["passages"][0]["document"] == "returns"
     assert AIRun.objects.get(pk=earlier).status == "SUPERSEDED"
     assert ModelSpend.objects.get().cost == sum(each.cost for each in AIRun.objects.all())
-    assert desk.say("confirm send")["reply"].endswith("confirm SORRY10")
-    assert desk.say("confirm sorry10")["kind"] == "committed"
+    assert desk.say("confirm send")["reply"].endswith("confirm SORRY10 A1023")
+    assert desk.say("confirm sorry10 a1023")["kind"] == "committed"
 
 
 @pytest.mark.parametrize(

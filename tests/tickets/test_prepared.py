@@ -50,7 +50,7 @@ def test_rows_of_several_tables_are_stored_at_once(ticket, agent, django_assert_
 
 def test_an_update_changes_only_the_row_that_matches(team, agent):
     ticket, other = make_ticket(team), make_ticket(team)
-    values = {"subject": ODD, "assignee": agent, "risk_flags": [ODD], "due_at": None}
+    values = {"subject": ODD, "assignee": agent, "risk_flags": ["a,b"], "due_at": None}
 
     assert not update_one(Ticket, {"pk": ticket.pk, "status": "COMPLETED"}, values)
     assert not Ticket.objects.filter(subject=ODD).exists()
