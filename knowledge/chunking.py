@@ -15,6 +15,7 @@ MAX_SECTION_LENGTH = 300
 WINDOW = 4000
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_BOLD_QUESTION = re.compile(r"\*\*([^*]+[?？])\*\*\s*")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*")
 _TABLE_RULE = re.compile(r"[\s|:]*+-[\s|:-]*+")
 _WRAPPED_LINE = re.compile(rf"(?<=[\w,，、])\n(?=[a-z{HAN}])")
@@ -71,6 +72,8 @@ def _take_heading(line: str, before: list[str]) -> tuple[int, str] | None:
     """The level and name of the heading that ends on this line; an underlined name is popped."""
     if match := _HEADING.fullmatch(line):
         return len(match[1]), match[2].rstrip("# \t").strip("*_ ")[:MAX_SECTION_LENGTH]
+    if (match := _BOLD_QUESTION.fullmatch(line)) and not (before and before[-1].strip()):
+        return 7, match[1][:MAX_SECTION_LENGTH]
     stands_alone = before and before[-1].strip() and (len(before) == 1 or not before[-2].strip())
     if stands_alone and len(before[-1]) <= 80 and _UNDERLINE.fullmatch(line):
         return (1 if "=" in line else 2), before.pop().strip()

@@ -9,8 +9,9 @@ from celery.worker import state
 from celery.worker.consumer import Consumer
 from django.conf import settings
 
+from ai_runs.providers import intents
 from core.tasks import QueueName, Task, all_tasks, celery_app, publisher, stopping
-from knowledge.retrieval import warm_up
+from knowledge import retrieval
 from operations.heartbeats import BEAT_SECONDS, beat
 
 
@@ -83,3 +84,8 @@ def repeat(task: Task, stopping: threading.Event) -> None:
     while not stopping.is_set():
         task.run()
         stopping.wait(task.every)
+
+
+def warm_up() -> None:
+    retrieval.warm_up()
+    intents.warm_up()

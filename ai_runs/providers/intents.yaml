@@ -1,5 +1,4 @@
 # Model-written messages that stand for each intent. The classifier is fitted to them when first used.
-# `topic` is the intent as a policy would head it, which helps to choose among the passages found.
 where:
   category: order_status
   examples:
@@ -46,9 +45,122 @@ where:
     - 麻烦看下我的包裹现在什么情况。
     - 周五之前能到吗？等着送人。
     - 东西怎么还没到？
+    - Any chance my order turns up today?
+    - Hi, just wondering how things are going with the bookshelf I ordered.
+    - Could you look into my order for me?
+    - Which day is it due? I need to be in to take it.
+    - Is it close? We are about to run out.
+    - I can't find the email with the tracking link. Could you resend it?
+    - Ordered on the 14th, still shows as processing. Is there a hold-up?
+    - whats happening with my order
+    - Order 55102 - any movement?
+    - It's been a week and a half and no parcel. Please advise.
+    - My daughter's birthday is on Saturday. Is the doll going to make it?
+    - I got the order confirmation but nothing since.
+    - Has the second box been sent? Only the frame has come so far.
+    - You took the money on Monday and I have nothing to show for it.
+    - Am I going to get this before I fly out on the 12th?
+    - How far along is my custom order?
+    - Can you tell me which courier has my package and the consignment number?
+    - Do you have a delivery date for me yet?
+    - This is my third message. Where is the mirror I paid for?
+    - Not received yet
+    - Is it in the post?
+    - The candles came but not the holders. Are those on back order?
+    - I paid for express and it isn't here.
+    - Hey, did my coffee get posted? I'm nearly out.
+    - Please check on 77310, it was supposed to be here by now.
+    - Sorry to chase, but is there any word on when the blinds will be sent out?
+    - Has it been picked up by the carrier yet?
+    - I'd just like to know whether it has left your warehouse.
+    - Expected arrival?
+    - Waiting on a delivery from you. Can you find out where it's got to?
+    - 大概几号能送到？家里要留人。
+    - 我的单子怎么样了，有消息吗
+    - 东西寄了没
+    - 还没看到物流信息，是还没发吗？
+    - 孩子等着用，能不能快点安排发出
+    - 后天要出差，来得及收到吗
+    - 包裹现在到哪个城市了
+    - 用的哪家快递，单号多少
+    - 两件只到了一件，另一件在哪
+    - 麻烦查下20241108这单
+    - 下单一周了，到底发不发
+    - 请问我的訂單出貨了嗎？大約何時會到？
+    - 预售的那个什么时候安排发货
+    - 快用完了，新买的哪天到呀
+    - Hi, paid for the oak bookcase on the 3rd and it's been radio silence since. Any news?
+    - has my tent left you yet? we head off to the lakes friday and im getting twitchy
+    - Order 48213, the socket set. Could I get a number to follow it with please
+    - The chairs turned up Monday, lovely, but the note said table to follow. When might that be?
+    - My son asks me every single morning if his robot is coming today. What do I tell him?
+    - still says processing on my account, its a pair of jeans, how long does that take lol
+    - I need to book a day off to be in for the lawnmower I bought. Which day are you bringing it?
+    - Just checking you haven't forgotten about me and my two kilos of coffee beans
+    - Car is sat on axle stands waiting for those brake discs. ETA?
+    - Good afternoon. I sent for a gardening encyclopaedia a fortnight ago and have had nothing through the door so far. Kindly advise. Mrs Doyle
+    - yo any word on my headset, money came out last tuesday
+    - Will the necklace I ordered Sunday make it here before our anniversary on the 19th?
+    - Which courier did you give my canvases to? I'd like to keep an eye out for the van.
+    - got the confirmation email for the wok but never the one saying its on its way
+    - Flying on the 12th and currently have nothing to pack into. How is my suitcase coming along?
+    - Box 1 of 2 of the model railway came today. Is the second one far behind?
+    - wheres my stuff?? ordered the dumbells 9 days ago
+    - I preordered the hardback and it came out yesterday, has my copy gone in the post?
+    - Sorry to be a pest, I think I deleted the email with the link for following my boots. Could you resend?
+    - You said 3 to 5 days for the drill. Today is day 7.
+    - The beds are dug and ready, just lacking the roses I paid for in March. When should I expect them?
+    - Can someone look up 77120 and tell me what stage it's at? It's the cheese hamper.
+    - checked out as a guest so cant log in to see whats happening with my monitor, can u look
+    - We've been sitting on the floor for three weeks now. Is there a date for our sofa?
+    - Hiya, is the puzzle I bought likely to land this week or next? No rush, just curious
+    - Are the wiper blades coming separately? The mats arrived and your email says partially fulfilled.
+    - Has the engraving been finished and the bracelet sent off? Placed it about ten days back.
+    - I keep running to the window every time a van goes past. Any sign of my easel?
+    - paid extra for next day on the blender, it is now the day after next and no blender
+    - Could you confirm my backpack has actually been dispached, I've heard nothing at all
+    - Knitting club meets Thursday and I was hoping to have the yarn by then. How's it looking?
+    - hello i buy bicycle helmet last week from your website, when he arrive to me please
+    - Status update on PO 5531 please, the twelve work jackets. The lads start on site Monday.
+    - Two of the three novels are here. The slip says the last ships later, how much later?
+    - Is my chilli sauce on a truck somewhere or still on your shelf?
+    - Any idea what time tomorrow the wardrobe guys are coming? I have the school run at three.
+    - My wife ordered a pressure washer under the name Patel and has asked me to chase it up.
+    - The email says my kite has shipped but there's no reference or link in it anywhere.
+    - Is the router being brought by carrier pigeon? Genuinely, how much longer am I waiting
+    - Been a week, no earrings, no email, nothing. Starting to wonder if you're a real company.
+    - The mechanic wants to know when the alternator I bought off you gets here so he can book me in.
+    - Just wondering how far along my framed print is and roughly when it'll reach Leeds
+    - havent recieved the saucepans yet, have they been sent out or not
+    - You told me the duffel on my order was delayed till mid May. It's the 20th, is it moving now?
+    - Morning! Itching to start that ship kit. Has it set sail from your warehouse, so to speak?
+    - The rod came on its own with a card saying reel sent separately. Got tracking for that one?
+    - I'm away from Saturday so it'd help to know whereabouts my raincoat has got to
+    - Ordered chisels before the bank holiday, appreciate you're backed up, but where am I in the queue?
+    - Nan's birthday biscuits, order 30988. Are they out the door yet?
+    - 上周三拍的书桌，到现在一点动静都没有，啥时候能发啊
+    - 老板，我那双跑鞋寄出来没？周末比赛等着穿呢
+    - 麻烦给个快递单号，我买的电钻，想自己查一下
+    - 锅先到了，页面说锅盖另外寄，那个大概还要几天
+    - 孩子天天问他的积木到哪了，帮忙看一眼呗
+    - 請問我上禮拜訂的行李箱出貨了嗎？下週就要出國了
+    - 钱都付了五天了，耳机还是待发货，是不是把我忘了
+    - 车还在修理厂趴着呢，就等你家的减震器，哪天能到
+    - 我订的那套书分两批发的吧，下册什么时候过来
+    - 戒指是求婚用的，已经下单了，十八号之前我能拿到不
+    - 想問一下我買的油畫顏料現在到哪裡了，一直沒收到通知
+    - 亲，我的茶叶走的哪家快递呀，没收到短信
+    - 花盆和土都备好了，就差在你家买的月季苗了，还得等多久
+    - 订单尾号6621，羽绒服，帮我催催仓库，天都冷了
+    - 预售的那个模型尾款补完了，我这单排到几号了
+    - 床垫具体哪天送上门？我好提前请假在家等
+    - 訂了三箱水果先來一箱，另外兩箱是還在路上嗎
+    - 说好四十八小时内发，我的鱼竿呢，这都第四天了
+    - 帮我妈买的电饭煲她说还没见着，查下进度吧
+    - 你好，前几天买的键盘，后台看不到寄件信息，现在什么情况
+    - 等到花都谢了，我那个双肩包今天能不能出库
 stalled:
   category: order_status
-  topic: [Tracking has not moved for days. Late or lost parcel., 物流多天未更新，快递延误或丢件的处理]
   examples:
     - The tracking has not changed in over a week.
     - My parcel seems stuck at the depot with no new scans.
@@ -62,9 +174,43 @@ stalled:
     - 快递停在中转站一直不动，是不是丢了？
     - 我的台灯物流五天没动了，帮忙查查。
     - 包裹卡在半路很久了。
+    - FedEx last scanned it in Ohio nine days ago and nothing since.
+    - The courier's site has been saying the same thing since before the holidays.
+    - It's been sitting at the hub for a week and a half now.
+    - My package keeps bouncing between two depots and gets no closer.
+    - Tracking is frozen on "departed facility".
+    - It went into customs on the 2nd and hasn't come out. No updates.
+    - I think the post office has lost my order, there's been no update for 12 days.
+    - Evri says delayed, and has done for a fortnight.
+    - Last update was on the 19th. Can you chase the carrier?
+    - Status still says awaiting item, eight days after you marked it shipped.
+    - 快递在分拨中心躺了一个星期了
+    - 物流一直显示运输中，四五天没变化
+    - 单号查到的还是揽收，一直不走
+    - 从上周开始就没有新的物流记录，帮我问下快递
+    - 件是不是丢了？停在广州好久了
+    - The page for my desk has said "in transit" from the same depot for nine days now.
+    - label created on the 2nd and not a single scan since. its the hiking boots
+    - My tea seems to have taken up residence in Birmingham. No movement since last Monday.
+    - I refresh the link daily and the jigsaw is forever "arrived at sorting facility". Is it lost?
+    - Last update on the headlight was two weeks ago, handed to airline, then nothing
+    - DHL hasn't updated anything on my pendant since the 14th, can you poke them
+    - trackings frozen mate, angle grinder been sat at the hub all week
+    - Is it normal for a parcel of books to show the exact same status for twelve days?
+    - The tablet got as far as customs and the trail goes cold there. Eight days and counting.
+    - Those seedlings won't survive much longer, the courier site has had them at one warehouse since Friday.
+    - Number you gave me for the cardigan still shows awaiting collection, same as it did ten days ago
+    - my paints made it to Memphis and just stopped. no new scans in ages
+    - The little progress bar for my knife block hasn't budged since before Easter.
+    - Carry-on was moving along nicely until the 6th, and the history's been blank ever since.
+    - 我的台灯物流停在转运中心六天了，一动不动
+    - 单号查出来一直是已揽收，一个星期没变过，买的是球拍
+    - 包裹卡在海關十幾天都沒更新，裡面是我的相機鏡頭
+    - 那箱坚果到了郑州就没下文了，是不是丢半路了
+    - 拼图的快递信息还停留在上周二，天天刷都一个样
+    - 外套的貨態從五號開始就沒再跳過，可以幫我問問貨運嗎
 not_received:
   category: logistics
-  topic: [Parcel marked as delivered but not received., 显示已签收但未收到包裹的处理]
   examples:
     - It says delivered but I never received the package.
     - The courier marked it as left at my door, and there is nothing there.
@@ -77,9 +223,40 @@ not_received:
     - 显示已签收，可是我没有收到。
     - 快递说放驿站了，但是找不到。
     - 物流显示本人签收，但我根本没拿到。
+    - I had a text saying it was dropped off but I've looked everywhere.
+    - The app shows it was left in a safe place. There is no parcel anywhere.
+    - Marked as complete yesterday, yet nothing came and I was home.
+    - Apparently it was delivered to my locker, but the locker was empty.
+    - Your email says my order has arrived. It has not.
+    - Driver says he left it with reception, and reception has no record of it.
+    - It shows delivered at 2:14 pm but my doorbell camera shows nobody.
+    - Somebody called Smith signed for it and I know no Smith.
+    - 短信说已经送到了，门口什么都没有
+    - 快递柜里没有我的件，可是显示已取
+    - 订单变成已签收了，家里人都没拿到
+    - 写着门卫代收，门卫说没见过
+    - App says my jacket was handed to resident. I live alone and nobody handed me anything.
+    - There's a photo of my toolbox on a doorstep, but that isn't my door.
+    - supposedly the speaker came at 2:14 yesterday. checked the ring cam, no one came
+    - Got a text saying left in safe place. Looked in the shed, bins, everywhere, no cookbooks.
+    - Someone called Dave signed for my ring apparently. We don't know a Dave.
+    - Marked delivered Tuesday but the mailroom has no record of any yoga mat for me
+    - Your system thinks I have a coffee table. I can assure you I do not.
+    - Came home excited for my steaks after the "it's arrived" email and the porch was empty.
+    - locker code worked, door opened, nothing inside. should of been my spark plugs
+    - Order shows complete yet no hose reel here, and I've asked both neighbours.
+    - The courier insists the doll's house was dropped off on Friday. I was in all day and saw nobody.
+    - it says posted through letterbox?? its a 28 inch suitcase. theres nothing here
+    - Tracking went green for the sketchbooks three days ago but they never actually reached me.
+    - Concierge swears nothing came, FedEx swears they left the mixer with him. Now what?
+    - 显示已签收，可我根本没见到那条裙子，谁签的啊
+    - 短信说放驿站了，我去翻了半天也没有我的扳手
+    - 系統寫已送達，但管理室說沒有我的包裹，是一盒桌遊
+    - 快递员说搁门口了，下班回来啥也没有，里面是块手表
+    - 柜子打开是空的，订单却已经完成了，我的颜料呢
+    - 物流说本人已收，我那天在外地，家里也没人见过这个烤箱
 refund_status:
   category: refund
-  topic: [How long a refund takes to reach your card., 退款多久到账]
   examples:
     - When will my refund arrive?
     - I returned the item weeks ago and haven't had my money back.
@@ -93,9 +270,45 @@ refund_status:
     - 货已经寄回去了，怎么还没退钱？
     - 我的退款处理了吗？钱还没收到。
     - 退款要几个工作日？会退回支付宝吗？
+    - You received my return last Tuesday. When do I get the money?
+    - The order was cancelled ten days ago, so where is my $60?
+    - Tracking shows the boots are back with you. Any news on the credit?
+    - Has my money been sent back yet? PayPal shows nothing.
+    - I got an email saying refunded but my balance hasn't changed.
+    - Still waiting to be paid for the dress I returned.
+    - How many days until the money is back on my card?
+    - Could you confirm that the return arrived and that I've been reimbursed?
+    - 退回去的东西你们签收了，钱什么时候退
+    - 显示退款成功，但是卡里没有
+    - 取消订单好几天了，钱怎么还没回来
+    - 退的钱是原路返回吗，要等多久
+    - You've had the boots back since the 4th and my bank account is none the wiser.
+    - Was told 5 working days for the money on the cancelled bed. It's been fifteen.
+    - wheres my 89 quid, posted the sander back weeks ago
+    - Email says you credited me for the drone but nothing shows on my Visa statement.
+    - Royal Mail confirms you signed for the bracelet. When do I see the cash?
+    - Your colleague promised to reimburse me for the spoiled salmon, has that gone through?
+    - Rent's due and I could really do with what you owe me for the exercise bike.
+    - Sent back two textbooks, only been paid back for one so far. Is the other coming?
+    - any update on my refnd for the radiator hose, ref 66120
+    - The parasol was collected last month. Just wondering how long the finance side usually takes from here?
+    - Did the money for the train set go to PayPal or my card? Can't find it on either.
+    - Third time asking. You have the suitcase AND my two hundred dollars.
+    - My account has shown refund pending on the airbrush for eleven days now.
+    - You couldn't supply the casserole dish and said I'd be repaid. Still waiting on that.
+    - hi the store credit for the wool I gave back hasnt appeared yet
+    - Approved on the 9th, apparently, for the blazer. Which date will it actually hit my account?
+    - Could you send proof you've paid me back for the webcam? My bank sees nothing incoming.
+    - 毛衣寄回去你们都签收一周了，钱怎么还没回来
+    - 说好三个工作日到账，鞋柜那笔到现在没影
+    - 請問耳環的退款處理到哪了？這期帳單還是沒看到
+    - 页面写着退款成功，可我支付宝里没有这笔，是那个充电宝
+    - 上次答应补给我的三十块芒果钱，啥时候打过来
+    - 帐篷那单早就取消了，六百多块还压在你们那儿呢
+    - 工具組上個月就被收回去了，款項何時會刷退
+    - 画架的钱是原路返回吗？等了十天卡里还是没动静
 return:
   category: return
-  topic: [How to return an unwanted item and within how many days., 无理由退货的期限和方法]
   examples:
     - I want to return this and get my money back.
     - How many days do I have to return an item?
@@ -113,9 +326,74 @@ return:
     - 台灯没用过，不想要了，可以退吗？
     - 怎么申请退货？寄到哪里？
     - 已经拆封试用过了，还可以退货吗？
+    - What's the process for sending something back?
+    - We ended up not needing it. Is it too late to return?
+    - I got this for Christmas and already own one. Can I get a refund?
+    - Not for me, sorry. Where do I post it?
+    - The colour looks different in person and I'd like to send it back.
+    - I've had it three weeks and never used it. Can I still bring it back?
+    - Do I have to pay for the return postage?
+    - I tried it once and don't like it. Am I stuck with it?
+    - Please email me a returns label.
+    - I threw away the box. Will you still take it back?
+    - Can sale items be returned?
+    - It's too heavy for me, so I'd like my money back.
+    - My husband bought the same thing. I want to return mine, it's unopened.
+    - Do you take back opened products if they don't suit me?
+    - 还没拆封，现在不需要了，能退吗
+    - 买多了一个，想退掉
+    - 和想象的不一样，不想要了
+    - 退货地址是哪里，邮费谁出
+    - 用了一次不太合适，还能退不
+    - 收到十天了还可以退吗
+    - 家里人不喜欢，申请退货
+    - The armchair is perfectly nice but it just doesn't go with the room. Can you take it back?
+    - My aunt gave me a bread maker from you and I don't eat bread. What are my options?
+    - opened the headphones, tried them for an hour, not for me. too late to get my money back?
+    - Dress looked better on the model than on me. How do I send it your way again?
+    - Turns out my husband had already bought the same drill, so we have one too many.
+    - Twins got two identical dinosaur sets for their birthday, one's still sealed. Will you have it back?
+    - Need a label for the roof bars please, sold the car before I ever fitted them.
+    - She said no. The ring's unworn and in its box. What do I do with it now?
+    - Who pays postage if I decide not to keep the atlas that came today?
+    - I've binned the packaging for the suitcase but never used it, would you still accept it?
+    - Overordered for the wedding and have six unopened cases of lemonade. Any chance you'd take them off me?
+    - Honestly the rowing machine was a January fantasy. Can it be collected and refunded?
+    - how many days have i got to change my mind on the hedge trimmer, came last weds
+    - Took the cellophane off the pastels then realised I already own this set. Am I stuck with them?
+    - I'd like to give up on the sewing machine, it's far more than I need. What's the process?
+    - Can I drop the unwanted trainers at your Bristol branch rather than posting them?
+    - Got a watch for Christmas, no receipt, and I'd rather the giver didn't find out I'm sending it back.
+    - The lamp was in the sale. Does that mean I can't bring it back? Just don't love it.
+    - Dad passed away before he could use the mitre saw. It's still boxed and we'd like it to go back.
+    - what adress do i post the jumper to, dont want it, dont want another one either
+    - Trip's been called off so the sleeping bags are surplus. Tags still on.
+    - Impulse bought the smart speaker at 2am, it's here, I regret everything. Help
+    - I'm at day 33 with the planters, just past your window. Would you make an exception?
+    - Keeping the skillet but not the steamer. Can I send just part of an order back?
+    - The painting feels too gloomy now it's on our wall. I would prefer my money back.
+    - Garage found the fault was something else so I don't need this starter motor after all. Restocking fee?
+    - No printer at home. Is there a QR code option for sending these comics back?
+    - My daughter took one look at the scooter and shrugged. I'd like to return it please.
+    - Built half the shelving and decided I hate it. If I take it apart will you accept it?
+    - laptop bag is fine just not my vibe, want to send it bak
+    - Work gave me one of your wine hampers and I'm teetotal. Could it go back for credit?
+    - The telescope's been out of the box once. We live in a city and won't use it. RMA please.
+    - 大衣上身效果一般，不想要了，怎么寄回去
+    - 朋友送的咖啡机我用不上，没有小票能退吗
+    - 鍵盤拆封試打了一下，手感不習慣，還能退嗎
+    - 地毯铺上跟家里风格不搭，能安排人上门拉走吗
+    - 买重了，家里已经有一套一样的书，塑封还没撕
+    - 项链老婆没看上，吊牌都在，想退掉，运费谁出
+    - 冲动消费买了个滑板，到手就后悔了，七天无理由还算数不
+    - 行李箱外盒被我丟了，東西全新沒用過，可以退回去嗎
+    - 车卖了，刚收到的脚垫用不着了，给我个退货地址吧
+    - 孩子对这个遥控车完全没兴趣，就开了下盒，你们还收吗
+    - 装修完多出来两把没拆的电动螺丝刀，想还给你们换回钱
+    - 人家送的月餅禮盒太多了吃不完，未開封的能不能退
+    - 院子不打算弄了，上周到的花架原封没动，退的话啥流程
 exchange:
   category: return
-  topic: [Exchanges after delivery for another size or colour., 换货，更换尺码或颜色]
   examples:
     - Can I exchange it for another colour?
     - It is too big for me. Could I get the next size down?
@@ -126,9 +404,46 @@ exchange:
     - 尺码不合适，可以换一件吗？
     - 想换个颜色。
     - 鞋子大了一码，能换小一号吗？
+    - The medium is too snug. I think I need a large.
+    - It hangs off me. Is there a smaller one you could send?
+    - Could I trade the grey for the navy?
+    - I picked the wrong size. How do I change it for the next one up?
+    - The ring is loose, can I get it in a 6?
+    - My son has outgrown it before wearing it. Can we go up a size?
+    - It came yesterday and the shade is too dark. Can I have a lighter one instead?
+    - Can I switch to the other model and pay the difference?
+    - They pinch. Half a size bigger please.
+    - 裤子有点紧，想换大一码
+    - 颜色不太适合我，可以换成白色吗
+    - 买小了，能调换吗，运费怎么算
+    - 想换成另一个型号，补差价可以吗
+    - I was optimistic ordering a medium. Could I swap the shirt for a large?
+    - Picked the grey cushions and now they're here I wish I'd gone mustard. Can we switch?
+    - ring wont go past my knuckle, my fault for guessing. need an N instead
+    - Measured the wipers wrong, bought 22 inch and need 24. Can I trade these for the longer ones?
+    - Apparently pink is for little kids now. Can the toy camera that came yesterday become a blue one?
+    - The cabin case I chose is dinkier than I pictured. Happy to pay the difference for the next size.
+    - football boots pinch, shoulda gone half a size up, how do i sort that
+    - I clicked the black phone case by mistake, meant green. It's arrived, still in the wrapper.
+    - My own silly error, the 20cm pan is too small for us. May I have the 28 in its place?
+    - Gardening gloves are swimming on me. Same pair in small possible?
+    - Got the tool belt, love it, but I underestimated my waist. Send this back for an XL?
+    - The teal yarn I picked clashes with the rest of my blanket. Could I change all six skeins for cream?
+    - Ordered A3 frames when my prints are A2, doh. Can you switch them if I post these?
+    - hubby says he'd wear the watch if it was the silver one not the gold i got him
+    - Tried the helmet on and it wobbles. I'd like the same model one size down.
+    - I went for the pocket edition and can't read it. Could I swap to the large format?
+    - Double topper arrived as ordered, but it turns out our bed's a king. Can we size up?
+    - 裤子是我自己拍小了，扣不上，能换大一码吗
+    - 台灯收到了，白色不太搭，想调成胡桃木色的
+    - 手圍量錯了，手鐲戴不進去，可以換大一號嗎
+    - 泳镜选颜色的时候手滑了，到手才发现，给换个黑的呗
+    - 二十寸的箱子还是买小了，我补差价换二十四的行不
+    - 花盆尺寸我没算好，树放不下，寄回去换个大号的可以吧
+    - 書包是我挑的紫色，女兒看了說要粉紅的，能幫忙換嗎
+    - 座套装上觉得米色太不耐脏，怪我没想好，想换同款深灰
 cancel:
   category: cancellation
-  topic: [Cancelling an order before it ships., 发货前取消订单]
   examples:
     - Please cancel my order.
     - I ordered twice by accident. Please don't send the second one.
@@ -138,9 +453,43 @@ cancel:
     - 我想取消订单。
     - 拍错了，不要发货了。
     - 还没发货的话就不要了，帮我退单。
+    - I found it cheaper elsewhere, so please don't ship it.
+    - My kid placed this order by accident. Can you void it?
+    - Scrap that order please, plans have changed.
+    - It's taking too long. I'd rather just cancel.
+    - Is it too late to cancel? I ordered an hour ago.
+    - There are two identical orders on my account, please remove one.
+    - Please withdraw my order and put the money back.
+    - 重复下单了，麻烦取消一个
+    - 等不及了，别发了，给我退款吧
+    - 刚下的单不想要了，怎么取消
+    - Please don't send the dining set, our house purchase just fell through.
+    - hit the button twice and now have two kettles on order, kill one pls
+    - Found the same drill locally this morning so you can scrap my order.
+    - My six year old got hold of my phone and bought a giant plush shark. Please stop it going out!
+    - If the coat hasn't left yet I'd like to pull out, money's tight this month.
+    - Can't wait any longer for the clutch kit. Forget it and put the money back.
+    - Changed my mind on the earrings about five minutes after paying, sorry. Can you undo it?
+    - Party's off, so we won't be needing the cake booked for Saturday.
+    - I'd like to withdraw my preorder for the trilogy box set, number 90417.
+    - Did my knee in yesterday, so no point shipping those skis. Call it off please.
+    - pls cancle the graphics card i orderd last night
+    - Landlord has said no to a greenhouse. Is it too late to stop the one I bought?
+    - Take the brushes off my order before you pack it, I don't want them any more.
+    - My sister's lending me her luggage so please void this morning's purchase.
+    - Ignore the order I just placed for the chess set, I was only meant to be browsing.
+    - Wife has vetoed the pizza oven. It's not dispatched yet so let's pretend this never happened.
+    - There's no button to back out of my tile cutter order, can you do it your end?
+    - 刚拍的沙发先别发了，家里人不同意，不要了
+    - 手抖下了两单一样的螺蛳粉，帮我撤掉一单
+    - 球鞋還沒出貨的話就幫我取消吧，臨時用不到了
+    - 等太久了，那个行车记录仪我不等了，直接关单吧
+    - 娃拿我手机乱点买了个平板，千万别寄出来
+    - 預購的畫冊我不想要了，麻煩把訂單作廢
+    - 昨晚买的吊坠想想还是算了，趁没打包给我撤了
+    - 旅行计划黄了，上午订的收纳包不用给我安排了
 address:
   category: logistics
-  topic: [Changing the delivery address of an order., 修改收货地址]
   examples:
     - Please change the delivery address on my order.
     - I typed the wrong street. Please deliver to 12 High Road, Leeds instead.
@@ -150,6 +499,40 @@ address:
     - 我想修改收货地址。
     - 地址填错了，请寄到北京市朝阳区建国路8号。
     - 帮我改到公司地址，收件人和电话也换一下。
+    - Can you send it to my office instead? 200 Main St, Suite 4, Austin, TX 78701.
+    - The postcode on my order is wrong, it should be BS1 4DJ.
+    - 'We''re away next week, so please ship to my mother''s: 3 Elm Close, York.'
+    - Autofill put in my previous address. Can you fix that before it ships?
+    - House number is 41, not 14!
+    - Please update the recipient's name and phone for the delivery.
+    - 搬家了，麻烦寄到杭州市西湖区文三路20号
+    - 门牌号写错了，应该是302
+    - 能不能改送到我妈妈家
+    - Just noticed autofill put my old flat on the bookshelf order. I'm at 14 Mill Lane now.
+    - Can the trainers go to my office instead? Nobody's home in the daytime.
+    - typed 61 instead of 16 for the house number, its the jump leads order
+    - The locket is a surprise and I stupidly put our home. Could it go to my sister's?
+    - Please put my flatmate's name, Ana Ruiz, on the printer parcel as she'll be the one signing.
+    - We move on the 8th and the barbecue's due on the 10th. Can I give you the new place?
+    - forgot the apartment number on my knife order!! its 4C
+    - Mum's gone into respite care so her chocolates need to go there rather than the bungalow.
+    - PayPal gave you my ex's house. I really don't want my suitcase turning up there.
+    - I'm back at uni next week, could the textbooks follow me to halls instead of my parents'?
+    - Postcode on the confirmation is off by a letter, should end 7QB. Fix before the paints go?
+    - Job's moved, so send the nail gun to the Harper Road site, attention Mick.
+    - Meant the toy garage to go straight to my grandson in Perth but left my own details in.
+    - Is it possible to reroute the paddleboard to our holiday cottage? I ordered it yesterday.
+    - Recipient on the fabric order is my maiden name and won't match my ID. Please amend to Clarke.
+    - Wrong contact number and name on the rug delivery, it should be my dad who receives it.
+    - our street is Oak Close not Oak Court, my bad, can u correct it for the seeds
+    - 忘改默认地址了，那件风衣别寄老家，寄我公司
+    - 门牌号写错了，是1203不是1302，买的是炒锅
+    - 螢幕那筆訂單的收件人想改成我先生，電話也一起換
+    - 下周搬家，书柜能不能直接送到新房子那边
+    - 我临时出差，大闸蟹改送到我爸妈那里吧
+    - 學校放假了，顏料不要寄宿舍，改寄台中家裡好嗎
+    - 轮胎直接发到修理店吧，别往我家送了，位置我发你
+    - 手链是送闺蜜的，结果填成我自己了，麻烦改成她收
 shipping:
   category: logistics
   examples:
@@ -163,9 +546,56 @@ shipping:
     - 运费多少？满多少包邮？
     - 可以寄到新疆或者海外吗？一般几天能到？
     - 你们发什么快递？
+    - Do you deliver to Vancouver?
+    - Would you post to a PO box or an army base?
+    - How much is postage to Spain for a small item?
+    - What's the cut-off time for next-day delivery?
+    - Before I order, how quickly do you dispatch?
+    - Do you deliver on Saturdays?
+    - Will I be charged import duty in Switzerland?
+    - How much do I need to spend to get free delivery?
+    - I live in Hawaii. Can you ship here, and how long would it take?
+    - 能发香港吗？运费怎么算
+    - 现在下单几天能发货
+    - 西藏包邮吗
+    - 可以指定顺丰吗
+    - Before I get attached to this sideboard, do you come as far as the Isle of Skye?
+    - how much to get a pair of boots to new zealand
+    - If I bought the train set tonight, could it be here by Saturday?
+    - I'm in Norway. Would I get stung with import charges on a silver chain or is that included?
+    - Is there a spend where postage becomes free? I've got three paperbacks in my basket.
+    - Son's stationed overseas, can you send jerky to an APO box?
+    - Thinking about the treadmill. Would your people carry it up to a third floor or leave it kerbside?
+    - Do you offer an overnight option? Would only buy the fuel pump if so.
+    - Which carriers do you use? One of them never finds our farm, so asking before I order a chainsaw.
+    - Are you able to send power banks abroad or does the battery rule that out?
+    - Roughly how long do bulbs take to reach Ireland? Haven't ordered yet.
+    - Checkout wants 40 dollars to post one frying pan. Is there a slower cheaper way?
+    - can i choose a specific day for it to come if i get the big canvas
+    - Canada isn't in your country dropdown. Is there any way to get your luggage over here?
+    - Would two model kits go for one postage fee or do you charge per item?
+    - What's the cutoff for same day dispatch? Eyeing up a suit for a funeral.
+    - Last date to order a bike for Christmas arrival in Spain?
+    - I live on a boat, so do you do parcel lockers or PO boxes? Want a multimeter.
+    - hello i am from Brazil, is possible send the watch here and who pay the tax
+    - Is there a surcharge for Hawaii on bulky things like patio chairs?
+    - Would a camera go insured and signed for? Want to know before spending that much.
+    - Do your vans run at weekends? I'd get the desk but I'm never in Monday to Friday.
+    - Since Brexit do EU buyers have to pay duty on your wool at the door?
+    - If I order cheese to the south of France, what's the quickest service and what does it cost?
+    - 想买个衣柜，新疆能送吗，要不要另外加钱
+    - 請問茶具寄到馬來西亞運費大概怎麼算
+    - 还没下单，今天买球衣的话周五前能到成都不
+    - 满多少包邮啊，购物车里放了几本书还差点
+    - 人在德国，买你家耳机会被收关税吗
+    - 可以選超商取貨嗎？還是只有宅配，想買拼圖
+    - 着急用千斤顶，我要是加钱能走顺丰次日达吗
+    - 我们这是村里，买果树苗的话快递能送到家不
+    - 金飾有寄港澳嗎？一般要幾個工作天
+    - 打算入个工具柜，六楼没电梯，你们管送上楼吗
+    - 你家画框一般从哪里发，到东北通常要几天，合适我就拍
 wrong_item:
   category: logistics
-  topic: [Wrong or missing item in the parcel., 错发或漏发商品的处理]
   examples:
     - You sent the wrong item.
     - I ordered black and received white.
@@ -176,9 +606,43 @@ wrong_item:
     - 发错货了，不是我买的那款。
     - 包裹里少发了一件。
     - 买的是黑色，收到的是白色。
+    - The label says size 10 but I ordered an 8.
+    - I opened the box and it's a completely different product.
+    - The packing slip lists a cable but there wasn't one.
+    - Received vanilla instead of the chocolate I chose.
+    - The screws weren't in the box.
+    - The free gift and one of the bottles were not included.
+    - You've sent the left-handed version by mistake.
+    - 型号发错了，我拍的是大号
+    - 箱子里没有说明书和配件
+    - 买了三瓶只收到两瓶
+    - Ordered a navy jumper, paperwork says navy, the thing in the bag is orange.
+    - Bed frame's all here except the screws. Not one bolt in the box.
+    - I asked for decaf and you've sent me six bags of espresso roast.
+    - opened the parcel expecting a router and got somebody elses fishing hat
+    - The listing shows two batteries with the drill. Mine came with one.
+    - You sent the left wing mirror. My order clearly says right.
+    - There's only one earring in the little pouch. I do have two ears.
+    - Packing slip ticks off four books but I count three, and it says one parcel only.
+    - Paid for the 500 piece castle, got a pirate ship. Kid's not impressed.
+    - These are tomato plants. I'm fairly sure I bought peppers, and the confirmation agrees.
+    - Both of the boxing gloves are left hands lol
+    - The food processor came without the slicing disc that's pictured on the carton.
+    - Your warehouse picked acrylics instead of the oils on my order.
+    - Bought the three piece luggage set and the smallest one wasn't nested inside like it should be.
+    - No decal sheet or instructions in the Spitfire kit, bag was sealed too.
+    - box says size 10, which i ordered, shoes inside are a 7
+    - I was charged for the 1TB and what's in my hand is the 256GB.
+    - 我拍的是黑色卫衣，你们给我寄了件绿的
+    - 箱子拆开只有桌板，四条桌腿一根都没有
+    - 明明訂的是第三集，寄來的卻是第五集
+    - 买了五袋牛肉干，数来数去只有四袋，单子上写的五
+    - 这不是我买的东西吧，我要的是水枪，来了个插线板
+    - 相機盒子裡沒有充電器，網頁上寫有附的
+    - 订单上是十四的钻头，到手是十的，仓库拿错了吧
+    - 页面说配两副鱼线，包裹里翻遍了也没见着
 damaged:
   category: product_quality
-  topic: [Item arrived damaged or broken., 商品到货破损的处理]
   examples:
     - The item arrived broken and the screen is cracked.
     - The box was crushed and the glass inside is shattered. Photos attached.
@@ -189,9 +653,45 @@ damaged:
     - 收到的商品破损了，屏幕有裂痕。
     - 打开包装就是坏的，请补发。
     - 杯子收到就碎了，有照片。
+    - The bag had split open in the box and it was everywhere.
+    - There's a big chip on the corner, straight out of the packaging.
+    - It turned up soaking wet and bent.
+    - The lid was cracked when it got here and half had spilled.
+    - Just unboxed it and there is a tear along the side.
+    - The parcel looked like it had been run over, and the contents are ruined.
+    - It came with a stain on the front. Pictures attached.
+    - Arrived in bits.
+    - 外箱压扁了，里面的东西也变形了
+    - 到手就漏了一半
+    - 拆开发现有一道很深的划痕
+    - 瓶子在路上摔裂了
+    - The box rattled when the driver handed it over and sure enough the plates are in bits.
+    - Unwrapped the table and there's a deep gouge right across the top.
+    - olive oil leaked over everything in transit, one bottle completely smashed
+    - Books were left in a soggy carton and every page is wavy.
+    - Took the TV out of the foam and the screen has a crack corner to corner.
+    - Looks like someone drove over the parcel. The toy kitchen is crushed on one side.
+    - Brand new blouse, straight out of the bag, with a rip along the sleeve.
+    - My apple tree got here snapped in half with soil all over the box.
+    - The radiator's fins were all bent when I opened it, there was zero padding.
+    - Chain was already in two pieces when I lifted the lid of the gift box.
+    - Something's punched a hole through the packaging and the canvas with it. Photos attached.
+    - suitcase turned up with a massive dent before its even been on a plane
+    - The spirit level came with a shattered vial and green liquid in the tube.
+    - Bike wheel is visibly buckled out of the carton, courier must have dropped it.
+    - The mast on the model boat didn't survive the journey, I'm afraid.
+    - Eggs arrived as an omelette. Maybe more bubble wrap next time?
+    - Just unboxed the mirror and one corner's chipped off, gutted.
+    - 刚拆快递，砂锅已经碎成好几瓣了
+    - 床头柜送来就磕掉一个角，外箱也是瘪的
+    - 書收到時整本泡過水，封面都爛掉了
+    - 桃子到手压坏一大半，汁水都流出来了
+    - 手办一开盒胳膊就是断的，包装也太敷衍了
+    - 車燈罩一打開就有裂痕，應該是運送時摔到的
+    - 玉镯拿出来就是两截，盒子都被挤变形了
+    - 羽毛球拍寄过来杆子就折了，还没上手呢
 fault:
   category: product_quality
-  topic: [Warranty and repair of a faulty product., 产品故障的保修和维修]
   examples:
     - It stopped working and will not turn on or charge.
     - The handle broke off after three months of normal use.
@@ -206,6 +706,58 @@ fault:
     - 用了两个月就断了，能修吗？
     - 台灯用了一个月就不亮了。
     - 自己不小心弄坏的，维修要多少费用？
+    - The pump I bought in spring has quit altogether.
+    - It worked fine until last week and now it's dead.
+    - After five months the buttons no longer respond.
+    - The stitching is coming undone after a few washes.
+    - It has started making a grinding noise and cuts out.
+    - A crack has appeared in the frame with normal use. Am I still covered?
+    - The battery only lasts ten minutes now. Bought in March.
+    - One of the wheels came off today. We've had it since the summer.
+    - The coating is peeling already.
+    - How do I make a warranty claim?
+    - The screen flickers and then goes black.
+    - The hinge has given way.
+    - 突然不工作了，还在保修期吗
+    - 买了半年，现在有异响
+    - 按键失灵了，可以保修吗
+    - 没用几次就开胶了
+    - 去年买的，现在漏水，能换新吗
+    - Kettle was great for three months and now it just clicks and does nothing.
+    - The sole's peeling away from my boots after maybe ten walks. That can't be right?
+    - office chair slowly sinks all day, bought it off you in january
+    - Drill started smoking halfway through a shelf. Is it still under guarantee?
+    - Left earbud has gone silent. Tried resetting, no joy. Had them since summer.
+    - A stone dropped out of my ring while I was typing. I've only worn it six weeks.
+    - The mower ran twice and now won't start no matter how I swear at it.
+    - RC truck only goes backwards now, he's had it since his birthday and hasn't crashed it
+    - Wheel came off my case in the middle of Heathrow on its second trip.
+    - The battery you sold me in autumn won't hold a charge overnight any more.
+    - Pages are falling out of the dictionary after one term of normal use.
+    - Treadmill throws E02 and stops dead after ten minutes. Never used to.
+    - Coating's flaking off the pan into our food and we've only ever used wooden spoons.
+    - My airbrush compressor has lost all pressure. It came with two years' cover, how do I claim?
+    - sewing machine made a bang mid hem and the needle hasnt moved since
+    - The zip on the parka split the third time I did it up.
+    - One of the bed slats gave way last night and the side rail's cracking. Eight months old.
+    - Solar lights have died one after another, only two of ten still come on.
+    - laptop keeps shutting itself off, 11 months in, do you repair or do i go to the maker
+    - The grinder from my coffee bundle jams every morning now and smells of burning.
+    - Tent seams let the rain pour in on our second weekend. So much for lifetime warranty.
+    - Watch has begun losing twenty minutes a day, even with a new cell.
+    - The ratchet slips under any load now. Barely used it on two jobs.
+    - Dashcam worked for a fortnight, now it reboots on a loop.
+    - 空气炸锅用了俩月突然不加热了，灯还亮着
+    - 鞋才穿三个星期就开胶了，这质量能保修吗
+    - 喇叭用到一半就沒聲音，再也開不了機，還在保固內
+    - 沙发坐了半年中间塌下去一大块，一坐就嘎吱响
+    - 角磨机转着转着自己停了，现在按开关没反应
+    - 行李箱拉桿用第二次就卡死收不回去了
+    - 小火车玩了几天就不跑了，换了新电池也没用
+    - 项链戴了一个月扣子就弹不回去了，能给修不
+    - 浇花的定时器最近老漏水，刚买那阵还好好的
+    - 数位板画着画着就断触，这周越来越严重
+    - 充气泵上个月还能用，今天光响不出气
 hazard:
   category: product_quality
   examples:
@@ -243,28 +795,224 @@ faq:
     - 这款还会补货吗？有别的型号吗？
     - 第一次用要怎么设置？说明书在哪里？
     - 你们有门店吗？可以上门安装吗？
-billing:
+    - Is it safe to use while pregnant?
+    - Are your products vegan, and are they tested on animals?
+    - What age is this suitable for?
+    - Can it go in the tumble dryer?
+    - How long does it keep once opened?
+    - Is assembly required, and are tools included?
+    - Does it work on 220 volts?
+    - How much should I use each time?
+    - Can I skip next month's box?
+    - Please put my regular delivery on hold while I'm away.
+    - Do you offer engraving or a gift message?
+    - Do you sell gift cards, and do they expire?
+    - Do you rent equipment or run classes?
+    - Can I book an appointment?
+    - Do you give free samples?
+    - What's the difference between the standard and the pro?
+    - What is the weight limit?
+    - How often should it be serviced or cleaned?
+    - It smells a bit when new. Is that normal?
+    - Could you donate something to our school raffle?
+    - Is there a discount for teachers, nurses or clubs?
+    - How do I earn and spend points?
+    - Which one would you recommend for a beginner?
+    - Where is it made?
+    - How should I store it over the winter?
+    - 孕妇和小孩可以用吗
+    - 开封后能放多久
+    - 需要自己安装吗
+    - 多久清洗一次，怎么保存
+    - 新手适合买哪一款
+    - 可以刻字或者礼品包装吗
+    - 是正品吗，产地是哪里
+    - 有没有试用装
+    - Can the wool coat go in the machine or is it dry clean only?
+    - What should I put on the oak worktop to stop water marks?
+    - My nephew has a nut allergy, is the fudge safe for him?
+    - Would a lemon tree cope on a north facing balcony?
+    - Is the marble run too fiddly for a four year old?
+    - will my old 18v batteries slot into the new circular saw
+    - I'm 6ft 2, which frame should I be looking at?
+    - Does this dock drive two screens from a MacBook Air?
+    - Is the Tolstoy you sell the full text or abridged, and whose translation?
+    - I react to nickel. What are the posts on the hoops made of?
+    - Can I use the gouache over acrylic or will it lift?
+    - do these pads fit a 2016 focus estate 1.5 diesel
+    - We've just switched to induction, will your copper pans work on it?
+    - Would the small case get past Ryanair's measuring cage?
+    - What glue do you recommend for the resin miniatures?
+    - I'm drowning in coffee. Can I skip next month's bag and resume after?
+    - How many points have I built up and what can I spend them on?
+    - Do you give anything for an old phone if I buy a newer one?
+    - Could I just swing by and fetch the bench myself? I live round the corner.
+    - Any plans to get the green cord trousers back in? Always sold out in 12.
+    - What time do you shut on Sundays, and is there parking?
+    - How do I get the headphones to pair with a second device?
+    - Once the kimchi's opened how long is it good for?
+    - The rose came yesterday, looks healthy. How deep do I plant it?
+    - Can you gift wrap a teddy and pop a handwritten note in?
+    - Whats the actual difference between the two impact drivers apart from price
+    - Is the wetsuit warm enough for the North Sea in April?
+    - I'd like to stop my book of the month membership from renewing. Where's that setting?
+    - Do you engrave lockets, and how many letters can I have?
+    - Are the prints signed by the artist and numbered?
+    - How often should the washable air filter be re-oiled?
+    - First cast iron pan, just unpacked. Anything I need to do before cooking in it?
+    - how do i set my own code on the suitcase lock
+    - How many balls would I need for an adult cardigan? Total beginner here.
+    - Forgot my password and the reset mail never shows up.
+    - Do you sell gift cards, and do they run out?
+    - Will the sofa come apart to get through a 70cm doorway?
+    - Is there gelatine in the gummies? My girlfriend's vegan.
+    - Can the rattan set stay outside all winter uncovered?
+    - Does the talking parrot toy have a volume control? Asking for my sanity.
+    - Do you sell spare blades for the planer on their own?
+    - Got a set of old golf clubs, do you do part exchange?
+    - Have you got the white e-reader on the shelf in Manchester today?
+    - Do my reward stars expire if I don't shop for a while?
+    - My silver bangle's gone a bit dull in the drawer. Best way to shine it up?
+    - Are your brushes animal hair or synthetic? Can't tell from the photos.
+    - How much weight can the roof box take?
+    - are the bento boxes ok in the microwave and dishwasher
+    - Is the weekender real leather, and where's it made?
+    - Do you run any pottery classes for people who've never tried?
+    - Can I switch my veg box from weekly to fortnightly?
+    - Do the jeans run small? I'm usually between a 30 and 32.
+    - Could you post me a few fabric swatches before I commit to a headboard?
+    - Please take me off the newsletter, I get three a week.
+    - If I choose click and collect, can my brother fetch it and what should he bring?
+    - Are you taking on Saturday staff? My daughter loves your bookshop.
+    - 这件真丝衬衫能机洗吗，会不会缩水
+    - 实木餐桌平时怎么保养，北方有暖气怕裂
+    - 請問這款蛋捲有含花生或牛奶嗎？家人會過敏
+    - 多肉多久浇一次水啊，第一次养怕养死
+    - 这套积木五岁小孩自己能拼得来吗
+    - 家里是混凝土墙，这个手电钻打得动不
+    - 新手打羽毛球，选3U还是4U的比较合适
+    - 這個充電器支援蘋果快充嗎？在日本能用嗎
+    - 那本绝版的画集还会补货吗，蹲了好久了
+    - 珍珠项链洗澡的时候用不用摘下来
+    - 我的车是19款卡罗拉，这个滤芯装得上吗
+    - 破壁机的预约功能怎么设置，说明书没看懂
+    - 這個箱子可以帶上飛機嗎，空箱幾公斤
+    - 会员积分怎么用啊，年底会不会清零
+    - 每月送的咖啡豆想暂停两个月，在哪里操作
+    - 旧相机能拿来抵钱换新的吗，怎么估价
+    - 我就住附近，可以直接去門市自己拿嗎，幾點關門
+    - 水彩纸粗纹和细纹有啥区别，画风景用哪种
+    - 钩针材料包里带不带视频教程，零基础能学会吗
+    - 羽絨睡袋平常要怎麼收納，可以一直壓著嗎
+    - 这个腊肠是甜口还是咸口的，要不要放冰箱
+    - 你们线下有实体店吗，想先去试坐一下那把椅子
+    - 毛绒玩具脏了咋清理，里面有发声的小盒子
+    - 我这个会员等级怎么升，生日有啥福利没
+invoice:
+  category: billing
+  examples:
+    - Please send me an invoice with our company name and tax number.
+    - Could you correct the details on the invoice?
+    - Could I have a VAT receipt for my purchase?
+    - I need a receipt for my expenses.
+    - Our accounts department needs a tax invoice showing the PO number.
+    - Where can I download the bill for my order?
+    - 请给我开发票，抬头要改成公司。
+    - 我需要开一张发票用来报销。
+    - 可以开增值税专用发票吗
+    - 发票税号写错了，能重开吗
+    - Accounts won't reimburse me for the monitor without something showing VAT. Can you send that over?
+    - Could you reissue the bill for the desks in my company's name, Harlow Design Ltd?
+    - need a reciept for the tile saw for my tax return
+    - My insurer wants proof of what I paid for the ring last May. Have you got a copy?
+    - The PDF for the team shirts is missing our PO number, can you add it?
+    - Bookkeeper is nagging me for paperwork on the three hamper orders from December.
+    - Where do I download an itemised invoice for the library books we bought?
+    - The tax ID on the document you sent for the tyres has a typo, please correct it.
+    - 买的打印机公司要报销，能开个专票吗
+    - 上次那批花盆的发票抬头写错了，麻烦重开一张
+    - 行李箱那筆訂單可以補打統編嗎？會計在催
+    - 财务要画材那单的票据，电子版发我邮箱就行
+discount_code:
+  category: billing
+  examples:
+    - The coupon code was not applied at checkout.
+    - I forgot to use my voucher when I ordered.
+    - The discount code is rejected as invalid when I try to buy.
+    - My voucher has expired. Can I still use it?
+    - Can I use two promo codes on one order?
+    - I signed up for the newsletter and SAVE15 doesn't work.
+    - I missed the box for the code. Can you take the 10% off afterwards?
+    - 优惠券有效期多久？可以叠加使用吗？
+    - 下单忘记用券了，能补吗
+    - 优惠码提示无效
+    - WELCOME10 just gives me a red error when I try it on the boots.
+    - Signed up for the newsletter for the 15% off and never got anything to type in.
+    - forgot to put my voucher in before paying for the wok, can u still apply it
+    - Any promo going at the moment? That hammock's a bit beyond my budget.
+    - The code from the podcast says expired but he only read it out yesterday.
+    - Can I stack my birthday coupon with the student one on a tablet?
+    - Where on earth is the box for the offer code? Trying to buy a train set on my phone.
+    - It accepted SPRING20 but the total for the paints didn't go down.
+    - Flyer in my last parcel promised a tenner off, site says not valid for books?
+    - Says I've already used my first order code and I've never bought so much as a spanner.
+    - 领的满三百减五十的券，买台灯结算时怎么用不了
+    - 折扣碼輸入後一直顯示無效，我要買登山包
+    - 直播间说的那个口令在哪填，想买两盒茶叶
+    - 新人有没有优惠码呀，看上一对耳钉
+    - 买机油的时候忘了勾优惠券，还能补用吗
+price_drop:
+  category: billing
+  examples:
+    - The price dropped after I paid. Can you match it?
+    - It went on sale right after I bought it. Will you refund the difference?
+    - Another shop has it for $20 less. Do you price match?
+    - I paid full price on Friday and today it's 30% off.
+    - 刚买就降价了，可以补差价吗？
+    - 昨天买的今天就便宜了五十，有价保吗
+    - 别家更便宜，能按那个价格吗
+    - Bought the sofa Tuesday and today it's two hundred less. Feeling a bit sick about that.
+    - the headphones i JUST got are now 30% off, can i have the difference
+    - If I'd waited three days the mower would've been forty quid cheaper. Anything you can do?
+    - Your sale started the morning after I paid full whack for the coat. Seriously?
+    - Do you do price protection? My bracelet hasn't even arrived and it's already marked down.
+    - Paid 129 for the mixer, now listed at 99. I'd take the gap as credit.
+    - Seems daft to send the kayak back and rebuy it at the new price. Can you just adjust?
+    - Got your ad showing the very suitcase I bought last week for a lot less. Ouch.
+    - 前天刚买的书架今天就便宜了八十，能补差价吗
+    - 剛收到外套就看到你們在特價，差額可以退我嗎
+    - 电钻到手没两天就降了，有没有保价啊
+    - 我原价入的模型，转头你们就搞活动打七折，太亏了吧
+payment:
   category: billing
   examples:
     - I was charged twice on my card.
-    - Please send me an invoice with our company name and tax number.
-    - Could you correct the details on the invoice?
     - My payment failed. Which payment methods do you accept?
-    - The coupon code was not applied at checkout.
-    - I forgot to use my voucher when I ordered.
-    - The price dropped after I paid. Can you match it?
-    - The discount code is rejected as invalid when I try to buy.
     - Can I pay monthly or by bank transfer?
-    - Could I have a VAT receipt for my purchase?
-    - It went on sale right after I bought it. Will you refund the difference?
-    - My voucher has expired. Can I still use it?
+    - Is there a way to split the price into instalments?
+    - There are two pending charges from you for one order.
+    - Do you take PayPal or Apple Pay?
+    - My card keeps being declined.
+    - Do you offer finance or buy now, pay later?
     - 我被重复扣款了。
-    - 请给我开发票，抬头要改成公司。
-    - 付款失败，优惠券也用不了。
-    - 刚买就降价了，可以补差价吗？
-    - 我需要开一张发票用来报销。
+    - 付款失败，一直提示错误。
     - 支持哪些付款方式？能用信用卡吗？
-    - 优惠券有效期多久？可以叠加使用吗？
+    - 可以分期或者花呗吗
+    - Card keeps getting knocked back on the bike though there's plenty in the account.
+    - I see two identical charges for one set of saucepans.
+    - can i spread the cost of the wardrobe over a few months, klarna or something
+    - The page froze after my bank's approval step. Money's gone but no order for the necklace shows.
+    - Do you take Amex or bank transfer? It's for a table saw.
+    - PayPal button just spins forever when I try to buy the books.
+    - Need to put the exhaust on a different card, the one you have on file has expired.
+    - Checkout said 54 for the plants but my statement says 61. Why?
+    - Can I put half the camera on a gift card and the rest on debit?
+    - When do you actually take the money for a preordered board game, now or at release?
+    - 买跑步机能用花呗分期吗，有没有手续费
+    - 刷卡一直失敗，換了兩張都一樣，想買那件洋裝
+    - 一箱橙子怎么扣了我两次钱啊
+    - 微信已经扣款了，画板那单还显示待支付
+    - 你们支持货到付款吗，老人买锅不会用网银
 bug:
   category: bug
   examples:
@@ -320,6 +1068,56 @@ thanks:
     - 已经收到了，很满意，感谢。
     - 收到，谢谢！
     - 好的好的，麻烦你了。
+    - You're a star, thank you!
+    - Lovely, that's sorted then.
+    - It turned up this morning, all good. Thanks for chasing.
+    - Noted, thanks.
+    - Thanks, will do.
+    - Fantastic service, I'll be back.
+    - 👍
+    - 嗯嗯，了解了，多谢
+    - 好嘞，辛苦啦
+    - 到了到了，谢谢客服
+    - Ignore my last, the bookcase turned up ten minutes after I hit send.
+    - Perfect, that answers it. Have a good weekend and thanks again.
+    - will do, ill drop the boots at the post office tomorrow
+    - Money's showing in my account now, cheers for sorting it.
+    - Found it! Neighbour had the drill all along. Sorry for the bother.
+    - Just to say the replacement teapot is here and in one piece. Much obliged.
+    - ok no worries, friday is fine, ill keep an eye out
+    - She loved the necklace. You lot saved my skin, thank you.
+    - That reset did the trick, speaker's working again. You can close this.
+    - Got the tracking link, thanks, that's all I needed.
+    - Brilliant, the bigger size fits like a glove. Top service.
+    - Never mind about the missing screws, they were taped under the lid. My bad!
+    - Understood, I'll give it a few more days as you suggest.
+    - Invoice received and passed on to accounts. Nothing further from me.
+    - Roses are in the ground and looking happy. Appreciate all your advice.
+    - legend, pads are on and the car stops. ta mate
+    - Thanks for changing the address so quickly, that's a weight off.
+    - Code worked second time round and the paints are ordered, all good.
+    - Panic over, the suitcase came this morning with a day to spare.
+    - Noted on the cancellation, thank you for being so nice about it.
+    - Dear Sam, the book arrived safely and I am delighted. With kind regards, Margaret
+    - Ah that makes sense, I'll hand wash it then. Cheers!
+    - Second box landed today so we've got the whole train set now. Thanks for chasing.
+    - No need to look into it any more, my husband had put the hamper in the garage.
+    - Fair enough, thought it was worth asking. Thanks anyway.
+    - Sounds good to me, speak soon and take care.
+    - Please pass my thanks to Priya, she was so patient about the tent.
+    - yep got the label, printed fine, all sorted this end
+    - 好的明白了，谢谢你这么耐心，没别的事了
+    - 不用查了，椅子刚刚送到了，辛苦啦
+    - 退款已經收到囉，謝謝你們的幫忙
+    - 行，那我明天就把鞋寄出去，麻烦你了
+    - 找到了，原来是我爸把快递拿进屋了，不好意思哈
+    - 按你说的弄了一下，耳机好了，多谢多谢
+    - 換來的尺寸剛剛好，很滿意，下次再來光顧
+    - 嗯嗯那我再等两天，你先忙吧
+    - 补发的杯子收到了，完好无损，给你们点赞
+    - 单号看到了，没问题了，祝生意兴隆
+    - 了解，那就照這樣處理就好，感恩
+    - 虚惊一场，配件压在泡沫底下了，当我没问
 sales_pitch:
   category: other
   examples:
@@ -339,6 +1137,33 @@ sales_pitch:
     - 我们提供网店推广引流服务，效果有保障，欢迎咨询合作。
     - 厂家直销，价格优惠，诚招代理，长期供货。
     - 低息贷款，代开各类发票，联系王经理。
+    - Your company qualifies for up to $250,000 in funding with approval in one day.
+    - Following up on my last email about our packaging solutions. Are you the right person?
+    - We shoot product videos for e-commerce brands. May I send our portfolio?
+    - Your domain listing is about to expire. Renew now to stay in search engines.
+    - Get 10,000 verified leads for your niche at a special price.
+    - 专业代运营团队，帮您打造爆款，加微信了解详情
+    - 承接直播带货和短视频推广，按效果付费
+    - I was browsing your store and spotted several issues keeping you off Google's first page. Free audit?
+    - We help furniture brands add 30% revenue through email flows. Got fifteen minutes Thursday?
+    - hey! i have 80k followers in the fitness space and would love to collab, rates attached
+    - Dear Sir, we are a leading manufacturer of hand tools in Ningbo seeking new partners. May I send our catalogue?
+    - Bumping this to the top of your inbox. Who handles your paid social?
+    - Our AI assistant answers customer tickets so you don't have to. Fancy a demo?
+    - Your business is pre-approved for up to 150k in working capital, no collateral.
+    - I photograph jewellery for online shops and have a few openings next month.
+    - Overpaying on parcels? Our fulfilment network typically cuts merchants' costs by a fifth.
+    - Would you accept a guest article on your gardening blog? We pay for link placement.
+    - Last few stands left at the Spring Toy Fair, shall I hold one for your company?
+    - We can supply verified five star reviews at very affordable rates.
+    - I make small batch chutneys and think they'd sell well on your shelves. Can I drop off samples?
+    - Your site looks a little dated, if you don't mind me saying. My team rebuilds stores in two weeks.
+    - 您好，我们专业做店铺代运营，三个月销量翻倍，方便加个微信吗
+    - 本厂专做箱包代工，价格有优势，诚邀贵司合作
+    - 我們是網紅行銷公司，想向貴品牌介紹最新的曝光方案
+    - 老板需要短视频带货吗，我们有上千位达人资源
+    - 我司提供海外仓和专线物流，新客户首月免仓租
+    - 低息经营贷了解一下，电商商家当天可放款
 supplier:
   category: other
   examples:
@@ -353,6 +1178,28 @@ supplier:
     - 贵司的采购订单已排产，请安排支付尾款。
     - 附件是本月对账单，请贵司核对。
     - 贵司订的货柜下周装船，请确认收货仓库。
+    - Hi team, the twelve pallets you ordered leave us on Thursday. Please confirm your dock times.
+    - Two lines on PO 8841 are out of stock at the mill. Shall we part-ship?
+    - Please find our updated trade price list and minimum order quantities.
+    - Remittance is outstanding for invoices 1043 and 1051, on 30-day terms.
+    - Your cartons are printed and ready for collection. Kindly sign off the proof for the next run.
+    - 贵司上月的货款还未收到，请财务尽快安排
+    - 本批次共两百箱，周五发往贵司仓库，请安排收货
+    - Your PO 4471 for 200 dining chairs is ready. Which day can your warehouse take the truck?
+    - Our invoice 8832 for last month's coffee is now two weeks overdue. Please advise on remittance.
+    - Heads up, the mill's running late so your autumn knitwear will leave us ten days behind schedule.
+    - As your stockist agreement renews in January, please find our revised trade prices for the drill range.
+    - We're short on the blue glaze. OK to send 300 mugs now and backorder the remaining 200 for you?
+    - Pre-production samples of your own-label backpack went out today, need your sign off before we cut.
+    - Hi it's Tom from the nursery, how many trays of lavender do you want from us this spring?
+    - We're recalling batch 22B of the toy cars we supplied. Please pull them from sale.
+    - The container with your brake discs clears port on Monday. Packing list and bill of lading attached.
+    - Publisher here, we need your sales figures for the consignment titles to raise the quarterly statement.
+    - 贵司订的五百套球拍已经生产完了，尾款到了就安排装柜
+    - 王经理，上个月供的那批茶叶对账单发您了，麻烦核对后结款
+    - 銀料漲價，下一批供給貴店的項鍊出廠價需調整百分之五
+    - 我们厂春节放假到初十，你们要补画框的货请这周下采购单
+    - 给你们仓库送的三十箱数据线明早到，请安排人卸货验收
 # Goods with no intent at all, from which the classifier learns that the product doesn't matter.
 things:
   - sofa, table and chairs

@@ -11,6 +11,7 @@ from checks.facts import Fulfilment
 from core.text.terms import search_terms
 
 MAX_ORDERS_TOLD = 3
+NOT_SHIPPED = STATES[Fulfilment.UNFULFILLED]
 UNDER_WAY = {
     STATES[each] for each in (Fulfilment.UNFULFILLED, Fulfilment.PARTLY_SHIPPED, Fulfilment.SHIPPED)
 }

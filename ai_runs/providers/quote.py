@@ -14,7 +14,7 @@ from ai_runs.providers import order_status
 from ai_runs.providers.base import Answer, Request
 from ai_runs.providers.intents import Intent, read_intent
 from ai_runs.providers.order_status import say
-from ai_runs.providers.quoting import best_passage, is_beyond_doubt, quotable, quoted
+from ai_runs.providers.quoting import is_beyond_doubt, passages_to_quote, quotable, quoted
 from core.text.folding import fold
 from core.text.language import is_chinese
 from knowledge.questions import essence
@@ -23,6 +23,8 @@ LABEL = "quoted from policy, no model"
 # Nothing has read the passage, so a person must.
 CONFIDENCE = 0.5
 CERTAIN_SCORE = 0.55
+ASK_SCORE = 0.45
+ORDER_LEAD = 0.05
 
 # The greeting, what leads into a passage, and the close.
 FRAMES = {
@@ -90,7 +92,7 @@ class QuoteProvider:
 
 
 def _category(intent: Intent, reply: Reply) -> str:
-    only_policy = reply.kind == "policy" and len(reply.sources) == 1
+    only_policy = reply.kind == "policy" and all("quote" in each for each in reply.sources)
     was_overruled = only_policy and (intent.name == "where" or intent.needs_no_reply)
     return "faq" if was_overruled else intent.category
 
@@ -101,12 +103,7 @@ def _reply(given: Json, message: str, intent: Intent) -> Reply:
     if intent.needs_no_reply and not overruled:
         return Reply("no_reply" if intent.is_clear else "no_source")
     language = given["language_code"] or ("zh-hans" if is_chinese(message) else "en")
-    passage = best_passage(given, intent, language)
-    faults = [fault["text"] for fault in given.get("failed_attempt", {}).get("faults", [])]
-    quote = quotable(passage["text"], faults) if passage else ""
-    policy = Reply()
-    if passage and quote:
-        policy = Reply("policy", [{"id": passage["id"], "quote": quote}], quoted(passage, quote))
+    policy = _from_policy(given, intent, language)
     if language not in FRAMES:
         return policy
 
@@ -125,12 +122,24 @@ def _reply(given: Json, message: str, intent: Intent) -> Reply:
     return Reply("policy" if policy.text else "order", policy.sources + told.sources, text)
 
 
+def _from_policy(given: Json, intent: Intent, language: str) -> Reply:
+    faults = [fault["text"] for fault in given.get("failed_attempt", {}).get("faults", [])]
+    quotes = [
+        (passage, quote)
+        for passage in passages_to_quote(given, intent, language)
+        if (quote := quotable(passage["text"], faults))
+    ]
+    sources = [{"id": passage["id"], "quote": quote} for passage, quote in quotes]
+    text = "\n\n".join(quoted(*each) for each in quotes)
+    return Reply("policy", sources, text) if quotes else Reply()
+
+
 def _from_the_order(given: Json, message: str, intent: Intent, language: str) -> Reply:
-    if intent.name not in ABOUT_THE_ORDER:
+    if not intent.is_clear or intent.lead_of(ABOUT_THE_ORDER) < ORDER_LEAD:
         return Reply()
     orders = order_status.orders_meant(given, message)
     if not orders:
-        asks = intent.is_clear and intent.name != "refund_status"
+        asks = intent.score >= ASK_SCORE and intent.name != "refund_status"
         which = "which" if given["orders"] else "none"
         return Reply("question", text=say(which, language)) if asks else Reply()
     told = {

@@ -3,7 +3,11 @@
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,7 +37,7 @@ class _Transformer:
         folder = prepared_model(name)
         import ctranslate2
 
-        self.name = name
+        self.name, self._folder = name, folder
         self._head = dict(np.load(folder / "head.npz"))
         self._tokenizer = _tokenizer((folder / "sentencepiece.bpe.model").read_bytes())
         self._model = ctranslate2.Encoder(
@@ -67,6 +71,20 @@ class Encoder(_Transformer):
     def encode(self, texts: Sequence[str]) -> Floats:
         """One unit vector for each text."""
         return unit(self._pooled([[START, *self._tokens(t, MAX_TOKENS - 2), END] for t in texts]))
+
+    def encode_examples(self, texts: Sequence[str]) -> Floats:
+        """The same for many texts that ship with Signoff, kept beside the model for next time."""
+        kept = self._folder / f"examples-{sha256(repr(texts).encode()).hexdigest()[:16]}.npy"
+        if kept.exists():
+            return np.asarray(np.load(kept))
+        vectors = self.encode(texts)
+        # The models' folder may be read-only.
+        with suppress(OSError), NamedTemporaryFile(dir=self._folder, delete=False) as written:
+            np.save(written, vectors)
+            written.flush()
+            Path(written.name).chmod(0o644)
+            Path(written.name).replace(kept)
+        return vectors
 
 
 class Reranker(_Transformer):

@@ -14,11 +14,13 @@ from evals.drafting import shown_to_model
 from tests.drafting.shops import case_of, publish_policies, read_shop, verdict
 
 pytestmark = pytest.mark.measure
-UNSEEN = pytest.mark.xfail(reason="Over a tenth of its mails get a wrong draft.")
+# The share of status and policy mails that must get a right draft. The last three are oblique.
+RIGHT = {"camping": 0.7, "bicycles": 0.7, "pets": 0.7}
+RIGHT |= {"cosmetics": 0.5, "instruments": 0.5, "nursery": 0.5}
 SILENT = [Step(answer={"kind": "no_source"})]
 
 
-@pytest.mark.parametrize("name", ["camping", "bicycles", pytest.param("pets", marks=UNSEEN)])
+@pytest.mark.parametrize("name", RIGHT)
 def test_a_weeks_mail(db, name):
     shop, counts, lacking = read_shop(name), Counter(), []
     publish_policies(shop)
@@ -37,5 +39,5 @@ def test_a_weeks_mail(db, name):
 
     asked = sum(count for (group, _), count in counts.items() if group == "asked")
     assert sum(lacking) <= 0.05 * len(lacking)
-    assert counts["asked", "right"] >= 0.7 * asked
+    assert counts["asked", "right"] >= RIGHT[name] * asked
     assert counts["asked", "wrong"] + counts["other", "wrong"] <= 0.1 * len(shop["mails"])
