@@ -13,6 +13,7 @@ from ai_runs.drafting.calls import Calls
 from ai_runs.drafting.case import DraftResult, Json
 from ai_runs.drafting.pipeline import ATTEMPTS
 from ai_runs.drafting.prompt_files import load_prompt, shape_for
+from ai_runs.drafting.repairing import failed_attempt
 from ai_runs.drafting.schema import (
     FirstSuggestion,
     Line,
@@ -98,7 +99,7 @@ def work_on(task: Task, lookups: Lookups, calls: Calls, prompt_version: str) -> 
         failures += 1
         if drafted.outcome.status != "FAILED" or failures == ATTEMPTS:
             return drafted
-        repair = {"failed_attempt": calls.failed_attempt(findings)}
+        repair = {"failed_attempt": failed_attempt(calls, findings, lookups.passages)}
     detail = reasons.TOO_MANY_STEPS()
     return Drafted(DraftResult("FALLBACK", "TOO_MANY_STEPS", detail))
 

@@ -16,21 +16,6 @@ from checks.findings import Finding
 
 # An oversized answer is kept only as far as anyone would read it.
 MAX_KEPT_CHARS = 20_000
-# Told only why, a small model writes the same again.
-FIXES = {
-    "STRUCTURE_INVALID": "Write the whole object again, shorter, without that fault.",
-    "UNVERIFIED_SOURCE": "Cite an id from the input, with a few words of its text, copied exactly.",
-    "UNSUPPORTED_FIGURE": "Cite the passage that has this figure, or delete its sentence.",
-    "FALSE_COMPLETION": "It has not happened. Delete that sentence, or propose it and say we will.",
-    "INVALID_PROPOSAL": "Correct the action, or remove it and what the reply says of it.",
-    "ASKS_SECRET": "Delete that request.",
-    "WRONG_STATE": "Say only what the order's state and dates show.",
-    "WRONG_WINDOW": "Count the days from the order's dates, and say what follows from them.",
-    "MISPLACED_FIGURE": "Use the figure that the passage gives for this very thing.",
-    "UNAPPROVED_PROMISE": "Propose that action, for that amount, or delete the promise.",
-    "AMOUNT_NOT_STATED": "State the action's amount in the reply, or correct the action.",
-    "CONTRADICTED": "Say what the source says, or delete that sentence.",
-}
 
 S = TypeVar("S", bound=Shape)
 
@@ -75,18 +60,6 @@ class Calls:
 
     def note(self, findings: list[Finding]) -> None:
         self.attempts[-1]["findings"] = [finding.to_json() for finding in findings]
-
-    def failed_attempt(self, findings: list[Finding]) -> Json:
-        """The last answer and its faults, for the model to repair."""
-        return {
-            "answer": self.attempts[-1]["output"],
-            "faults": [
-                {"code": finding.code, "text": finding.text, "why": finding.detail}
-                | {"fix": FIXES.get(finding.code, "Remove or correct that sentence.")}
-                for finding in findings
-                if finding.blocking
-            ],
-        }
 
     def attach_to(self, outcome: DraftResult) -> DraftResult:
         readings = [each["reading"] for each in self.attempts if "reading" in each]

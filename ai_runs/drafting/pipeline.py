@@ -9,6 +9,7 @@ from ai_runs.drafting.case import Case, DraftResult, Json, Setup
 from ai_runs.drafting.evidence import Evidence
 from ai_runs.drafting.notices import secrets_notice
 from ai_runs.drafting.prompt_files import load_prompt, shape_for
+from ai_runs.drafting.repairing import failed_attempt
 from ai_runs.drafting.schema import Suggestion, Unreadable
 from ai_runs.drafting.second_reading import read_again
 from ai_runs.drafting.verdict import judge, unreadable
@@ -75,7 +76,7 @@ def _write(case: Case, evidence: Evidence, setup: Setup, provider: Provider | No
         calls.note(outcome.findings)
         if outcome.status != "FAILED":
             break
-        repair = {"failed_attempt": calls.failed_attempt(outcome.findings)}
+        repair = {"failed_attempt": failed_attempt(calls, outcome.findings, evidence.passages)}
     return calls.attach_to(outcome)
 
 

@@ -12,10 +12,11 @@ from typing import Annotated, Literal
 
 from django.conf import settings
 
+from ai_runs.drafting.briefing import STATES
 from ai_runs.drafting.calls import Calls, Refused
 from ai_runs.drafting.case import DraftResult, Json
 from ai_runs.drafting.order_sources import fields_behind
-from ai_runs.drafting.schema import AnyCase, Name, Shape, Unreadable, Visible
+from ai_runs.drafting.schema import AnyCase, Shape, Unreadable, Visible
 from ai_runs.drafting.verdict import failed
 from ai_runs.providers import provider_for
 from ai_runs.providers.base import ProviderError
@@ -32,9 +33,12 @@ _ACTION_FIELDS = ("order", "amount", "currency", "coupon")
 
 
 class Verdict(Shape):
+    sentence: str = ""  # A small model that doesn't repeat it loses its place.
     quote: Annotated[str, Visible]
     verdict: Annotated[Literal["supported", "contradicted", "unsupported", "no_fact"], AnyCase]
-    id: Name
+
+    def source_in(self, evidence: Mapping[str, str]) -> str | None:
+        return next((id_ for id_, text in evidence.items() if locate_quote(self.quote, text)), None)
 
 
 class Verdicts(Shape):
@@ -60,9 +64,9 @@ def read_again(
         return failed([*findings, *outcome.findings])
     sources = {source["id"]: source for source in outcome.sources}
     support = [
-        _support(sentence.text, sources[each.id], each.quote)
+        _support(sentence.text, sources[id_], each.quote)
         for sentence, each in zip(sentences, verdicts, strict=True)
-        if each.verdict == "supported" and each.id in sources
+        if each.verdict == "supported" and (id_ := each.source_in(evidence)) in sources
     ]
     return _with(outcome, findings, support=support, read_twice=True)
 
@@ -85,13 +89,24 @@ def _ask_beside(
 def evidence_of(sources: Sequence[Json], actions: Sequence[Json], today: date) -> dict[str, str]:
     evidence: dict[str, str] = {}
     for source in sources:
-        heading = f"Order {source['order']}" if source.get("order") else source["section"]
-        evidence[source["id"]] = f"{heading}\n{source['text']}".strip()
+        if source.get("order"):
+            lines = [f"Order {source['order']}", *(_spelt_out(f, today) for f in source["fields"])]
+        else:
+            lines = [source["section"], source["text"]]
+        evidence[source["id"]] = "\n".join(lines).strip()
     approved = [
         " ".join([each["kind"], *filter(None, map(each["proposal"].get, _ACTION_FIELDS))])
         for each in actions
     ]
     return evidence | {"A": f"Today is {today}. Approved actions: {'; '.join(approved) or 'none'}."}
+
+
+def _spelt_out(field: Json, today: date) -> str:
+    """Models misread "unfulfilled", and miscount days."""
+    name, value = field["name"], field["value"]
+    if name in ("placed_on", "delivered_on"):
+        return f"{name}: {value}, {(today - date.fromisoformat(value)).days} days ago"
+    return f"{name}: {STATES.get(value, value) if name == 'state' else value}"
 
 
 def ask(calls: Calls, sentences: Sequence[Span], evidence: Mapping[str, str]) -> list[Verdict]:
@@ -100,7 +115,6 @@ def ask(calls: Calls, sentences: Sequence[Span], evidence: Mapping[str, str]) ->
         raise Unreadable
     schema = Verdicts.model_json_schema()
     schema["properties"]["readings"] |= {"minItems": len(sentences), "maxItems": len(sentences)}
-    schema["$defs"]["Verdict"]["properties"]["id"] = {"type": "string", "enum": [*evidence, ""]}
     given = {"evidence": evidence, "sentences": [each.text for each in sentences]}
     verdicts = calls.ask(PROMPT, given, Verdicts, schema).readings
     if len(verdicts) != len(sentences):
@@ -111,10 +125,10 @@ def ask(calls: Calls, sentences: Sequence[Span], evidence: Mapping[str, str]) ->
 def findings_of(
     sentences: Sequence[Span], verdicts: Sequence[Verdict], evidence: Mapping[str, str]
 ) -> list[Finding]:
-    """A verdict that names no real source neither supports a sentence nor fails it."""
+    """A verdict whose quote is not in the evidence neither supports a sentence nor fails it."""
     findings = []
     for (start, text), each in zip(sentences, verdicts, strict=True):
-        verdict = each.verdict if each.id in evidence or each.verdict == "no_fact" else ""
+        verdict = each.verdict if each.verdict == "no_fact" or each.source_in(evidence) else ""
         if verdict not in ("supported", "no_fact"):
             blocking = verdict == "contradicted"
             code = "CONTRADICTED" if blocking else "UNSUPPORTED_SENTENCE"
@@ -138,7 +152,7 @@ def _support(sentence: str, source: Json, quote: str) -> Json:
     support = {"sentence": sentence, "source": source["id"], "quote": "", "fields": []}
     if source.get("order"):
         return support | {"fields": fields_behind(sentence, quote, source)}
-    span = locate_quote(quote, text := source["text"])
+    span = locate_quote(quote, text := source["text"])  # The quote may be of its heading.
     return support | {"quote": text[slice(*span)] if span else closest_words(sentence, text)}
 
 

@@ -11,12 +11,17 @@ from checks.facts import OrderFacts
 from checks.quotes import locate_quote
 from core.text.folding import fold
 
+_ASKS = re.compile(r"[?¿]|\b(?:please|kindly|let (?:us|me) know|tell (?:us|me))\b|请|麻烦|[吗呢]")
 _GAP = re.compile(r"\.{3}|…+")
 
 
 def tidy(answer: Suggestion, case: Case, passages: Passages) -> Suggestion:
     """Afterwards the fields of both shapes agree, and `kind` follows from what is cited."""
     orders = briefing.numbered_orders(case)
+    if answer.kind == "question" and answer.sources and not _ASKS.search(fold(answer.draft_reply)):
+        # Small models take the word to mean that the customer asked something.
+        cites_policy = any(each.id in passages for each in answer.sources)
+        answer = answer.model_copy(update={"kind": "policy" if cites_policy else "order"})
     actions = [_action(each, case, orders) for each in _actions(answer)]
     sources = [_citation(each, passages, orders) for each in answer.sources]
     if answer.kind == "order" and orders.keys().isdisjoint(each.id for each in sources):

@@ -67,7 +67,8 @@ def by_reading(
         drafter.spend(calls)
     conflicts = []
     for (_start, sentence), each in zip(sentences, verdicts, strict=True):
-        if each.verdict == "contradicted" and (passage := numbered.get(each.id)):
+        if each.verdict == "contradicted" and (id_ := each.source_in(evidence)):
+            passage = numbered[id_]
             span = locate_quote(each.quote, passage.text)
             words = passage.text[slice(*span)] if span else ""
             conflicts.append(_conflict(sentence, passage, words, "reading"))

@@ -16,8 +16,8 @@ LIT = "[...CSS.highlights.get('support') ?? []].map(String)"
 
 def test_pointing_at_a_sentence_lights_up_its_support(visit, agent, drafted, model_server):
     make_order(status="shipped")
-    said = [("supported", "O1", ""), ("supported", "S1", QUOTE), ("unsupported", "", "")]
-    model_server.reader = {"readings": [{"verdict": v, "id": i, "quote": q} for v, i, q in said]}
+    said = [("supported", "state: shipped"), ("supported", QUOTE), ("unsupported", "")]
+    model_server.reader = {"readings": [{"verdict": v, "quote": q} for v, q in said]}
     sources = [{"id": "S1", "quote": QUOTE}, {"id": "O1", "quote": ""}]
     body = f"{QUESTION} It is order A1023."
     page = visit(

@@ -11,15 +11,15 @@ REPLY = "Thank you. You can return an item within 7 days."
 
 
 def verdicts(*said):
-    return {"readings": [dict(zip(("verdict", "id", "quote"), each, strict=True)) for each in said]}
+    return {"readings": [dict(zip(("verdict", "quote"), each, strict=True)) for each in said]}
 
 
-THANKS = ("no_fact", "", "")
+THANKS = ("no_fact", "")
 
 
 def test_it_sees_the_draft_and_its_evidence_but_nothing_of_the_customer(either_server, run):
     either_server.script(draft(draft_reply=REPLY))
-    either_server.reader = verdicts(THANKS, ("supported", "S1", "WITHIN 7 days"))
+    either_server.reader = verdicts(THANKS, ("supported", "WITHIN 7 days"))
     case = shop.case()
 
     outcome = run(case)
@@ -46,7 +46,7 @@ def test_a_contradiction_fails_the_draft_into_its_one_repair(model_server, run):
 
 
 @pytest.mark.parametrize(
-    "said", [("unsupported", "", ""), ("supported", "S9", ""), ("contradicted", "", "")]
+    "said", [("unsupported", ""), ("supported", "We said so"), ("contradicted", "")]
 )
 def test_a_sentence_with_no_real_source_is_underlined(model_server, run, said):
     model_server.script(draft(draft_reply=REPLY))

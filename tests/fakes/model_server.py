@@ -90,10 +90,14 @@ def draft(**changes):
     return lambda call: suggestion(call.input, **changes)
 
 
-def reading(verdict="no_fact", id="", quote=""):
-    """A second reading that says the same of every sentence."""
-    said = {"quote": quote, "verdict": verdict, "id": id}
-    return lambda call: {"readings": [said] * len(call.input["sentences"])}
+def reading(verdict="no_fact", id=""):
+    """A second reading that says the same of every sentence, and quotes the source `id`."""
+
+    def answer(call):
+        said = {"quote": call.input["evidence"].get(id, ""), "verdict": verdict}
+        return {"readings": [said] * len(call.input["sentences"])}
+
+    return answer
 
 
 class ModelServer(ThreadingHTTPServer):

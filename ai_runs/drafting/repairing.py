@@ -1,0 +1,63 @@
+"""What a model is told of a failed answer. A small one copies that, so it is mended first."""
+
+from collections.abc import Iterator
+
+from ai_runs.drafting.briefing import Passages
+from ai_runs.drafting.calls import Calls
+from ai_runs.drafting.case import Json
+from ai_runs.drafting.schema import Citation, Suggestion, Unreadable, read
+from ai_runs.providers.base import Answer
+from checks.findings import Finding
+from checks.quotes import locate_quote
+from checks.support import closest_words, sentences_of
+
+# Told only why, a small model writes the same again.
+FIXES = {
+    "STRUCTURE_INVALID": "Write the whole object again, shorter, without that fault.",
+    "UNVERIFIED_SOURCE": "Cite an id from the input, with a few words of its text, copied exactly.",
+    "UNSUPPORTED_FIGURE": "Cite the passage that has this figure, or delete its sentence.",
+    "FALSE_COMPLETION": "It has not happened. Delete that sentence, or propose it and say we will.",
+    "INVALID_PROPOSAL": "Correct the action, or remove it and what the reply says of it.",
+    "ASKS_SECRET": "Delete that request.",
+    "WRONG_STATE": "Say only what the order's state and dates show.",
+    "WRONG_WINDOW": "Count the days from the order's dates, and say what follows from them.",
+    "MISPLACED_FIGURE": "Use the figure that the passage gives for this very thing.",
+    "UNAPPROVED_PROMISE": "Propose that action, for that amount, or delete the promise.",
+    "AMOUNT_NOT_STATED": "State the action's amount in the reply, or correct the action.",
+    "CONTRADICTED": "Say what the source says, or delete that sentence.",
+}
+
+
+def failed_attempt(calls: Calls, findings: list[Finding], passages: Passages) -> Json:
+    faults = [each for each in findings if each.blocking]
+    return {
+        "answer": _mended(calls.attempts[-1]["output"], faults, passages),
+        "faults": [
+            {"code": fault.code, "text": fault.text, "why": fault.detail}
+            | {"fix": FIXES.get(fault.code, "Remove or correct that sentence.")}
+            for fault in faults
+        ],
+    }
+
+
+def _mended(output: str, faults: list[Finding], passages: Passages) -> str:
+    """Without the sentences that failed, and with real words in place of a false quotation."""
+    try:
+        answer = read(Answer(output), Suggestion)
+    except Unreadable:
+        return output
+    reply = answer.draft_reply
+    for sentence in reversed(sentences_of(reply)):
+        if any(each.start < sentence.end and sentence.start < each.end for each in faults):
+            reply = reply[: sentence.start] + reply[sentence.end :].lstrip(" ")
+    changes = {"draft_reply": reply, "sources": list(_true_citations(answer, reply, passages))}
+    return answer.model_copy(update=changes).model_dump_json(exclude_unset=True)
+
+
+def _true_citations(answer: Suggestion, reply: str, passages: Passages) -> Iterator[Citation]:
+    for cited in answer.sources:
+        passage = passages.get(cited.id)
+        if passage is None or locate_quote(cited.quote, passage.text):
+            yield cited
+        elif words := closest_words(reply, passage.text):
+            yield Citation(quote=words, id=cited.id)
