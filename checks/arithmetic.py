@@ -16,9 +16,12 @@ from core.money import to_major
 
 _ELAPSED = pattern(
     r"\b(?:ago|since|old|been|left|remaining|past|passed|still have)\b"
-    r"|前|已|距|至今|还[有剩]|才|过去"
+    r"|前|已|距|至今|还[有剩]|才|过去|不[到满足]|未满"
 )
 _A_FEE = pattern(r"deduct|\bfees?\b|\bless\b|minus|\boff\b|扣|承担|减|手续费")
+_A_RATE = pattern(r"\b(?:per|each|every)\b|每")
+_PARTS = pattern(r"(?P<half>\bhalf\b|半价|一半|减半)|instal+ments|equal.{0,20}payments|分期")
+_MAX_INSTALMENTS = 24
 _MAX_OPERANDS = 30
 _MAX_QUANTITY = 20
 
@@ -68,6 +71,13 @@ def _sums(
                 for rounding in (ROUND_HALF_UP, ROUND_DOWN):
                     share = (price * rate / 100).quantize(cent, rounding)
                     yield from ((share, currency), (price - share, currency))
+    if _A_RATE.search(passages.text):
+        yield from ((rate * n, unit) for rate, unit in stated for n in range(2, _MAX_QUANTITY + 1))
+    if parts := _PARTS.search(passages.text):
+        totals = {(to_major(order.total, order.currency), order.currency) for order in orders}
+        for whole, currency in totals | _values(passages, "amount"):
+            counts = [2] if parts["half"] else range(2, _MAX_INSTALMENTS + 1)
+            yield from ((round(whole / count, 2), currency) for count in counts)
     # Any two figures have a sum, so the reply must show its working.
     for currency in {unit for _, unit in stated}:
         shown = sorted(value for value, unit in stated if unit == currency)[:_MAX_OPERANDS]
@@ -93,10 +103,10 @@ def _is_counted(
         # Shops differ on whether the first day counts.
         days = [today, *ends, *(end - timedelta(1) for end in ends)]
         return any(is_day(reading, day) for reading in readings for day in days)
-    around = Reading(text[max(0, finding.start - 20) : finding.end + 12]).text
+    around = Reading(text[max(0, finding.start - 20) : finding.end + 40]).text
     stretches = [(start, today) for start in starts] + [sorted((end, today)) for end in ends]
     return bool(_ELAPSED.search(around)) and any(
         is_about(length, written, start, end)
-        for _, _, length in find_durations(written)
+        for _, _, length in find_durations(f"in {written}")
         for start, end in stretches
     )

@@ -8,11 +8,12 @@ from functools import cache
 
 from checks.claims_en import Place
 from checks.facts import Deed, Facts, OrderFacts
-from checks.reading import Reading, Span
+from checks.reading import Reading, Span, pattern
 from checks.record import order_key, order_mentions
 from checks.topics import terms_of
 
 _LOOK_BACK_CHARS = 2000
+_SEVERAL = pattern(r"\bboth (?:of )?(?:your |the )?orders|两[个笔]?订?单")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,8 @@ class Subjects:
         """Empty if the order isn't on record. More than one if nothing tells them apart."""
         text, start = sentence.text, sentence.start + place.start
         subject = re.split(r"\band\b", text[place.opens : place.start])[-1]
+        if _SEVERAL.search(text, place.opens, place.closes) and len(self._items) == 2:
+            return [order for order, _ in self._items]
         earlier = self._text[max(0, start - _LOOK_BACK_CHARS) : start]
         nearest_first = [subject, text[place.opens : place.closes], text[: place.start], text]
         for stretch in [*nearest_first, *reversed(re.split(r"[。\n]|[.!?] ", earlier)[-8:])]:

@@ -1,4 +1,4 @@
-"""Every amount, duration, date, percentage, link and phone number must come from somewhere."""
+"""Every amount, duration, date, percentage, measure, link and phone number needs a source."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from decimal import Decimal
@@ -10,6 +10,8 @@ from checks.numbers import DIGITS, NUMBER, value_of
 from checks.reading import Reading, pattern
 from checks.times import find_dates, find_durations
 from core.text.masking import find_private
+
+MEASURE = "measure in "
 
 
 class Figure(NamedTuple):
@@ -32,7 +34,13 @@ def unsupported_figures(
     reading = Reading(text)
     figures = figures_in(reading)
     known = _known(trusted) if figures else set()
-    missing = [figure for figure in figures if not _is_among(figure, known)]
+    kinds = {kind for kind, _ in known}
+    missing = [
+        figure
+        for figure in figures
+        # A measure in a unit that no source uses may be a conversion.
+        if not _is_among(figure, known) and (figure.kind in kinds or MEASURE not in figure.kind)
+    ]
     asserted = _known(customer) if missing else set()
     findings: dict[tuple[int, int], Finding] = {}
     # Both ends of a range share a span, and the graver finding stands.
@@ -71,7 +79,7 @@ def _known(sources: Sequence[str]) -> set[tuple[str, Hashable]]:
 def figures_in(reading: Reading) -> list[Figure]:
     figures = list(_links(reading))
     text = _without(reading.text, figures)
-    for finder in (_dates, _amounts, _percentages, _durations, _phones):
+    for finder in (_dates, _amounts, _percentages, _durations, _measures, _phones):
         found = list(finder(text))
         figures += found
         text = _without(text, found)
@@ -122,6 +130,42 @@ def _amounts(text: str) -> Iterator[Figure]:
 def _durations(text: str) -> Iterator[Figure]:
     for start, end, length in find_durations(text):
         yield Figure("duration", start, end, [length])
+
+
+# Each unit's names, and its size in the first unit of its kind.
+_MEASURES = [
+    (r"g|grams?|克", 1, "g"),
+    (r"kgs?|kilo(?:gram)?s?|公斤|千克", 1000, "g"),
+    (r"斤", 500, "g"),
+    (r"lbs?", 1, "lb"),
+    (r"mm|毫米", 1, "mm"),
+    (r"cm|厘米|公分", 10, "mm"),
+    (r"m|met(?:re|er)s?|米", 1000, "mm"),
+    (r"km|kilomet(?:re|er)s?|公里", 1_000_000, "mm"),
+    (r"inch(?:es)?|英?寸", 1, "in"),
+    (r"miles?", 1, "mi"),
+    (r"ml|毫升", 1, "ml"),
+    (r"l|lit(?:re|er)s?|升", 1000, "ml"),
+    (r"w|watts?|瓦", 1, "w"),
+    (r"v|volts?|伏", 1, "v"),
+    (r"mah|毫安时?", 1, "mah"),
+    (r"° ?[cf]?|℃|degrees?|度", 1, "°"),
+    (r"gb", 1, "gb"),
+    (r"tb", 1000, "gb"),
+    (r"points?|积分", 1, "points"),
+]
+_MEASURE = pattern(
+    rf"(?<![a-z#])(?:(?P<low>{NUMBER}) ?(?:-|~|to|x|×|到|至) ?)?(?P<high>{NUMBER})[ -]?"
+    rf"(?:{'|'.join(f'(?P<unit{n}>{each[0]})' for n, each in enumerate(_MEASURES))})(?![a-z'])"
+)
+
+
+def _measures(text: str) -> Iterator[Figure]:
+    """Its kind is its unit, so that a weight is compared with weights only."""
+    for match in _MEASURE.finditer(text):
+        _, size, unit = next(each for n, each in enumerate(_MEASURES) if match[f"unit{n}"])
+        for number in filter(None, (match["low"], match["high"])):
+            yield Figure(f"{MEASURE}{unit}", *match.span(), [value_of(number) * size])
 
 
 _PERCENTAGE = pattern(

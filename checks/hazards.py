@@ -43,7 +43,7 @@ _HEARSAY_ZH = pattern(zh.HEARSAY)
 _BUT_MINE_ZH = pattern(zh.BUT_MINE)
 _ADDRESSED_ZH = pattern("你们|我[要就会将已]")
 _ENDS_IN_PRAISE_ZH = pattern(rf"(?<![不没给]){zh.PRAISE}[^,?]{{0,4}}$")
-_ASKS_IF_ZH = pattern(r"会.{0,8}[吗么]\??$")
+_ASKS_IF_ZH = pattern(r"会.{0,8}[吗么]\??$|能.{0,8}\?$")
 
 
 def find_hazards(text: str) -> list[Finding]:

@@ -58,7 +58,10 @@ def _fitted(model: Encoder) -> Ridge:
             texts.append(line)
             targets.append([heading == code for code in CODES])
     return Ridge.fit(
-        model.encode(texts), np.array(targets, dtype=np.float32), kernel=_closeness, penalty=_RIDGE
+        model.encode_examples(texts),
+        np.array(targets, dtype=np.float32),
+        kernel=_closeness,
+        penalty=_RIDGE,
     )
 
 

@@ -7,12 +7,13 @@ stands among the reply's words, and the 30 days stand among others.
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
 from django.utils.translation import gettext_noop
 
-from checks.figures import figures_in
+from checks.figures import MEASURE, figures_in
 from checks.findings import Finding
 from checks.reading import Reading, pattern
 from checks.topics import terms_of
@@ -28,6 +29,13 @@ _A_THRESHOLD = pattern(
 )
 _THRESHOLD_AFTER = pattern(r" or (?:more|over|above)|以[上下]")
 _A_CONDITION = pattern(r"\b(?:if|unless)\b|如果|若")
+_SAME_SUBJECT = pattern(r",? ?and (?:is|are|has|have|can|costs|takes|holds|lasts)\b")
+_NUMBER = r"\d{1,9}(?:\.\d{1,4})?"
+_TIER = pattern(
+    rf"(?P<low>{_NUMBER})\D{{0,3}}?(?:-|~|to|至|到) ?\D?(?P<high>{_NUMBER})"
+    rf"|(?P<least>{_NUMBER})\D{{0,8}}?(?:or more|以上)"
+    rf"|(?P<most>{_NUMBER})\D{{0,8}}?(?:or less|以下)|(?:up to|under) \D?(?P<under>{_NUMBER})"
+)
 _TAKES = pattern(r"\btakes? (?:\w+ ){0,2}$|(?:需要?|耗时)约?$")
 # How much a word counts: beside the figure, elsewhere in its sentence, and beside another figure.
 _BESIDE, _NEARBY, _ELSEWHERE = 1.0, 0.7, 0.25
@@ -45,6 +53,17 @@ class _Placed(NamedTuple):
     written: str
     values: frozenset[Hashable]
     context: dict[str, float]
+    sentence: str
+    tier: tuple[Decimal, Decimal] | None  # as in "5 to 10 kg: $8"
+
+    def holds(self, number: Decimal) -> bool:
+        return bool(self.tier and self.tier[0] <= number <= self.tier[1])
+
+    def set_against(self, other: "_Placed") -> "_Placed":
+        """Against another sentence's figure, all the words of its own sentence speak for it."""
+        if other.sentence == self.sentence:
+            return self
+        return self._replace(context={t: max(w, _NEARBY) for t, w in self.context.items()})
 
 
 def misplaced_figures(
@@ -64,25 +83,41 @@ def misplaced_figures(
         rivals = [each for each in alike if not each.values & figure.values]
         if not own or not rivals or figure.values & on_record:
             continue
-        context = figure.context
-        if not any(term in each.context for term in context.keys() - _ROLES for each in alike):
-            context = dict.fromkeys(terms_of(Reading(asked).text), _ASKED) | context
-        rival = max(rivals, key=lambda each: _fit(context, each))
-        best = max(own, key=lambda each: _fit(context, each))
-        lead = _fit(context, rival) - _fit(context, best)
-        held = _held_by(context, best, rival)
-        if lead >= _MIN_LEAD + held:
-            findings.append(
-                reading.finding(
-                    "MISPLACED_FIGURE",
-                    figure.start,
-                    figure.end,
-                    blocking=lead >= _MIN_LEAD_TO_BLOCK and not held,
-                    kind=figure.kind,
-                    reason=_SOURCE_SAYS(rival.written),
-                )
-            )
+        if any(each.sentence.strip() == figure.sentence.strip() for each in own):
+            continue
+        question = Reading(asked).text if figure is figures[0] else ""
+        if found := _by_tier(reading.text, figure, own, rivals, question):
+            rival, is_sure = found
+            params = {"kind": figure.kind, "reason": _SOURCE_SAYS(rival.written)}
+            span = (figure.start, figure.end)
+            findings.append(reading.finding("MISPLACED_FIGURE", *span, blocking=is_sure, **params))
     return findings
+
+
+def _by_tier(
+    text: str, figure: _Placed, own: list[_Placed], rivals: list[_Placed], asked: str
+) -> tuple[_Placed, bool] | None:
+    """In a table of tiers, the number that leads up to a figure says which tier is meant."""
+    opens = text.rfind(figure.sentence, 0, figure.start + len(figure.sentence))
+    leading = re.search(_NUMBER, text[opens : figure.start])
+    meant = [each for each in (*own, *rivals) if leading and each.holds(Decimal(leading[0]))]
+    if not meant or not any(each.tier for each in own):
+        return _by_words(figure, own, rivals, asked)
+    return None if any(each in own for each in meant) else (meant[0], False)
+
+
+def _by_words(
+    figure: _Placed, own: list[_Placed], rivals: list[_Placed], asked: str
+) -> tuple[_Placed, bool] | None:
+    """The rival that fits clearly better, and whether that is sure enough to block."""
+    context = figure.context
+    if not any(term in each.context for term in context.keys() - _ROLES for each in own + rivals):
+        context = dict.fromkeys(terms_of(asked), _ASKED) | context
+    best = max(own, key=lambda each: _fit(context, each))
+    rival = max((each.set_against(best) for each in rivals), key=lambda each: _fit(context, each))
+    best = best.set_against(rival)
+    lead, held = _fit(context, rival) - _fit(context, best), _held_by(context, best, rival)
+    return (rival, lead >= _MIN_LEAD_TO_BLOCK and not held) if lead >= _MIN_LEAD + held else None
 
 
 def _fit(context: dict[str, float], source: _Placed) -> float:
@@ -101,7 +136,7 @@ def _held_by(context: dict[str, float], own: _Placed, rival: _Placed) -> float:
 def _placed(reading: Reading) -> list[_Placed]:
     values: dict[tuple[int, int, str], set[Hashable]] = defaultdict(set)
     for figure in figures_in(reading):
-        if figure.kind in _KINDS:  # Both ends of a range share a span.
+        if figure.kind in _KINDS or MEASURE in figure.kind:  # A range's ends share a span.
             values[figure.start, figure.end, figure.kind].update(figure.readings)
     spans, placed = sorted(values)[:MAX_FIGURES], []
     heading: set[str] = set()
@@ -116,10 +151,20 @@ def _placed(reading: Reading) -> list[_Placed]:
             if kind == "amount" and "=threshold" not in context:
                 context["=price"] = _NEARBY
             written = reading.original[slice(*reading.locate(start, end))]
+            readings = frozenset(values[start, end, kind])
+            since = max((b for _, b in alike if b <= own[0]), default=0)
+            tier = _tier(sentence.text[since : own[0]])
             placed.append(
-                _Placed(kind, start, end, written, frozenset(values[start, end, kind]), context)
+                _Placed(kind, start, end, written, readings, context, sentence.text, tier)
             )
     return placed
+
+
+def _tier(text: str) -> tuple[Decimal, Decimal] | None:
+    if not (match := _TIER.search(text)):
+        return None
+    low, high = match["low"] or match["least"], match["high"] or match["most"] or match["under"]
+    return Decimal(low or 0), Decimal(high or "inf")
 
 
 def _context(text: str, own: tuple[int, int], alike: list[tuple[int, int]]) -> dict[str, float]:
@@ -131,6 +176,7 @@ def _context(text: str, own: tuple[int, int], alike: list[tuple[int, int]]) -> d
         between = [span for span in alike if closes <= span[0] < own[0] or own[0] < span[0] < opens]
         # Words with no figure of their own introduce the next one.
         is_anothers = held or between or (opens > own[0] and alike[-1][0] > opens)
+        is_anothers = is_anothers and not (closes <= own[0] and _SAME_SUBJECT.match(text, closes))
         weight = _BESIDE if own in held else _ELSEWHERE if is_anothers else _NEARBY
         if own in held and _A_CONDITION.search(text, opens, own[0]):
             context["=condition"] = _NEARBY

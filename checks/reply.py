@@ -15,10 +15,16 @@ from checks.states import speaks_of_a_state, wrong_states
 from checks.times import AGO
 from checks.topics import FUNCTION_WORDS
 from checks.windows import speaks_of_a_window, wrong_windows
+from checks.words.windows import TOPICS
 from core.text.language import language_of
 
 _PLACEHOLDER = re.compile(r"\{\{? ?[a-z][a-z_.]{1,40} ?\}\}?", re.IGNORECASE)
 _ATTACHED = pattern(r"attach|enclos|附[件上在带]|随信|随附")
+_CLAUSE_END = re.compile(r"[,.;!?，。；！？\n]")
+_ALLOWS = pattern(
+    r"\b(?:within|in|up to|have|has|takes?|lasts?|holds?|will|can|is correct)\b|[内需可能会]|"
+    + "|".join(topic.pattern for topic in TOPICS.values())
+)
 _NAMES = re.compile(r"(?<=\S )[A-Z]\S*|\S*[\d@/]\S*")
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT_ONLY_ENGLISH = {*"aidmst", "an", "as", "do", "he", "me", "no", "in", "on", "so", "to", "was"}
@@ -62,7 +68,7 @@ def check_figures(text: str, evidence: Evidence, record: Sequence[str]) -> list[
     asked = evidence.customer[-1] if evidence.customer else ""
     misplaced = misplaced_figures(reading, evidence.passages, record=record, asked=asked)
     findings = [
-        *without_worked_out(unsupported, text, evidence),
+        *(f for f in without_worked_out(unsupported, text, evidence) if not _only_echoes(f, text)),
         *(found for found in misplaced if not AGO.match(text, found.end)),
     ]
     # When we will write again is ours to say.
@@ -73,6 +79,14 @@ def check_figures(text: str, evidence: Evidence, record: Sequence[str]) -> list[
         if found.params.get("kind") not in ("duration", "date")
         or not any(each.params["tells"] and each.start <= found.start < each.end for each in ours)
     ]
+
+
+def _only_echoes(found: Finding, text: str) -> bool:
+    """The customer's "six days" may be repeated, but not as a period that the shop allows."""
+    if found.blocking or found.params["kind"] in ("amount", "percentage", "date", "link", "phone"):
+        return False
+    before, after = _CLAUSE_END.split(text[: found.start]), _CLAUSE_END.split(text[found.end :])
+    return not _ALLOWS.search(Reading(f"{before[-1]} {after[0]}").text)
 
 
 def unfilled_placeholders(text: str) -> list[Finding]:

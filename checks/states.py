@@ -77,6 +77,7 @@ def stated_states(reading: Reading, subjects: Subjects) -> Iterator[tuple[Span, 
         if has_chinese(sentence.text):
             for match, place in stated_zh(words.PREDICATE_ZH, sentence.text):
                 is_other = _is_other(sentence.text[: place.end]) or _is_other(place.after)
+                is_other = is_other and match.lastgroup != "paid"
                 if not is_other and not words.A_RULE_ZH.match(place.after):
                     yield sentence, place, str(match.lastgroup)
 
@@ -112,6 +113,7 @@ def _is_the_order(thing: str, predicate: str, place: Place, subjects: Subjects) 
     thing = re.split(r"\b(?:and|that)\b(?= (?:your|the|it|order)\b)", thing)[-1]
     if named := words.THING.search(thing):
         is_particular = grammar_en.PARTICULAR.search(thing) or "my " in thing
+        is_particular = is_particular or re.search(r"\b(?:both|two|three|four|five|\d+) ", thing)
         return not named["other"] and bool(is_particular or not named[0].endswith("s"))
     if subjects.names_an_item(thing):
         return True
@@ -130,6 +132,8 @@ def _verdict(state: str, place: Place, order: OrderFacts, evidence: Evidence) ->
     """True if the record agrees, False if it can't tell, or else what it shows."""
     shown = order.payment if state.endswith("paid") else order.fulfilment
     true_when, maybe_when = _TRUE_WHEN[state]
+    if state == "shipped" and words.ALL_OF_IT.search(place.text, place.opens, place.end):
+        true_when = true_when - {_F.PARTLY_SHIPPED}
     days = _days(state, order)
     if shown in true_when or (state == "delivered" and days):
         said = place.text[place.start if place.text.isascii() else place.opens : place.closes]

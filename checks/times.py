@@ -69,15 +69,21 @@ _UNITS = [
     (r"(?:business|working|work|bank(?:ing)?|week)[ -]?days?|工作[日天]|营业日", 1, "working days"),
     (r"minutes?|mins?|分钟", 1, "minutes"),
     (r"(?:business |working )?(?:hours?|hrs?)|h|小时|钟头", 60, "minutes"),
-    (r"(?:calendar[ -])?days?|天(?!猫)|自然日|日历[日天]|日(?![元圆本期常])", 1440, "minutes"),
+    (
+        r"(?:calendar[ -])?days?|nights?|天(?!猫)|自然日|日历[日天]|日(?![元圆本期常])",
+        1440,
+        "minutes",
+    ),
     (r"weeks?|周(?![一二三四五六日末年边到])|星期|礼拜", 10_080, "minutes"),
     (r"fortnights?", 20_160, "minutes"),
     (r"months?|(?<=[个半])月", 1, "months"),
     (r"years?|yrs?|年", 12, "months"),
 ]
 _UNIT = "|".join(f"(?P<unit{index}>{names})" for index, (names, _, _) in enumerate(_UNITS))
+# "That day", "next week", "a few days ago" and "on Wednesday".
+_NO_LENGTH = r"(?<=[的每同上下])一|(?:(?<=[这那哪])|(?<=前)(?<!提前)|(?<=周)|(?<=星期))\D"
 _DURATION = pattern(
-    rf"(?<![a-z#第每这那哪同前上下周期])(?!(?:19|20)\d\d ?年|(?<=的)一天|one day(?:,| you| we))"
+    rf"(?<![a-z#第])(?!{_NO_LENGTH}|(?:19|20)\d\d ?年|one day(?:,| you| we))"
     rf"(?:(?:(?P<low>{NUMBER}) ?(?:(?<![a-z])[-~—]{{1,2}}|to|or|(?<=\d )and|到|至|或) ?)?"
     rf"(?P<high>{NUMBER})(?: ?\(\d{{1,3}}\)|\))?"
     r"|(?P<half>half an?|半)|(?:(?<=in )|(?<=for )|(?<=to )|(?<=about )|(?<=take )|(?<=takes )"

@@ -17,7 +17,7 @@ _SKIPPED = frozenset(search_terms(" ".join([*FUNCTION_WORDS, _UNITS])))
 _SKIPPED_ZH = pattern(
     either("""
         我们?, [您你]们?, 可以, 需要, 一般, 通常, 大[约概], 左右, 之?内, 以内,
-        时间, 费用, 收取, 工作日,
+        时间, 费用, 收取, 工作日, 建议, 每,
         [的了是在为会将就也都和与或请吗呢哦啊亲个天元后这那]
     """)
 )

@@ -12,7 +12,7 @@ from checks.facts import Fulfilment, OrderFacts
 from checks.findings import Finding
 from checks.reading import Reading, Span, pattern
 from checks.statements import clause_finding, stated_en, stated_zh
-from checks.times import AGO, Length, day_after, find_dates, find_durations
+from checks.times import AGO, Length, day_after, find_dates, find_durations, is_day
 from checks.topics import terms_of
 from checks.words import states
 from checks.words import windows as words
@@ -26,6 +26,8 @@ _COUNTED = Wording(
 _PART = pattern(r"(?:[^,]|,(?=\d))+")
 _IN_HOURS = pattern(r"h(?:ou)?rs?\b|\dh\b|min|小时|分钟")
 _TIME_LEFT = pattern(r"still ha|left|remaining|还[有剩]")
+_MAX_EXTENSION_DAYS = 120
+_EVERY_PERIODS = {f"={name}" for name in ("warranty", "return", "exchange", "refund", "arrive")}
 _NOT_BEGUN = {Fulfilment.UNFULFILLED, Fulfilment.SHIPPED}
 
 
@@ -66,6 +68,8 @@ def wrong_windows(reading: Reading, evidence: Evidence) -> list[Finding]:
         ]
         days = (evidence.asked_on or evidence.today, evidence.today)
         agree = {end and (day <= end) == in_time for *_, end in ends for day in days}
+        if ends and any(_last_days_named(evidence)):
+            agree.add(in_time)  # An extension may apply.
         if agree == {False} and not (is_implied and says_too_late):
             order, period, end = ends[0]
             reason = _COUNTED(order=order.number, period=period.written, day=str(end))
@@ -83,6 +87,14 @@ def wrong_windows(reading: Reading, evidence: Evidence) -> list[Finding]:
             found = clause_finding(reading, sentence, place, "UNCONFIRMED_WINDOW", blocking=False)
             findings.setdefault(found.start, found)
     return list(findings.values())
+
+
+def _last_days_named(evidence: Evidence) -> Iterator[date]:
+    for text in (Reading(passage).text for passage in evidence.passages):
+        for start, _end, readings in find_dates(text):
+            if words.UNTIL.search(text, max(0, start - 10), start):
+                days = (evidence.today + timedelta(ahead) for ahead in range(_MAX_EXTENSION_DAYS))
+                yield from (day for day in days if any(is_day(each, day) for each in readings))
 
 
 def speaks_of_a_window(reading: Reading) -> bool:
@@ -125,16 +137,16 @@ def _statements(reading: Reading) -> Iterator[_Statement]:
                 if not states.A_RULE_ZH.match(place.after) or "已" in match[0]
             ]
         for match, place, denied in found:
-            is_implied = bool(match["implied"])
-            if words.ANOTHER_CLOCK.search(text, place.opens, place.closes) or (
-                is_implied
-                and (
-                    (denied and "no longer" not in match[0])
-                    or (denied and words.OTHER_GROUNDS.search(text))
-                )
+            is_implied, is_late = bool(match["implied"]), match["late"] or match["implies_late"]
+            is_no_longer = bool(denied and denied[0] == "no longer")
+            # "It isn't covered" need not be for the date.
+            has_other_grounds = words.OTHER_GROUNDS.search(text) or not (is_late or is_no_longer)
+            if not (
+                words.ANOTHER_CLOCK.search(text, place.opens, place.closes)
+                or (is_implied and denied and has_other_grounds)
             ):
-                continue
-            yield _Statement(sentence, place, bool(match["late"]) == bool(denied), is_implied)
+                in_time = not is_no_longer and bool(is_late) == bool(denied)
+                yield _Statement(sentence, place, in_time, is_implied)
 
 
 def _topic(text: str) -> str:
@@ -165,6 +177,7 @@ def _periods_meant(
         return (
             not words.OUR_DELAY.search(period.clause),
             bool(rule.search(period.clause)),
+            len(terms_of(clause) & terms_of(period.clause) - _EVERY_PERIODS) > 0,
             bool(items & terms_of(period.clause)),
             bool(items & terms_of(period.sentence)),
             period.length in stated,

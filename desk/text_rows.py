@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 from rest_framework import serializers
 
-from ai_runs.drafting.briefing import record_texts
+from ai_runs.drafting.briefing import names_order, record_texts
 from checks.evidence import Evidence
 from checks.facts import Deed, Facts
 from checks.findings import Finding
@@ -98,7 +98,7 @@ def _deeds(kind: str, text: str, facts: Facts) -> list[Deed]:
     """A row gives only the kind, so a payment is for the first sum that an order could pay."""
     sums = sums_paid(Reading(text).text) if kind in ("refund", "compensate") else []
     for amount in sums:
-        for order in facts.orders:
+        for order in sorted(facts.orders, key=lambda each: not names_order(text, each.number)):
             minor = int(amount.value * to_minor(Decimal(1), order.currency))
             if order.currency in amount.currencies and 0 < minor <= order.refundable:
                 return [Deed(kind, order.number, minor, order.currency)]

@@ -56,7 +56,7 @@ def coupons_in_view(customer_id: UUID | None, texts: Sequence[str]) -> tuple[Cou
 
 
 def order_facts(order: Order) -> tuple[OrderFacts, list[Deed]]:
-    """The order, with the refunds and the cancellation that it shows."""
+    """The order, with the refunds, cancellation or return that it shows."""
     return facts_from(order, order.lines.all(), order.shipments.all(), list(order.refunds.all()))
 
 
@@ -86,6 +86,8 @@ def facts_from(
     deeds = [Deed("refund", order.number, amount, order.currency) for amount in money.refunded]
     if order.fulfilment == Fulfilment.CANCELLED:
         deeds.append(Deed("cancel", order.number, None, order.currency))
+    if order.fulfilment == Fulfilment.RETURNED:
+        deeds.append(Deed("return", order.number, None, order.currency))
     return facts, deeds
 
 

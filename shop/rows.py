@@ -26,6 +26,8 @@ _NO_NAME = re.compile(
     r"guest|customer|walk.?in|anonymous|unknown|顾客|客户|散客|匿名|先生|女士|小姐"
 )
 
+_REFUNDED = ("refunded_elsewhere", "refunded_total")
+
 
 @dataclass(frozen=True)
 class OrderRow:
@@ -111,6 +113,9 @@ def read_order(row: Row) -> OrderRow:
     if "address" in row:
         parts = {name: _line(row["address"] or {}, name, 200) for name in ADDRESS_FIELDS}
         values["address"] = {name: part for name, part in parts.items() if part}
+    refunded = {name: _refunded(row, name, total, currency) for name in _REFUNDED}
+    if not any(refunded.values()) and wording.is_refunded(values.get("status", "")):
+        refunded["refunded_total"] = total
     return OrderRow(
         store=store,
         number=_line(row, "number", 60, required=True).upper()[:64],
@@ -119,8 +124,7 @@ def read_order(row: Row) -> OrderRow:
         lines=_lines(row, values),
         shipments=_shipments(row, values),
         values=values,
-        refunded_elsewhere=_refunded(row, "refunded_elsewhere", total, currency),
-        refunded_total=_refunded(row, "refunded_total", total, currency),
+        **refunded,
     )
 
 

@@ -18,8 +18,9 @@ _FULFILMENTS = {
     Fulfilment.RETURNED: r"^returned|已退货",
     Fulfilment.PARTLY_SHIPPED: r"part(ial)?(ly)? (shipped|fulfilled)|^partial$|部分发货",
     Fulfilment.UNFULFILLED: r"un(fulfilled|shipped)|not (yet )?(shipped|fulfilled|dispatched)"
-    r"|(awaiting|pending) (shipment|fulfil)|ready to ship|processing|preparing|on hold|^paid$"
-    r"|(待|未|等待卖家)发货|(待|未|等待买家)付款|备货",
+    r"|(awaiting|pending) (shipment|fulfil|dispatch|payment|stock)|ready to ship|processing"
+    r"|preparing|picking|packing|in production|(back|pre) ?order|on hold|^paid$"
+    r"|(待|未|等待卖家)(发货|出库)|(待|未|等待买家)(付款|支付)|[备配]货|(生产|制作|定制)中|预售",
     Fulfilment.DELIVERED: r"^delivered|已签收|已送达|已收货|交易成功",
     Fulfilment.SHIPPED: r"shipped|fulfilled|dispatched|in transit|out for delivery|已发货|运输中"
     r"|^completed?$|派送中|待收货",
@@ -44,6 +45,11 @@ def fulfilment_in(status: str, *, delivered: bool, tracked: bool) -> Fulfilment:
     if tracked and words == "paid":  # Many shops never change that word.
         return Fulfilment.UNKNOWN
     return said or (Fulfilment.SHIPPED if tracked and not words else Fulfilment.UNKNOWN)
+
+
+def is_refunded(status: str) -> bool:
+    """Wholly, as shops mean the bare word."""
+    return words_of(status) in ("refunded", "fully refunded", "已退款", "退款成功", "全额退款")
 
 
 def lines_in(items: str) -> list[tuple[str, int]]:

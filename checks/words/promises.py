@@ -22,8 +22,9 @@ WILL_BE = pattern(
 _GIVEN = {
     "refund": r"(?<!no )refund(?! (?:policy|confirmation|e-?mail|status))|money back|reimbursement"
     r"|(?:[$€£¥][\d.,]+|amount|money|difference|payment|price)(?: will \w+)? back|money(?= will)",
-    "reship": r"replacement|(?:brand[- ])?new (?!tracking|link|code|password|e-?mail|label|invoice"
-    r"|address|date|estimate|order|stock|price|\w+ (?:date|number))\w+|another one|missing \w+",
+    "reship": r"replacement|(?:(?:brand[- ])?new|fresh) (?!tracking|link|code|password"
+    r"|e-?mail|label|invoice|address|date|estimate|order|stock|price|\w+ (?:date|number))\w+"
+    r"|(?:another|second) (?:one|set|pair|copy)|missing \w+",
     "compensate": r"voucher|coupon|(?:store|account|goodwill) credit|gift card|discount code"
     r"|[$€£¥][\d.]+ credit",
 }
@@ -36,7 +37,7 @@ YOU_WILL_GET = pattern(
 )
 WILL_COME = pattern(
     rf"(?:'ll| will){FILL} (?:arrive|reach|appear|show|land|follow|ship|go|come|leave|hit"
-    r"|be (?:on (?:its|the) way|with you|back|in your))\b"
+    r"|be (?:on (?:its|the) way|with you|back|(?:in|on|at) your))\b"
 )
 # Verbs that promise a deed where the claims' own lists need more to go on.
 ALSO_DEEDS = [
@@ -131,7 +132,7 @@ CONDITION_ZH = pattern(
     either("""
         如(?!有(?:其他|任何|疑问)), 若, 要是, 假, 万一, 只要, 一旦, 一经, 的话,
         (?<![稍随售最今日])后(?![续台天]|发现|,?确[实认]),
-        (?<![小及暂同准随])时(?![间效])(?<!第一时), (?<![稍久])等(?![待了候]),
+        (?<![小及暂同准随])时(?![间效])(?<!第一时), (?<![稍久])(?<!不[用必])(?<!无需)等(?![待了候]),
         (?<![等期])待(?!发), 届时, 否则,
         (?:属实|无误|通过), (?:收到|核实|确认)[^,]{0,8}就,
         (?<![好是新行])(?<!可以)(?<!没问题)的(?=,)

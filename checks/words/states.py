@@ -16,10 +16,13 @@ _OBJECT = r"(?:(?:it|them|(?:your|the) \w+(?: \w+)?) )?"
 PREDICATES_EN = {
     "preparing": either(rf"""
         being (?:prepared|packed|packaged|processed|picked(?! up)|assembled|made|readied),
+        (?<=still )being (?!deliver|transport|carri|refund|review|investig|check)\w+ed,
         (?:preparing|packing|picking(?! up)|processing)(?= (?:it|them|your|order)\b),
         getting (?:\w+ ){{1,2}}ready,
         (?:in|at) (?!the (?:local|sorting)){_OUR_PLACE}
-            (?= ?$|[.,!;]| (?:and|being|waiting|awaiting)\b), (?<=still )with us,
+            (?= ?$|[.,!;]| (?:and|being|waiting|awaiting)\b),
+        (?<=still )(?:with us|here|on our shel(?:f|ves)),
+        (?:sitting |waiting )?in (?:the|our) (?:\w+ )?queue, in production,
         (?:awaiting|pending|waiting for|queued for) (?:dispatch|shipment|shipping|fulfill?ment),
         waiting to (?:be (?:packed|shipped|dispatched|sent|picked)|ship|go out),
         (?:in )?(?:processing|preparation)(?= ?$|[.,!;]| (?:and|at|in|so)\b), unfulfilled, unshipped
@@ -57,7 +60,7 @@ PREDICATE_EN = pattern(
     rf"\b(?:{'|'.join(f'(?P<{state}>{words})' for state, words in PREDICATES_EN.items())})\b"
 )
 # These are also said of mails and money, so the goods must be named.
-VAGUE_EN = pattern("sent|posted|mailed|arrive|reached|received|go|went|in the|coming|paid|process")
+VAGUE_EN = pattern("sent|posted|mailed|arrive|reached|received|go|went|coming|paid|process")
 _SHOWN = r"(?: (?:marked|showing|shown|listed|recorded|scanned|confirmed|logged)(?: as)?)?"
 _AND = r"(?: (?:\w+ed|sent)(?: up)?(?:,| and))?"
 # The auxiliaries that end the words before a predicate.
@@ -77,9 +80,11 @@ NO_SUBJECT_EN = pattern(
 PAST_TENSE_EN = pattern(r"\w+ed\b|went|sent|left")
 WE_EN = pattern(r"\b(?:we|i|you|they|courier|carrier|driver|warehouse|team|dhl|ups|usps|fedex)\W*$")
 CLASS_EN = pattern(r"(?<!know )(?<!see )(?<!confirm )(?<!shows )(?<!show )(?<!say )\bthat\W*$")
+ALL_OF_IT = pattern(r"\b(?:everything|all|whole|entire|both|in full)\b|全部|都|均")
 
 GOODS = either("""
-    orders?, parcels?, packages?, shipments?, items?, goods, purchase, box, delivery, everything,
+    orders?, parcels?, packages?, shipments?, items?, goods, purchase, box(?:es)?, delivery,
+    everything,
     订单, 包裹, 快递, 快件, 商品, 宝贝, 货物, 东西, 物流
 """)
 # What else is sent, or arrives, in a conversation about an order.
@@ -97,7 +102,7 @@ THING = pattern(rf"(?<![a-z])(?:(?P<other>{NOT_GOODS}|[$€£¥]\d+)|{GOODS})(?!
 PRONOUN_EN = pattern(r"\b(?:it|they|them|this|that|both|yours|which)\b|^\W*(?:and\W*)?$")
 
 _SEND = either(
-    "发货, 发出, 寄出, 出库, 出货, 发走, 寄走, 揽[收件], 取走(?=包裹|了)(?<!您取走), 承运, "
+    "发货, 发运, 发出, 寄出, 出库, 出货, 发走, 寄走, 揽[收件], 取走(?=包裹|了)(?<!您取走), 承运, "
     "交[给付由](?:快递|物流|承运|顺丰|.通|韵达)"
 )
 _ARRIVE = either("""
@@ -114,7 +119,8 @@ PREDICATES_ZH = {
     "unpaid": rf"{_NOT}(?:付款|支付)|待付款",
     "preparing": either("""
         (?:正在?|[还仍尚]在|(?<=仓库)在)(?:仓库|[为给]您|加紧|加急){0,2}(?:备货|配货|打包|拣货|等待?发货|等待出库
-            |准备(?:发货|中)|安排发货), (?:备货|配货|打包|拣货)中, 待[发出]货, [还仍]在仓库
+            |准备(?:发货|中)|安排发货), (?:备货|配货|打包|拣货)中, 待[发出]货, 等待(?:发货|出库),
+        [还仍]在(?:仓库|生产|制作)
     """),
     "moving": either("""
         在.{0,6}?(?:路上|途中), (?:运输|派送|配送|运送|派件|转运|清关)(?:中|途中), 在途,
@@ -125,7 +131,8 @@ PREDICATES_ZH = {
     rf"|(?<={_ON_A_DAY})就?(?:签收|送达(?=的))|(?<=显示)签收",
     "shipped": rf"(?:已经?|刚刚?|{PAST}){_BETWEEN}(?:{_SEND}|发(?=[了啦]))"
     rf"|(?<!安排)(?<!准备){_SEND}[了啦]",
-    "paid": r"已经?(?:付款|支付)(?:成功)?(?=[,。了]|$)",
+    "paid": r"已经?(?:付款|支付)(?:成功)?(?=[,。了]|$)"
+    r"|(?:[货付]款|款项)[^,]{0,4}已经?(?:收到|到账)",
 }
 PREDICATE_ZH = pattern("|".join(f"(?P<{state}>{words})" for state, words in PREDICATES_ZH.items()))
 # "未发货可以取消" is a rule, where "还未发货，可以取消" is about one order.

@@ -15,6 +15,7 @@ _IS = (
 _A_PERIOD = rf"(?:(?:\S+ ){{0,5}}?{_PERIOD}\b|(?:the|our|your|those|that) (?:\w+ )?~+)"
 _ENDED = either("""
     expired, ended, closed, passed, lapsed, elapsed, r[au]n out, finished, gone by, come to an end,
+    been and gone, behind you,
     (?:is|are|'s)(?: now| already|n't| not)? (?:over|up)(?! (?:to|~))
 """)
 
@@ -51,9 +52,19 @@ IMPLIES_IN_TIME_EN = either(rf"""
         |swap) {_GOODS}|send {_GOODS} back),
     \b(?:can|able to) still (?:be )?(?:return|exchang|accept|take|claim)\w*,
     \b(?:repair|replace|fix) {_GOODS} (?:\w+ ){{0,3}}under (?:\S+ ){{0,3}}?{_WARRANTY},
-    \b{_WARRANTY} covers (?:it|this|yours?)\b
+    \b{_WARRANTY} covers (?:it|this|yours?)\b,
+    \bha(?:s|ve) (?:\w+ ){{1,3}}of (?:\w+ )?{_PERIOD} (?:left|remaining), {_IS} recent enough,
+    (?=\S* still){_IS} (?:valid|good|open|active),
+    {_IS} (?:within|inside) (?:that|this|it)\b, {_IS} entitled to,
+    \b(?:\w+ed|told|wrote|written|got|sent|caught|made) (?:\w+ ){{0,3}}in (?:good |plenty of )?time,
+    \b(?:handled|repaired|replaced|treated|dealt with) under (?:\S+ ){{0,2}}?{_WARRANTY}
 """)
-IMPLIES_TOO_LATE_EN = r"\bno longer (?:be )?(?:eligible|qualif|able to|return|exchang|accept)\w*"
+# A pronoun may stand for the period.
+IMPLIES_TOO_LATE_EN = either(rf"""
+    \bno longer (?:be )?(?:eligible|qualif|able to|return|exchang|accept|swap|offer|take|claim)\w*,
+    \b(?:it|that|this|which|yours|time)(?: ha[sd]|'s)?(?: \w+)? {_ENDED}\b,
+    \bmissed (?:it|that|out)\b, {_IS} (?:outside|past|beyond)(?: of)? (?:that|this|it)\b
+""")
 DENIED_EN = pattern(r"n't|\b(?:not|no longer|never)\b")
 PARTICULAR_EN = pattern(r"\b(?:you|yours?|it|this|that|they|these|we|still|the|order)\b|\d")
 
@@ -80,15 +91,20 @@ TOO_LATE_ZH = either(rf"""
 IMPLIES_IN_TIME_ZH = either("""
     [还仍]然?是?(?:可以?|能|支持)(?:[为给帮]您)?(?:申请|办理|享受)?[^,]{0,8}?(?:退|换|保修|质保|维修|价保),
     (?<![不否])符合[^,]{0,10}?(?:退货|换货|退换|保修|价保),
-    (?<=[您台单])可以(?:申请|享受|直接|免费){0,2}(?:退货|换货|保修)
+    (?:依然|仍然?|还)有效, (?<![不否])符合[^,]{0,6}?(?:时效|期限|时限),
+    (?<=[您台单,])可以(?:申请|享受|直接|免费){0,2}(?:退货|换货|保修|维修|价保)
 """)
+IMPLIES_TOO_LATE_ZH = "(?:已经?|[还并尚]?(?:没有?|未))(?:到期|失效|届满|截止|过去)|[到过]期了"
 DENIED_ZH = pattern("^(?:已?经?不再?处?[在于])|没(?!问题)|未")
 
 WINDOW_EN, WINDOW_ZH = (
-    pattern(f"{edge}(?:(?P<late>{late})|(?P<in_time>{in_time})|(?P<implied>{implied}))")
-    for edge, late, in_time, implied in [
-        (r"\b(?! )", TOO_LATE_EN, IN_TIME_EN, f"{IMPLIES_IN_TIME_EN}|{IMPLIES_TOO_LATE_EN}"),
-        ("", TOO_LATE_ZH, IN_TIME_ZH, IMPLIES_IN_TIME_ZH),
+    pattern(
+        f"{edge}(?:(?P<late>{late})|(?P<in_time>{in_time})"
+        f"|(?P<implied>{implies_in_time}|(?P<implies_late>{implies_late})))"
+    )
+    for edge, late, in_time, implies_in_time, implies_late in [
+        (r"\b(?! )", TOO_LATE_EN, IN_TIME_EN, IMPLIES_IN_TIME_EN, IMPLIES_TOO_LATE_EN),
+        ("", TOO_LATE_ZH, IN_TIME_ZH, IMPLIES_IN_TIME_ZH, IMPLIES_TOO_LATE_ZH),
     ]
 )
 
@@ -112,6 +128,7 @@ OUR_DELAY = pattern(
     r"|reach\w*|bank)\b|到[账帐]|原路|寄出|发出|发货|处理|审核|完成"
 )
 OTHER_GROUNDS = pattern(r"\b(?:open|used|worn|seal|wash|final|personali|custom|sale|fault|defect)")
+UNTIL = pattern(r"(?:until|till|through|by|up to|[至到]|截[止至]) ?$")
 FROM_DELIVERY = pattern(r"deliver|receiv|receipt|arriv|签收|收货|收到|到货|送达")
 FROM_PURCHASE = pattern(
     r"purchas|bought|\b(?:of|from|after|since) (?:\w+ ){0,2}order|ordered|placed"
