@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from checks.courtesy import Courtesy, courtesy_in
 from tickets.choices import ActionKind, WaitingOn
 from tickets.models import Action, Ticket
-from tickets.states import UNSETTLED, ActionStatus
+from tickets.states import ActionStatus
 
+_ANSWERED = (ActionStatus.PENDING, ActionStatus.RUNNING, ActionStatus.SUCCEEDED)
 _QUESTION = re.compile(r"\?(?![\w=&])|？|吗")
 _OUTLOOK_REACTIONS = {"[like]": "👍", "[heart]": "❤", "[celebrate]": "🎉"}
 
@@ -20,14 +21,14 @@ def reaction_in(text: str) -> str:
 
 def only_acknowledges(ticket: Ticket, actions: Sequence[Action], text: str, sender: str) -> bool:
     """`actions` are all of the ticket's, with who approved them. Any doubt makes it False."""
-    if ticket.asked_at or ticket.risk_flags or any(each.status in UNSETTLED for each in actions):
-        return False
     replies = [each for each in actions if each.kind == ActionKind.REPLY]
-    if not replies or replies[-1].status != ActionStatus.SUCCEEDED:
+    if ticket.asked_at or ticket.risk_flags or not replies or replies[-1].status not in _ANSWERED:
         return False
     agent = replies[-1].approved_by
     courtesy = courtesy_in(text, [ticket.customer_name, sender, agent.name if agent else ""])
     if courtesy != Courtesy.ASSENT:
         return courtesy is not None
     we_asked = ticket.is_waiting and ticket.waiting_on == WaitingOn.CUSTOMER
-    return not (we_asked or _QUESTION.search(replies[-1].payload.get("body", "")))
+    # They may be answering the last reply that reached them, and not the one that is leaving.
+    read = [each for each in replies if each.status == ActionStatus.SUCCEEDED][-1:]
+    return not (we_asked or any(_QUESTION.search(each.text) for each in [*read, replies[-1]]))

@@ -71,6 +71,8 @@ def _wait(
     if clocks or not (done or (ticket.is_waiting and why is not None)):
         return clocks
     clocks = NOT_SNOOZED | {"completed_at": None, "waiting_on": WaitingOn.US, "woken_by": why or ""}
+    if cause not in ("WOKEN", "WITHDRAWN") or fields.get("woken_by") == WokenBy.THIRD_PARTY:
+        clocks["follow_up_at"] = ticket.promised_at
     if cause not in _DELIBERATE:
         # The answer never reached them, so they keep their place in the queue.
         asked_at = unanswered_since(ticket)

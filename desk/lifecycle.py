@@ -61,9 +61,13 @@ def advance(
     elif fields:
         ticket.write(**fields)
     if was_waiting and ticket.woken_by:
-        data = {"why": ticket.woken_by, "assignee_id": ticket.assignee_id}
-        record("ticket.woken", actor=actor, target=ticket, **data)
-        notify_woken(ticket, by=actor)
+        tell_woken(ticket, actor)
+
+
+def tell_woken(ticket: Ticket, actor: User | None) -> None:
+    data = {"why": ticket.woken_by, "assignee_id": ticket.assignee_id}
+    record("ticket.woken", actor=actor, target=ticket, **data)
+    notify_woken(ticket, by=actor)
 
 
 def change(

@@ -151,6 +151,7 @@ def _carry_over(actor: User, ticket: Ticket, survivor: Ticket) -> None:
         "priority": max(ticket.priority, survivor.priority, key=Priority.values.index),
         "participants": list(dict.fromkeys([*survivor.participants, *ticket.participants])),
         "restored_at": survivor.restored_at or ticket.restored_at,
+        "follow_up_at": min(filter(None, [survivor.promised_at, ticket.promised_at]), default=None),
     } | raised_by(survivor, ticket.risk_flags, ticket.risk_level)
     for name in ("order_id", "category", "product", "region"):
         fields[name] = getattr(survivor, name) or getattr(ticket, name)

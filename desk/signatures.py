@@ -1,11 +1,13 @@
 """Signatures: everybody may keep their own, and supervisors keep the team's."""
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from accounts.access import Perm, access_team, require_anywhere
 from accounts.models import User
 from audit.trail import record, service
-from core.errors import Invalid
+from core.database import advisory_lock
+from core.errors import Conflict, Invalid
 from core.ids import new_id
 from core.inputs import clean_text
 from desk.reply_checks import check_reply
@@ -40,14 +42,23 @@ def read_signature(*, actor: User, team: str = "") -> Signature:
 
 
 @service
-def save_signature(*, actor: User, team: str = "", text: str, chinese_text: str = "") -> Signature:
+def save_signature(
+    *,
+    actor: User,
+    team: str = "",
+    text: str,
+    chinese_text: str = "",
+    expected_version: int | None = None,
+) -> Signature:
+    advisory_lock("signatures")
     signature = _stored(actor, Perm.SUPERVISE, team)
-    texts = {"text": text, "chinese_text": chinese_text}
-    signature, _new = Signature.objects.update_or_create(
-        owner=signature.owner,
-        team=signature.team,
-        defaults={name: _clean(given, name) for name, given in texts.items()},
-    )
+    if expected_version not in (None, signature.version):
+        detail = _("The signature has changed since you loaded it. Nothing was saved.")
+        raise Conflict("STALE_VERSION", detail, current_version=signature.version)
+    signature.text = _clean(text, "text")
+    signature.chinese_text = _clean(chinese_text, "chinese_text")
+    signature.version += 1
+    signature.save()
     if team:
         User.objects.update(grants_version=new_id())
     actor.grants_changed()

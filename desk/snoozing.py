@@ -32,12 +32,18 @@ def snooze_ticket(
     until: datetime | None,
     waiting_on: str = "",
 ) -> Ticket:
-    """Take a ticket out of the queue until a time. A null `until` brings it back now."""
+    """Take a ticket out of the queue until a time.
+
+    A null `until` brings it back now or, if it isn't waiting, drops its promised follow-up.
+    """
     ticket = lifecycle.ticket_to_change(actor, ticket_id, expected_version)
-    if until is None and not waiting_on:
-        wake_up(ticket, WokenBy.PERSON, actor=actor)
-    else:
+    if until or waiting_on:
         snooze(actor, ticket, until, waiting_on)
+    elif ticket.is_waiting:
+        wake_up(ticket, WokenBy.PERSON, actor=actor)
+    elif ticket.follow_up_at:
+        lifecycle.change(ticket, actor=actor, follow_up_at=None)
+        record("ticket.follow_up_dropped", actor=actor, target=ticket)
     return ticket
 
 
@@ -103,6 +109,28 @@ def end_wait(ticket_id: UUID) -> None:
         wake_up(ticket, WokenBy.NO_ANSWER)
     else:
         wake_up(ticket, WokenBy.TIME if ticket.asked_at else WokenBy.FOLLOW_UP)
+
+
+def due_follow_ups() -> QuerySet[Ticket]:
+    return Ticket.objects.filter(follow_up_at__lte=timezone.now()).order_by("follow_up_at")
+
+
+@service
+def follow_up(ticket_id: UUID) -> None:
+    """Bring the ticket back for what it promised, even if it has been completed since."""
+    ticket = lock_ticket(ticket_id)
+    if ticket.follow_up_at is None or ticket.follow_up_at > timezone.now():
+        return
+    ticket.write(follow_up_at=None)
+    if ticket.erased_at or ticket.spam or ticket.merged_into_id:
+        return
+    if ticket.is_waiting:
+        wake_up(ticket, WokenBy.FOLLOW_UP)
+        return
+    if ticket.status == Status.COMPLETED:
+        lifecycle.change(ticket, Status.OPEN, actor=None, cause="WOKEN")
+    ticket.write(woken_by=WokenBy.FOLLOW_UP)
+    lifecycle.tell_woken(ticket, None)
 
 
 def _closes(ticket: Ticket) -> bool:

@@ -97,6 +97,8 @@ def redraft_unavailable() -> None:
 def end_waits() -> None:
     for ticket_id in snoozing.ended_waits().values_list("pk", flat=True)[:SWEEP_ROWS]:
         snoozing.end_wait(ticket_id)
+    for ticket_id in snoozing.due_follow_ups().values_list("pk", flat=True)[:SWEEP_ROWS]:
+        snoozing.follow_up(ticket_id)
 
 
 @task(queue="scheduler", every=30)

@@ -146,7 +146,7 @@ class TicketSerializer(TicketRowSerializer):
             ),
             *("spam", "merged_into"),
             *("customer_id", "waiting_since", "completed_at", "restored_at"),
-            *("asked_at", "closes_if_silent"),
+            *("asked_at", "closes_if_silent", "follow_up_at"),
             *("region", "messages", "notes", "attachments", "actions", "run"),
             *("outbound", "participants"),
         ]

@@ -7,7 +7,14 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BooleanField, CharField, DateTimeField, ListField, UUIDField
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    DateTimeField,
+    IntegerField,
+    ListField,
+    UUIDField,
+)
 from rest_framework.views import APIView
 
 from accounts.access import Perm, access_team, require_anywhere
@@ -45,6 +52,8 @@ class OutboundInput(Input):
 class SignatureBody(Input):
     text = CharField(allow_blank=True)
     chinese_text = optional_text()
+    version = IntegerField(read_only=True)
+    expected_version = IntegerField(required=False, write_only=True)
 
 
 def side_mail(*, actor: User, ticket_id: UUID, expected_version: int, **fields: Any) -> Action:

@@ -94,7 +94,7 @@ def show(turn: Turn, note: str = "", *, code: str = "", before: Json | None = No
     if run is None:
         return refused(code or "NO_DRAFT", f"{note} {_('No draft is waiting.')}".strip())
     last = conversation.turns.filter(kind=Kind.PREVIEW).values_list("preview", flat=True).last()
-    preview = previews.describe(run, before or last) | {"note": note}
+    preview = previews.describe(conversation.user, run, before or last) | {"note": note}
     lines = [note, previews.as_text(preview), _("Say “confirm send” to send it.")]
     return Reply(Kind.PREVIEW, "\n\n".join(filter(None, lines)), code, run, preview)
 

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.models import User
 from ai_runs.assistant.models import Conversation
 from ai_runs.drafting.case import Json
 from ai_runs.models import AIRun, RunStatus
@@ -15,10 +16,12 @@ from checks.findings import Finding
 from core.money import format_money, to_minor
 from desk.confirmations import drafted_plan
 from desk.runs import run_of
+from desk.signatures import signature_for
 from knowledge.availability import withdrawn_versions
 from tickets.choices import ActionKind
 from tickets.lines import frozen_lines, list_lines
 from tickets.models import Ticket
+from tickets.models.actions import signed
 
 _TOKEN = re.compile(r"[A-Za-z\d'’]+|.", re.DOTALL)
 
@@ -50,7 +53,7 @@ def summary_of(run: AIRun) -> Json:
     }
 
 
-def describe(run: AIRun, before: Json | None) -> Json:
+def describe(user: User, run: AIRun, before: Json | None) -> Json:
     """Exactly what confirming would sign, and how that differs from `before`."""
     now = summary_of(run)
     before = before or now
@@ -58,6 +61,7 @@ def describe(run: AIRun, before: Json | None) -> Json:
     return now | {
         "ai_run_id": str(run.pk),
         "to": run.ticket.customer_email,
+        "signature": signature_for(user, run.ticket),
         "effect": effect,
         "effect_before": was if was != effect else "",
         "diff": _diff(before["body"], now["body"]) if before["body"] != now["body"] else [],
@@ -88,7 +92,8 @@ def _in_words(step: Json) -> str:
 
 def as_text(preview: Json) -> str:
     """The whole preview, for a client that shows nothing but text."""
-    lines = [preview["body"], "", f"→ {preview['effect']} ({preview['to']})"]
+    text = signed(preview["body"], preview["signature"])
+    lines = [text, "", f"→ {preview['effect']} ({preview['to']})"]
     if preview["amends"]:
         lines.append(_("This replaces what is approved and still pending."))
     if preview["effect_before"]:

@@ -8,7 +8,7 @@ from desk import lifecycle, tasks
 from desk.filing import Incoming, receive_message
 from tests.conftest import make_order
 from tests.support.desk import REFUND, TicketClient, perform, refusal
-from tickets.models import ServiceLevel, Ticket
+from tickets.models import Action, ServiceLevel, Ticket
 
 
 def later(**span):
@@ -128,16 +128,48 @@ def test_thanks_changes_nothing_and_stays_visible(desk, plan):
     assert after | {"messages": []} == before | {"messages": []}
 
 
+def test_thanks_stops_nothing_that_is_approved(desk):
+    make_order()
+    desk.reply(**REFUND)
+    assert desk.post("messages", body="Thank you!").json()["status"] == "COMPLETED"
+    assert [(each.status, each.held) for each in Action.objects.all()] == [("PENDING", False)] * 2
+
+
+@pytest.mark.parametrize("meanwhile", ["answered", "closed", "waiting", "nothing"])
+def test_a_promised_follow_up_outlasts_the_customers_next_message(desk, meanwhile):
+    send(desk, "I'll update you in 3 days.", wait_for="us", wait_until=later(days=3))
+    promised = desk.get()["snoozed_until"]
+    assert desk.post("messages", body="Is it the blue one?").json()["follow_up_at"] == promised
+    if meanwhile == "closed":
+        desk.post("close")
+    elif meanwhile != "nothing":
+        send(desk, "Yes.", keep_open=meanwhile == "waiting")
+    tasks.end_waits()
+    assert listed(desk, "queue") == (meanwhile == "nothing")
+
+    Ticket.objects.update(follow_up_at=timezone.now())
+    tasks.end_waits()
+
+    back = desk.get()
+    assert (back["woken_by"], back["follow_up_at"]) == ("follow_up", None)
+    assert listed(desk, "queue")
+
+
+def test_a_person_can_drop_the_follow_up(desk):
+    send(desk, wait_for="us")
+    desk.post("messages", body="It has come after all, so no need to write.")
+    assert desk.post("snooze", until=None).json()["follow_up_at"] is None
+
+
 @pytest.mark.parametrize(
-    "doubt", ["unanswered", "closed", "pending", "file", "flag", "asked", "subject", "but"]
+    "doubt", ["unanswered", "closed", "answer", "file", "flag", "asked", "subject", "but"]
 )
 def test_any_doubt_makes_thanks_a_real_message(desk, agent, doubt):
     if doubt == "closed":
         desk.post("close", reason="Nothing to say")
-    elif doubt == "pending":
-        make_order()
-        send(desk, keep_open=True)
-        desk.reply(**REFUND)
+    elif doubt == "answer":
+        send(desk, "Shall we take it back?", keep_open=True)
+        desk.reply("We have waited long enough.")
     elif doubt != "unanswered":
         send(desk, "Shall we take it back?" if doubt == "asked" else "Hold the button.")
     if doubt == "flag":

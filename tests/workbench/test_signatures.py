@@ -2,7 +2,7 @@ import pytest
 
 from ai_runs.models import Confirmation
 from core.errors import Invalid
-from desk.signatures import save_signature, signature_for
+from desk.signatures import read_signature, save_signature, signature_for
 from tests.conftest import make_ticket
 from tests.support.desk import TicketClient, perform, refusal
 from tests.workbench.screen import Screen, client_of
@@ -54,6 +54,18 @@ def test_a_signature_is_checked_with_the_reply(signed, api, agent, team):
 def test_signatures_and_saved_replies_over_rest(api, agent, team):
     client, ticket = api(agent), make_ticket(team, customer_name="Pat")
     assert client.put("/api/v1/signature/", {"text": "Al"}).status_code == 200
-    assert client.get("/api/v1/signature/").json() == {"text": "Al", "chinese_text": ""}
+    assert client.get("/api/v1/signature/").json() == {
+        "text": "Al",
+        "chinese_text": "",
+        "version": 1,
+    }
     client.post("/api/v1/saved-replies/", {"title": "Hi", "body": "Hi {customer}"})
     assert client.get(f"/api/v1/saved-replies/?ticket={ticket.pk}").json()[0]["body"] == "Hi Pat"
+
+
+def test_a_signature_that_changed_in_another_tab_is_not_overwritten(agent, team):
+    client, form = client_of(agent), {"team": "", "expected_version": 0}
+    assert client.post("/replies/signatures/", form | {"text": "Al"}).status_code == 302
+    second = client.post("/replies/signatures/", form | {"text": "Alan"})
+    assert "has changed" in second.text and "Alan" in second.text
+    assert read_signature(actor=agent).text == "Al"

@@ -8,6 +8,7 @@ class Signature(models.Model):
 
     owner = models.OneToOneField(User, models.CASCADE, related_name="+", null=True)
     team = models.OneToOneField(Team, models.CASCADE, related_name="+", null=True)
+    version = models.PositiveIntegerField(default=0)
     text = models.TextField(blank=True)
     chinese_text = models.TextField(blank=True, help_text="For a ticket in Chinese.")
 

@@ -84,6 +84,8 @@ class Ticket(Stateful):
     preview = models.CharField(max_length=MAX_PREVIEW_CHARS, blank=True, help_text="First words.")
     snoozed_until = models.DateTimeField(null=True)
     closes_if_silent = models.BooleanField(default=False, help_text="At `snoozed_until`.")
+    # A promised follow-up whose wait a message has cut short. It still brings the ticket back.
+    follow_up_at = models.DateTimeField(null=True)
     woken_by = models.CharField(max_length=11, choices=WokenBy, blank=True)
     due_at = models.DateTimeField(null=True)
     completed_at = models.DateTimeField(null=True)
@@ -121,6 +123,11 @@ class Ticket(Stateful):
                 fields=["snoozed_until"],
                 condition=Q(snoozed_until__isnull=False),
                 name="ticket_by_snooze",
+            ),
+            models.Index(
+                fields=["follow_up_at"],
+                condition=Q(follow_up_at__isnull=False),
+                name="ticket_by_follow_up",
             ),
             models.Index(
                 fields=["team", "due_at"], condition=Q(due_at__isnull=False), name="ticket_by_due"
@@ -191,6 +198,12 @@ class Ticket(Stateful):
     def is_waiting(self) -> bool:
         away = self.waiting_on != WaitingOn.US or self.snoozed_until is not None
         return away and self.status != Status.COMPLETED
+
+    @property
+    def promised_at(self) -> datetime | None:
+        """When the customer was told that we would write again."""
+        waits_for_it = self.waiting_on == WaitingOn.US and not self.asked_at
+        return self.follow_up_at or (self.snoozed_until if waits_for_it else None)
 
     @property
     def needs_supervisor(self) -> bool:

@@ -43,7 +43,9 @@ def panel(request: SignedIn, ticket_id: UUID) -> HttpResponse:
         "version": version,
         "run_id": run_id or "",
         "staged_turn": state.staged and previewed.get(state.staged.pk),
-        "draft": previews.describe(run, None) if run and run.pk not in previewed else None,
+        "draft": previews.describe(request.user, run, None)
+        if run and run.pk not in previewed
+        else None,
         "problem": problem,
         "typed": request.POST.get("text", "") if problem else "",
         "longest": conversation.MAX_TEXT_CHARS,

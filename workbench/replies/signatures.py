@@ -6,12 +6,13 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.access import Perm, require_anywhere, teams_with
 from accounts.models import Team
-from core.errors import Invalid
+from core.errors import Conflict, Invalid
 from desk.signatures import read_signature, save_signature
 from workbench.pages import SignedIn, require_form, show_refusal
 
 
 class SignatureForm(forms.Form):
+    expected_version = forms.IntegerField(required=False, widget=forms.HiddenInput)
     text = forms.CharField(label=_("Signature"), required=False, widget=forms.Textarea({"rows": 4}))
     chinese_text = forms.CharField(
         label=_("For tickets in Chinese (optional)"),
@@ -27,12 +28,13 @@ def signatures(request: SignedIn) -> HttpResponse:
     teams = Team.objects.filter(pk__in=teams_with(user, Perm.SUPERVISE))
     for slug, name in [("", _("Your own")), *teams.values_list("slug", "name")]:
         posted = request.POST if request.POST.get("team") == slug else None
-        stored = vars(read_signature(actor=user, team=slug))
-        form = SignatureForm(posted, initial=stored, auto_id=f"signature-{slug}-%s")
+        stored = read_signature(actor=user, team=slug)
+        initial = vars(stored) | {"expected_version": stored.version}
+        form = SignatureForm(posted, initial=initial, auto_id=f"signature-{slug}-%s")
         if form.is_valid():
             try:
                 save_signature(actor=user, team=slug, **form.cleaned_data)
-            except Invalid as refusal:
+            except (Invalid, Conflict) as refusal:
                 show_refusal(form, refusal)
             else:
                 messages.success(request, _("Signature saved."))

@@ -40,6 +40,7 @@ SENTENCES = {
     "ticket.marked_spam": _("%(who)s changed whether this is spam."),
     "ticket.sorted": _("A rule sorted the ticket."),
     "ticket.snoozed": _("%(who)s snoozed the ticket."),
+    "ticket.follow_up_dropped": _("%(who)s dropped the reminder to follow up."),
     "ticket.woken": _("The ticket is back in the queue."),
     "ticket.escalated": _("The ticket went to a supervisor."),
     "ticket.completed": _("The ticket is now done."),
