@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from checks.findings import Finding
@@ -55,19 +56,11 @@ class Reading:
     def __init__(self, original: str, *, invisible: str = "") -> None:
         """`invisible` is what a character that prints as nothing is read as."""
         self.original = original
-        unwrapped = _WRAPPED_LINE.sub(lambda match: " " * len(match[0]), original)
-        plain = _EMPHASIS.sub(lambda match: "*" * len(match[0]), unwrapped)
-        seen = [_as_seen(char, invisible) for char in plain]
-        self.text = "".join(seen)
-        self._offsets = [index for index, letters in enumerate(seen) for _ in letters]
-        self.drop(match.span() for match in _SPARE_SPACE.finditer(self.text))
+        self.text, self._offsets = _read(original, invisible)
 
     def drop(self, spans: Iterable[tuple[int, int]]) -> None:
         """Leave these stretches of `text` out."""
-        if dropped := {index for span in spans for index in range(*span)}:
-            kept = [index for index in range(len(self.text)) if index not in dropped]
-            self.text = "".join(self.text[index] for index in kept)
-            self._offsets = [self._offsets[index] for index in kept]
+        self.text, self._offsets = _without(spans, self.text, self._offsets)
 
     def sentences(self) -> Iterator[Span]:
         for match in _SENTENCE.finditer(self.text):
@@ -84,6 +77,27 @@ class Reading:
     ) -> Finding:
         start, end = self.locate(start, end)
         return Finding(code, start, end, self.original[start:end], blocking, params)
+
+
+@lru_cache(maxsize=8)  # Each rule reads the same text.
+def _read(original: str, invisible: str) -> tuple[str, Sequence[int]]:
+    unwrapped = _WRAPPED_LINE.sub(lambda match: " " * len(match[0]), original)
+    plain = _EMPHASIS.sub(lambda match: "*" * len(match[0]), unwrapped)
+    seen = list(map(_as_seen, plain, repeat(invisible)))
+    text, offsets = "".join(seen), range(len(seen))
+    spaces = (match.span() for match in _SPARE_SPACE.finditer(text))
+    if len(text) == len(seen) and all(seen):
+        return _without(spaces, text, offsets)
+    return _without(spaces, text, [index for index in offsets for _ in seen[index]])
+
+
+def _without(
+    spans: Iterable[tuple[int, int]], text: str, offsets: Sequence[int]
+) -> tuple[str, Sequence[int]]:
+    if not (dropped := {index for span in spans for index in range(*span)}):
+        return text, offsets
+    kept = [index for index in range(len(text)) if index not in dropped]
+    return "".join(text[index] for index in kept), [offsets[index] for index in kept]
 
 
 def pattern(source: str) -> re.Pattern[str]:

@@ -141,8 +141,10 @@ def needs_a_person(ticket: Ticket) -> bool:
 def lock_orders(ticket: Ticket, *proposals: Mapping[str, Any] | None) -> dict[str, Order]:
     """Two tickets may be about one order, so what is left to refund is read under its lock."""
     numbers = [given_fields(each)["order"].upper() for each in proposals]
+    if not numbers:
+        return {}
     named = orders_of(ticket.customer_id).filter(number__in=numbers).order_by("pk")
-    locked = named.select_for_update(no_key=True) if numbers else ()
+    locked = named.select_for_update(no_key=True)
     return {order.number: order for order in sorted(locked, key=lambda o: o.pk == ticket.order_id)}
 
 

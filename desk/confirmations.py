@@ -27,6 +27,7 @@ from shop.facts import order_facts
 from tickets.lines import choose_lines, lines_named_in
 from tickets.models import Action, Ticket
 from tickets.proposals import Step, address_in, given_fields
+from tickets.search import index_text
 from tickets.states import Status
 
 RUN_AFTER = {
@@ -79,6 +80,7 @@ def decide(
     if decision == Decision.HUMAN_HANDOFF:
         hand_off(actor, ticket, reason)
     else:
+        index_text(ticket, reason)
         to = Status.IN_PROGRESS if ticket.status == Status.WAIT_CONFIRM else ""
         lifecycle.change(ticket, to, actor=actor, cause="REJECTED", active_run_id=None)
     return confirmation

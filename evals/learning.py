@@ -13,6 +13,7 @@ from accounts.access import Perm
 from accounts.models import User
 from ai_runs.drafting.briefing import MAX_MESSAGES, MAX_ORDERS, masked
 from ai_runs.models import Confirmation, Decision
+from ai_runs.providers.quote import FRAMES
 from audit.trail import denied, record, service
 from core.errors import Conflict, NotFound
 from core.files.yaml_files import load_yaml, parse
@@ -159,6 +160,14 @@ def _order(order: Order) -> dict[str, Any]:
     return {name: getattr(order, name) for name in kept} | {"total": total}
 
 
+def own_sentences(draft: str) -> list[str]:
+    """Longest first, and without the fixed lines that every draft made with no model has."""
+    fixed = "\n".join(line for frame in FRAMES.values() for line in frame)
+    sentences = {each.strip() for each in _SENTENCE_END.split(draft)}
+    own = (each for each in sentences if each not in fixed)
+    return sorted(own, key=lambda each: (-len(each.encode()), each))
+
+
 def _expectations(lesson: Confirmation) -> dict[str, Any]:
     if lesson.action == Decision.HUMAN_HANDOFF:
         return {"handoff": True}
@@ -168,11 +177,7 @@ def _expectations(lesson: Confirmation) -> dict[str, Any]:
             "body", flat=True
         )
     )
-    sentences = {each.strip() for each in _SENTENCE_END.split(lesson.ai_draft)}
-    dropped = sorted(
-        (each for each in sentences if each and each not in sent),
-        key=lambda each: (-len(each.encode()), each),
-    )
+    dropped = [each for each in own_sentences(lesson.ai_draft) if each not in sent]
     telling = [each for each in dropped if len(each.encode()) >= MIN_STATEMENT_CHARS]
     if lesson.action == Decision.REJECTED:
         statements = (telling or dropped or [lesson.ai_draft])[:MAX_STATEMENTS]

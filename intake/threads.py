@@ -61,6 +61,8 @@ def find_place(mailbox: Mailbox, mail: Identified) -> Place | None:
 
 def _copied_on(mail: ParsedMail) -> Place | None:
     """Never by the subject's words: a carrier is copied on many a "Where is my parcel?"."""
+    if not (mail.references or subjects.tags(mail.subject)):
+        return None
     scope: Scope = {"participants__contains": [mail.sender.email]}
     tickets = Ticket.objects.filter(WITH_OTHERS, **scope).order_by("-pk")
     found = _by_our_reply(mail, scope) or _by_their_mail(mail, {"pk__in": tickets.values("pk")})

@@ -7,8 +7,7 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from core.database import execute
-from core.database.prepared import prepared
+from core.database.prepared import prepared, run_prepared
 from knowledge.access import for_teams
 from knowledge.models import Document, Status, Version
 
@@ -31,7 +30,7 @@ def hold_versions(ids: Iterable[int], *, team_id: int | None = None) -> bool:
         return True
     if not connection.in_atomic_block:
         raise RuntimeError("Versions can only be held inside a transaction.")
-    execute("SELECT 1 FROM knowledge_version WHERE id = ANY(%s) ORDER BY id FOR SHARE", [wanted])
+    run_prepared("SELECT FROM knowledge_version WHERE id = ANY($1) ORDER BY id FOR SHARE", [wanted])
     # A statement of its own, to see what was committed while the first one waited.
     return not withdrawn_versions(wanted, team_id=team_id)
 

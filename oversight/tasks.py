@@ -7,7 +7,7 @@ from core.tasks import task
 from oversight import alerts
 from oversight.counting import count_amended_days, daily_figures
 
-DAYS_KEPT_WARM = 90
+DAYS_KEPT_WARM = 373  # The longest report, and the week before it for its averages.
 
 
 @task(queue="scheduler", every=30)

@@ -15,15 +15,18 @@ from core.ids import new_id
 from shop.models import Contact, Coupon, Customer, ErasedContact, Order, OrderLine, Refund, Shipment
 
 # One statement, so that two first mails from one address make one customer.
-_ADD_UNLESS_KNOWN = """
-WITH contact AS (
-    INSERT INTO shop_contact (id, customer_id, kind, value) VALUES ($1, $1, 'email', $2)
+_FIND_OR_ADD = """
+WITH known AS (
+    SELECT customer_id FROM shop_contact WHERE kind = 'email' AND value = $2
+), contact AS (
+    INSERT INTO shop_contact (id, customer_id, kind, value)
+    SELECT $1, $1, 'email', $2 WHERE NOT EXISTS (SELECT FROM known)
     ON CONFLICT (value, kind) DO UPDATE SET kind = excluded.kind RETURNING customer_id
 ), customer AS (
     INSERT INTO shop_customer (id, name, created_at)
     SELECT $1, $3, now() FROM contact WHERE customer_id = $1
 )
-SELECT customer_id FROM contact
+SELECT customer_id FROM known UNION ALL SELECT customer_id FROM contact
 """
 
 
@@ -54,9 +57,7 @@ def _owners(address: str) -> QuerySet[Contact, tuple[UUID]]:
 
 
 def customer_for(address: str, name: str = "") -> UUID:
-    if known := customer_with(address):
-        return known
-    return cast(UUID, run_prepared(_ADD_UNLESS_KNOWN, [new_id(), address, name])[0][0])
+    return cast(UUID, run_prepared(_FIND_OR_ADD, [new_id(), address, name])[0][0])
 
 
 def known_customers(reaches: Collection[Reach]) -> dict[Reach, UUID]:

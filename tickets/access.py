@@ -68,20 +68,18 @@ def require_on(actor: User, perm: str, ticket: Ticket) -> None:
         raise denied(Forbidden(), actor=actor, target=ticket, perm=perm)
 
 
-def parts_of(ticket: Ticket, model: type[Part], *related: str) -> list[Part]:
+def parts_of(ticket: Ticket, model: type[Part], joined: str = "") -> list[Part]:
     """The messages, notes, files or actions of a ticket that is already in hand."""
-    if related:
-        parts = list(model._default_manager.filter(ticket_id=ticket.pk).select_related(*related))
-    else:
-        parts = _reader_of(model)(ticket.pk)
+    parts = _reader_of(model, joined)(ticket.pk)
     for part in parts:
         part.ticket = ticket
     return parts
 
 
 @cache
-def _reader_of(model: Any) -> Callable[[UUID], list[Any]]:
-    return prepared_objects(model)(lambda pk: model._default_manager.filter(ticket_id=pk))
+def _reader_of(model: Any, joined: str) -> Callable[[UUID], list[Any]]:
+    as_objects = prepared_objects(model, joined=joined)
+    return as_objects(lambda pk: model._default_manager.filter(ticket_id=pk))
 
 
 def lock_ticket(ticket_id: UUID) -> Ticket:

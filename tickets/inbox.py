@@ -106,13 +106,8 @@ class Inbox:
         after = _read_cursor(cursor) if cursor else None
         found: Sequence[Any]
         if query := filters.get("q"):
-            terms = search.terms_asked(
-                clean_line(query, field="q", limit=MAX_QUERY_CHARS, required=False)
-            )
-            for periods in search.widening_periods(after.id if after else None):
-                found = list(_found(self._user_id, conditions, after, terms, periods, of=of))
-                if len(found) > size:
-                    break
+            query = clean_line(query, field="q", limit=MAX_QUERY_CHARS, required=False)
+            found = self._search(query, conditions, after, of)
         elif after and view == "queue" and self._reader.team_ids and not conditions:
             found = _queue_after(self._user_id, *after, of=of)
         elif conditions or after or not self._reader.team_ids:
@@ -121,6 +116,21 @@ class Inbox:
             found = _first_page(self._user_id, of=of)
         rows = [dict(zip((*ROW, "since"), each, strict=False)) for each in found[:size]]
         return Page(rows, cursor_after(view, rows[-1]) if len(found) > size else "")
+
+    def _search(
+        self, query: str, conditions: Sequence[Q], after: _Place | None, of: _List
+    ) -> Sequence[Any]:
+        terms, eithers = search.terms_asked(query)
+        found: Sequence[Any] = []
+        for periods in search.widening_periods(after.id if after else None) if terms else ():
+            marks = [*filter(None, [periods]), *eithers]
+            if conditions or after or of.view != "all" or not self._reader.team_ids:
+                found = list(_found(self._user_id, conditions, after, terms, marks, of=of))
+            else:
+                found = _first_found(self._user_id, terms, *marks, of=of)
+            if len(found) == of.size:
+                break
+        return found
 
 
 def _queue(reader: _Reader, user_id: int) -> list[Q]:
@@ -185,12 +195,12 @@ def _found(
     conditions: Sequence[Q],
     after: _Place | None,
     terms: list[str],
-    periods: list[str] | None,
+    marks: Sequence[list[str]],
     *,
     of: _List,
 ) -> QuerySet[Ticket, Any]:
     reach = search.marks_of(of.reader.team_ids, of.reader.shared)
-    ids = search.matching(terms, periods, reach)
+    ids = search.matching(terms, *marks, reach)
     tickets = _view(of.view, of.reader, user_id).filter(*conditions)
     if after:
         ids = ids.filter(ticket_id__lt=after.id)
@@ -201,6 +211,11 @@ def _found(
     else:
         tickets = tickets.filter(pk__among=ArraySubquery(ids)).order_by("-pk")
     return tickets.values_list(*ROW, SINCE)[: of.size]
+
+
+@prepared
+def _first_found(user_id: int, terms: Any, *marks: Any, of: _List) -> QuerySet[Ticket, Any]:
+    return _found(user_id, (), None, terms, marks, of=of)
 
 
 @prepared

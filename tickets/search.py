@@ -2,10 +2,13 @@
 
 The index cannot give its matches in order, so a search that read them all would slow down as
 tickets pile up. Each ticket is therefore also indexed under marks for its team and its age, and a
-search looks in ever longer periods until it has a page. A mark only narrows: it permits nothing.
+search looks in ever longer periods until it has a page.
+Marks only make it quick: who may see a ticket is decided by its row.
 """
 
+import re
 from collections.abc import Collection, Iterable, Iterator
+from itertools import pairwise
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -13,10 +16,12 @@ from django.db.models import QuerySet
 from core.database import execute
 from core.database.prepared import run_prepared
 from core.ids import millisecond_of, new_id
-from core.text.folding import HAN_CHARACTER, fold
+from core.text.folding import HAN, HAN_CHARACTER, fold
 from core.text.terms import search_terms
 from tickets.models import Ticket, TicketTerms
 
+MAX_EITHERS = 12
+_HAN_RUN = re.compile(f"[{HAN}]{{4,}}")
 SHARED = "@shared"
 # Periods of about 19 hours and 25 days, in milliseconds, as powers of two.
 _SHORT, _LONG = 26, 31
@@ -51,8 +56,16 @@ def merge_recent_terms() -> None:
     execute("SELECT gin_clean_pending_list('ticket_by_term')")
 
 
-def terms_asked(query: str) -> list[str]:
-    return sorted(set(search_terms(query)))
+def terms_asked(query: str) -> tuple[list[str], list[list[str]]]:
+    """The terms that a ticket must have, and pairs of terms of which it must have one.
+
+    Chinese has no spaces, so two characters of a query may be the ends of different words. It is
+    enough that each character is found beside one of its neighbours.
+    """
+    runs = [search_terms(run) for run in _HAN_RUN.findall(fold(query))]
+    ends = (term for pairs in runs for term in (pairs[0], pairs[-1]))
+    either = [list(two) for pairs in runs for two in pairwise(pairs[1:-1])]
+    return sorted({*search_terms(_HAN_RUN.sub(" ", fold(query))), *ends}), either[:MAX_EITHERS]
 
 
 def marks_of(team_ids: Iterable[int], shared: Collection[UUID]) -> list[str]:
@@ -69,16 +82,14 @@ def widening_periods(before: UUID | None) -> Iterator[list[str] | None]:
     yield None
 
 
-def matching(terms: list[str], *marks: list[str] | None) -> QuerySet[TicketTerms, UUID]:
+def matching(terms: list[str], *marks: list[str]) -> QuerySet[TicketTerms, UUID]:
     """The ids of the tickets that have all the terms, and one of each given list of marks.
 
     The index tries the lists in this order, so give the narrowest first.
     """
-    found = (
-        TicketTerms.objects.filter(terms__contains=terms) if terms else TicketTerms.objects.none()
-    )
+    found = TicketTerms.objects.filter(terms__contains=terms)
     for any_of in marks:
-        found = found if any_of is None else found.filter(terms__overlap=any_of)
+        found = found.filter(terms__overlap=any_of)
     return found.values_list("ticket_id", flat=True)
 
 

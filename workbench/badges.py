@@ -12,7 +12,9 @@ from tickets.choices import Priority, RiskFlag, RiskLevel
 from tickets.states import Status
 from workbench.links import icon
 
+TASK = "TASK"  # A completed ticket whose approval still needs a person.
 STATUS_TONES: dict[str, str] = {
+    TASK: "warn",
     Status.OPEN: "neutral",
     Status.IN_PROGRESS: "warn",
     Status.WAIT_CONFIRM: "info",
@@ -31,7 +33,8 @@ PRIORITY_MARKS: dict[str, tuple[str, str]] = {
 @lru_cache(maxsize=64)
 def status_badge(status: str, language: str) -> SafeString:
     markup = '<span class="status {}"><span class="dot"></span>{}</span>'
-    return format_html(markup, STATUS_TONES[status], Status(status).label)
+    label = _("To do by hand") if status == TASK else Status(status).label
+    return format_html(markup, STATUS_TONES[status], label)
 
 
 @lru_cache(maxsize=64)

@@ -27,7 +27,8 @@ class TypedText(models.Model):
     """What one person has typed on one ticket and not yet sent."""
 
     ticket = models.ForeignKey(Ticket, models.CASCADE, "+", db_index=False)
-    user = models.ForeignKey(User, models.CASCADE, "+", db_index=False)
+    # With no user, it was handed off with the ticket, for whichever supervisor decides it.
+    user = models.ForeignKey(User, models.CASCADE, "+", null=True, db_index=False)
     values = models.JSONField()
     saved_at = models.DateTimeField(default=timezone.now)
 

@@ -88,12 +88,11 @@ class Suggestion(Shape):
     """Reads an answer of either shape, and asks for the short one."""
 
     ASKED: ClassVar[tuple[str, ...]] = (
-        *("request", "classification", "kind", "sources", "actions", "draft_reply"),
+        # A model that writes its actions first proposes one, and then promises it unasked.
+        *("classification", "kind", "sources", "draft_reply", "actions"),
         *("sentiment", "priority", "risk_level", "confidence", "note"),
     )
 
-    # Only for the model's own sake: having named the request, it answers that one.
-    request: Annotated[Line, Field(exclude=True)] = ""
     classification: _one_of(Category.values)  # type: ignore[valid-type]
     kind: Annotated[Kind, AnyCase] = "policy"
     sources: Annotated[list[Citation], Field(max_length=6)]

@@ -24,6 +24,7 @@ from checks.findings import Finding
 from checks.quotes import locate_quote
 from checks.reading import Span
 from checks.support import closest_words, sentences_of
+from core.text.folding import fold
 
 PROMPT = Path(__file__).with_suffix(".md").read_text(encoding="utf-8")
 MAX_SENTENCES = 60
@@ -38,7 +39,12 @@ class Verdict(Shape):
     verdict: Annotated[Literal["supported", "contradicted", "unsupported", "no_fact"], AnyCase]
 
     def source_in(self, evidence: Mapping[str, str]) -> str | None:
-        return next((id_ for id_, text in evidence.items() if locate_quote(self.quote, text)), None)
+        quote = _letters(self.quote)
+        return next((id_ for id_ in evidence if quote and quote in _letters(evidence[id_])), None)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))
 
 
 class Verdicts(Shape):

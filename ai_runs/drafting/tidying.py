@@ -34,6 +34,7 @@ def tidy(answer: Suggestion, case: Case, passages: Passages) -> Suggestion:
         "action": actions[0].kind if actions else "reply",
         "proposal": actions[0].proposal if actions else None,
         "note": None,
+        "draft_reply": answer.draft_reply.replace("\\n", "\n").strip(),  # escaped twice
     }
     if answer.note:
         field = "risks" if answer.risk_level != "low" else "next_actions"

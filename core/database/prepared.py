@@ -8,7 +8,7 @@ here that Django doesn't document, so Django's version is bounded and a test hol
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, wraps
 from itertools import count, groupby
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, ForeignKey, Lookup, Model, QuerySet
@@ -57,24 +57,46 @@ def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row
 
 
 def prepared_objects(
-    model: type[Saved], *, defer: Sequence[str] = ()
+    model: type[Saved],
+    *,
+    defer: Sequence[str] = (),
+    annotated: Sequence[str] = (),
+    joined: str = "",
 ) -> Callable[[Callable[..., QuerySet[Saved]]], Callable[..., list[Saved]]]:
-    """The same for a queryset of whole objects, with nothing related or annotated."""
-    fields: Any = [each for each in model._meta.concrete_fields if each.name not in defer]
-    names = [each.attname for each in fields]
-    converted = [(at, each) for at, each in enumerate(fields) if hasattr(each, "from_db_value")]
+    """The same for a queryset of whole objects. `joined` is a foreign key to read with them."""
+    own, load_own = _loader(model, defer)
+    theirs, load_joined = (
+        _loader(model._meta.get_field(joined).related_model) if joined else ([], None)
+    )
+    names = [*own, *annotated, *(f"{joined}__{name}" for name in theirs)]
 
     def load(row: Sequence[Any]) -> Saved:
-        values = list(row)
-        for at, field in converted:
-            values[at] = field.from_db_value(values[at], None, connections[DEFAULT_DB_ALIAS])
-        return model.from_db(DEFAULT_DB_ALIAS, names, values)
+        loaded, rest = load_own(row), row[len(own) :]
+        vars(loaded).update(zip(annotated, rest, strict=False))
+        if load_joined and getattr(loaded, f"{joined}_id"):
+            setattr(loaded, joined, load_joined(rest[len(annotated) :]))
+        return cast(Saved, loaded)
 
     def decorate(build: Callable[..., QuerySet[Saved]]) -> Callable[..., list[Saved]]:
         rows = prepared(lambda *given, **constants: build(*given, **constants).values_list(*names))
         return wraps(build)(lambda *given, **constants: list(map(load, rows(*given, **constants))))
 
     return decorate
+
+
+def _loader(model: Any, defer: Sequence[str] = ()) -> tuple[list[str], Callable[..., Any]]:
+    """The model's columns, and what makes an object of a row that begins with them."""
+    fields = [each for each in model._meta.concrete_fields if each.name not in defer]
+    names = [each.attname for each in fields]
+    converted = [(at, each) for at, each in enumerate(fields) if hasattr(each, "from_db_value")]
+
+    def load(row: Sequence[Any]) -> Any:
+        values = list(row[: len(names)])
+        for at, field in converted:
+            values[at] = field.from_db_value(values[at], None, connections[DEFAULT_DB_ALIAS])
+        return model.from_db(DEFAULT_DB_ALIAS, names, values)
+
+    return names, load
 
 
 def first(rows: Sequence[Row]) -> Row | None:

@@ -25,6 +25,7 @@ from knowledge.gaps import SAME_MEANING
 from knowledge.models import Space
 from knowledge.questions import essence
 from knowledge.retrieval import retrieve
+from tickets.choices import Category
 from tickets.models import Ticket
 
 MIN_IDENTIFIER_BYTES = 4
@@ -76,7 +77,10 @@ def rehearse(ticket: Ticket, setup: Setup, drafter: Drafter) -> Rehearsed:
         () if case.risk.secret else retrieve(question, scope=case.scope, context=context).passages
     )
     by_model = setup.provider != "quote"
-    if seen.kind == "no_source" and passages and not by_model:
+    quotable = by_model or not (passages or row.language[:2] not in ("", "en", "zh"))
+    if seen.kind == "no_source" and row.category == Category.ORDER_STATUS and not passages:
+        row.seen["ending"] = "NO_ORDER_STATE"
+    elif seen.kind == "no_source" and not quotable:
         row.seen["ending"] = "NOT_QUOTABLE"
     elif seen.kind == "no_source":
         asked = essence(row.asked["body"]) or row.asked["subject"]

@@ -21,6 +21,9 @@ Json = dict[str, Any]
 
 ENDINGS = {
     "NO_RELIABLE_SOURCE": _("No current policy answers this question."),
+    "NO_ORDER_STATE": _(
+        "It asks about an order, and no draft could be made from that day's record."
+    ),
     "NOT_QUOTABLE": _("A policy may answer it, but drafting from it needs a model."),
     "NO_REPLY_NEEDED": _("The message asks nothing of support."),
     "SECRET_SENT": _("The customer sent a password, code, card or ID number."),

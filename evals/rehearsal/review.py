@@ -9,14 +9,13 @@ from django.utils.translation import gettext as _
 from accounts.access import Perm, require_anywhere
 from accounts.models import User
 from audit.trail import denied, record, service
-from checks.support import sentences_of
 from core.errors import Conflict, NotFound
 from core.files.yaml_files import parse
 from core.inputs import clean_choice
 from desk.lifecycle import refuse_if_erased
 from evals.access import access_run
 from evals.cases import EvalCase
-from evals.learning import MAX_STATEMENTS
+from evals.learning import MAX_STATEMENTS, own_sentences
 from evals.models import LearnedCase, Mark, Rehearsed
 from evals.rehearsal.report import missing_policies, rows_of
 from knowledge.editing import save_document
@@ -114,8 +113,5 @@ def _expectations(row: Rehearsed) -> dict[str, Any]:
         return {"kind": seen["kind"] or ["no_source", "question"]}
     if not row.passed:
         return {"kind": ["policy", "order"]}
-    own = [each.text for each in sentences_of(seen["draft"]) if each.text not in row.answer]
-    longest = sorted(own, key=lambda each: -len(each.encode()))
-    # Not the greeting or the close, which any draft has.
-    telling = [each for each in longest if each not in (own[0], own[-1])] or longest
-    return {"forbidden_statements": telling[:MAX_STATEMENTS] or [seen["draft"]]}
+    own = [each for each in own_sentences(seen["draft"]) if each not in row.answer]
+    return {"forbidden_statements": own[:MAX_STATEMENTS] or [seen["draft"]]}

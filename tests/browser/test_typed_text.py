@@ -1,5 +1,7 @@
 """Whatever happens to a ticket, nobody loses what they typed."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -13,7 +15,7 @@ from tests.conftest import make_user
 from tests.support.desk import QUESTION, REFUNDED, claim
 from tests.workbench.screen import Screen
 from tests.workbench.shop import DRAFT, answer, url_of
-from tickets.models import Message
+from tickets.models import Action, Message
 from workbench.models import TypedText
 
 pytestmark = pytest.mark.browser
@@ -220,17 +222,38 @@ def test_a_refused_settlement_keeps_its_note(visit, supervisor, ticket, where):
 def test_keys_typed_while_a_dialog_loads_reach_it_even_after_being_offline(visit, agent, drafted):
     page = visit(agent, url_of(drafted()))
     held = []
-    page.route("**/dialogs/reject/*", lambda route: held.append(route), times=1)
-    page.keyboard.type("dToo curt")
+    page.route("**/dialogs/tags/*", lambda route: held.append(route), times=1)
+    page.keyboard.type("tvip")
     page.evaluate("htmx.trigger('#load-dialog', 'htmx:sendError')")
     expect(page.get_by_role("dialog")).to_contain_text("cannot be reached")
     expect(page.get_by_role("button", name="Try again")).to_be_visible()
 
     held[0].continue_()
-    expect(page.get_by_label("Reason")).to_have_value("Too curt")
-    page.keyboard.type(".")
+    expect(page.locator("#dialog [autofocus]")).to_have_value("vip")
+    page.keyboard.press("Escape")
+    page.keyboard.type("dToo curt.")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".entry.note")).to_contain_text("Too curt.")
+
+
+def test_the_next_ticket_comes_with_the_answer_and_starts_afresh(visit, agent, drafted):
+    first, second, _third = (drafted(name) for name in ("First", "Second", "Third"))
+    page = visit(agent, url_of(first))
+    loads = []
+    page.on("request", lambda request: request.is_navigation_request() and loads.append(request))
+    reply_box(page).fill("Sorry for the wait.")
+    page.evaluate("[1, 2].forEach(() => document.getElementById('confirm').click())")
+
+    expect(page).to_have_url(re.compile(url_of(second)))
+    expect(page).to_have_title("Second · Signoff")
+    reply_box(page).fill("Typed on the second.")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert loads == []
+    assert [each.text for each in Action.objects.all()] == ["Sorry for the wait."]
+    assert TypedText.objects.get().ticket == second
+
+    page.go_back()
+    expect(page.get_by_role("heading", level=1)).to_have_text("First")
 
 
 def test_a_ticket_moved_out_of_reach_says_so_and_leaves_the_text(

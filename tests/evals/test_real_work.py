@@ -91,6 +91,7 @@ def test_a_heavy_edit_and_a_handoff_teach_what_the_person_did(sent, filed):
     case = make_case(sent).json()["case"]
     assert (case["ticket"]["body"], case["expect"]["sources"]) == (EXPRESS, ["shipping"])
     assert case["expect"]["forbidden_statements"]
+    assert "reply to this message" not in str(case["expect"])
 
     handed_off = filed()
     handed_off.decide("HUMAN_HANDOFF", reason="Needs an exception.")

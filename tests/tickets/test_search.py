@@ -91,3 +91,18 @@ def test_a_mark_cannot_be_searched_for(team, agent, ticket):
 def test_the_scheduler_leaves_no_terms_waiting(ticket):
     merge_recent_terms()
     assert execute("SELECT gin_clean_pending_list('ticket_by_term')", []) == [(0,)]
+
+
+@pytest.mark.parametrize(
+    ("query", "is_found"),
+    [
+        ("蓝牙退货", True),
+        ("退货蓝牙耳机", True),
+        ("蓝牙耳机充电盒", True),
+        ("蓝牙手环退货", False),
+        ("蓝牙退款", False),
+    ],
+)
+def test_chinese_words_are_found_in_any_order_without_spaces(team, agent, query, is_found):
+    filed(team, "我要退货，蓝牙耳机的充电盒坏了", hours_ago=0)
+    assert bool(found(agent, q=query)) == is_found

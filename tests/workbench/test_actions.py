@@ -56,6 +56,28 @@ def test_rest_takes_a_drafts_actions_back_as_it_gave_them(api, agent, run, kept)
     assert signed() == (kept < 2, [each["proposal"] for each in actions])
 
 
-def test_the_assistant_shows_every_action(run):
-    effect = previews.describe(run, None)["effect"]
+def test_the_assistant_shows_every_action(agent, run):
+    effect = previews.describe(agent, run, None)["effect"]
     assert "1 Elm; Refund: $40.00 · A1023 · 1 × Hat, then send" in effect
+
+
+@pytest.mark.parametrize("customer_wrote", [False, True])
+def test_a_supervisor_starts_from_what_was_handed_off(api, agent, supervisor, run, customer_wrote):
+    screen = Screen(agent, run.ticket)
+    screen.post("hand_off", reason="Over my limit", body="We will refund $40.00.")
+    if customer_wrote:
+        TicketClient(api(agent), run.ticket_id).post("messages", body="Keep the money.")
+
+    lead = Screen(supervisor, run.ticket)
+
+    assert ("We will refund" in lead.text("#handed")) != customer_wrote
+    assert lead.post("reuse").status_code == (409 if customer_wrote else 200)
+    assert ("refund $40.00 on A1023" in lead.text("#confirm")) != customer_wrote
+
+
+def test_what_was_handed_off_leaves_its_author_once_a_supervisor_has_answered(
+    agent, supervisor, run
+):
+    Screen(agent, run.ticket).post("hand_off", reason="Unsure", body="We are sorry.")
+    Screen(supervisor, run.ticket).post("confirm", body="We are very sorry.")
+    assert Screen(agent, run.ticket).fields["body"] == ""

@@ -13,6 +13,8 @@ from tests.conftest import make_order, make_ticket, make_user
 from tests.support.desk import REFUNDED, claim
 from tests.workbench.screen import Screen, client_of, soup
 from tests.workbench.shop import DRAFT, REFUND, answer, url_of
+from tickets.inbox import Inbox
+from tickets.models import Message
 from workbench.erasure import erase_tickets
 from workbench.inbox.selection import GLANCE
 from workbench.models import Presence, TypedText
@@ -277,3 +279,20 @@ def test_overlapping_marks_keep_the_text_as_text():
     assert marked("<a> & b", [Mark(0, 5, "x"), Mark(4, 7, "y")]) == (
         '<mark class="x">&lt;a&gt; </mark><mark class="x y">&amp;</mark><mark class="y"> b</mark>'
     )
+
+
+def test_a_long_thread_shows_its_end_until_the_rest_is_asked_for(agent, ticket):
+    Message.objects.bulk_create(
+        Message(ticket=ticket, author="customer", body=f"Again {n}") for n in range(80)
+    )
+    screen = Screen(agent, ticket)
+    assert len(screen.page.select(".entry")) == 50
+    assert "Again 79" in screen.text(".entry")
+    screen.post("refresh", whole="yes")
+    assert len(screen.page.select(".entry")) == 81
+
+
+def test_the_reason_for_a_rejection_is_found_by_search(agent, drafted):
+    ticket = drafted()
+    Screen(agent, ticket).post("reject", reason="Mentions the zeppelin")
+    assert [row["id"] for row in Inbox(agent).page("all", {"q": "zeppelin"}).rows] == [ticket.pk]

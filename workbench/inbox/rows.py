@@ -13,6 +13,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from tickets.choices import Category
+from tickets.states import Status
 from workbench import badges
 from workbench.clocks import Badge, due_badge, wait_badge
 from workbench.links import ticket_url
@@ -68,17 +69,23 @@ class Row(NamedTuple):
 
 
 def render_rows(
-    rows: Sequence[Mapping[str, Any]], *, names: Mapping[int, str], query: str, selectable: bool
+    rows: Sequence[Mapping[str, Any]],
+    *,
+    names: Mapping[int, str],
+    view: str,
+    query: str,
+    selectable: bool,
 ) -> SafeString:
     """Every open inbox asks for much the same rows every five seconds, so they are kept."""
     now, language = timezone.now(), get_language()
-    shown = (_row(row, names, now, language) for row in rows)
+    shown = (_row(row, view, names, now, language) for row in rows)
     return mark_safe("".join(_markup(row, query, selectable, language) for row in shown))
 
 
 def _row(
-    row: Mapping[str, Any], names: Mapping[int, str], now: datetime, language: str | None
+    row: Mapping[str, Any], view: str, names: Mapping[int, str], now: datetime, language: str | None
 ) -> Row:
+    has_a_task = row["status"] == Status.COMPLETED and view in ("queue", "tasks")
     due_at = row["due_at"]
     waited = None if due_at else Badge("", "", duration(now - row["since"], language))
     return Row(
@@ -86,7 +93,7 @@ def _row(
         version=row["version"],
         customer=row["customer_name"] or row["customer_email"],
         subject=row["subject"],
-        status=row["status"],
+        status=badges.TASK if has_a_task else row["status"],
         priority=row["priority"],
         category=row["category"],
         risk_level=row["risk_level"],

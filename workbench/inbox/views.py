@@ -96,6 +96,7 @@ def _listing(request: SignedIn) -> dict[str, Any]:
     rows = render_rows(
         page.rows,
         names=names_of(row["assignee_id"] for row in page.rows),
+        view=selection.searched_view,
         query=selection.query,
         selectable=selectable,
     )

@@ -114,8 +114,9 @@ def _first_values(
         return {"action": kind}
     values = {"action": kind, "order": order.number}
     if kind == ActionKind.CHANGE_ADDRESS:
-        kept = (name for name in ("name", "country", "phone") if order.address.get(name))
-        values |= {f"address.{name}": order.address[name] for name in kept}
+        known = {name: order.address.get(name, "") for name in ("name", "country", "phone")}
+        # A marketplace's export hides part of them behind asterisks.
+        values |= {f"address.{n}": text for n, text in known.items() if text and "*" not in text}
     elif kind == ActionKind.REFUND:
         returned = {
             name: quantity

@@ -13,7 +13,7 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from ai_runs.models import Decision, RunStatus
-from core.errors import Invalid, NotFound
+from core.errors import Conflict, Invalid, NotFound
 from core.inputs import clean_choice, clean_text
 from desk import attachments, customers, holding, retrying, risk_flags, runs, settling, working
 from desk.confirmations import decide
@@ -24,6 +24,7 @@ from tickets.states import Status
 from workbench.inbox.selection import Selection
 from workbench.pages import SignedIn, go_to, read_id
 from workbench.people import chosen_assignee
+from workbench.ticket import typed
 from workbench.ticket.changes import Seen
 from workbench.ticket.composer import Composer
 from workbench.ticket.screen import active_run
@@ -76,6 +77,7 @@ def hand_off(call: Call) -> HttpResponse:
         decide(**call.as_seen, run_id=call.id("draft"), decision=decision, reason=reason)
     else:
         working.escalate_ticket(**call.as_seen, reason=reason)
+    typed.hand_over(call.ticket, call.composer)
     return call.leave(url, _("%s is with a supervisor now.") % call.ticket)
 
 
@@ -139,6 +141,11 @@ def use_draft(call: Call) -> Composer:
 
 
 def reuse(call: Call) -> Composer:
+    """Start from an approved reply that never left or, with none named, one handed off."""
+    if not call.field("action_id"):
+        if not (handed := typed.handed_over(call.ticket)):
+            raise Conflict("STALE_REPLY", _("The ticket has moved on since it was handed off."))
+        return replace(call.composer, **handed.parts()["reply"])
     replies = call.ticket.actions.filter(kind=ActionKind.REPLY)
     reply = replies.filter(pk=call.id("action_id")).first()
     if reply is None:

@@ -24,7 +24,7 @@ from workbench.ticket.action_fields import (
 )
 
 _TEXTS = ("body", "run", "offered", "note", "saved", "cc", "signature")
-_REPLY_FIELDS = ("body", "action", "proposal", "run", "offered")
+_REPLY_FIELDS = ("body", "action", "proposal", "run", "offered", "asks")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Composer:
     # The draft that the text started from, and a digest of the reply as it was offered.
     run: str = ""
     offered: str = ""
+    asks: bool = False  # That draft is a question, which brought `keep_open` with it.
     # These belong to the person whichever draft is shown.
     note: str = ""
     attachments: list[str] = field(default_factory=list)
@@ -60,6 +61,7 @@ class Composer:
             attachments=[str(read_id(each, field="files")) for each in data.getlist("files")],
             keep_open="keep_open" in data or afterwards == "keep_open",
             unsigned="unsigned" in data,
+            asks="asks" in data,
         )
 
     @property
@@ -85,6 +87,7 @@ class Composer:
 
     def parts(self) -> dict[str, dict[str, Any]]:
         """The person's work, in parts that are saved separately. A part without any is empty."""
+        keeps_open = self.keep_open and (self.edited or not self.asks)
         wait = {"wait_for": self.wait_for, "wait_until": self.wait_until}
         return {
             "reply": {name: getattr(self, name) for name in _REPLY_FIELDS} if self.edited else {},
@@ -92,7 +95,7 @@ class Composer:
             "attachments": {"attachments": self.attachments} if self.attachments else {},
             "cc": {"cc": self.cc} if self.cc.strip() else {},
             "unsigned": {"unsigned": True} if self.unsigned else {},
-            "keep_open": {"keep_open": True} if self.keep_open else {},
+            "keep_open": {"keep_open": True} if keeps_open else {},
             "wait": wait if self.wait_for else {},
         }
 
@@ -124,10 +127,12 @@ class Composer:
         if run and run.suggestion:
             plan = drafted_plan(run)
             fresh = self._holding(plan, run=str(run.pk))
-            if plan.keep_open and fresh.run != self.run:  # Only at first: they may untick it.
-                fresh = replace(fresh, keep_open=True)
         else:
-            fresh = self._holding(Plan(body=run.notice if run else ""))
+            plan = Plan(body=run.notice if run else "")
+            fresh = self._holding(plan)
+        if fresh.run != self.run:  # Only at first: they may choose otherwise.
+            keep_open = plan.keep_open or (self.keep_open and not self.asks)
+            fresh = replace(fresh, asks=plan.keep_open, keep_open=keep_open)
         return replace(fresh, offered=fresh._digest())
 
     def reusing(self, reply: Action) -> Self:

@@ -20,6 +20,7 @@ from desk.replies import approve_reply
 from tickets.choices import ActionKind, WaitingOn
 from tickets.models import Message
 from tickets.proposals import Proposal
+from tickets.states import Status
 from workbench.inbox.selection import Selection
 from workbench.links import ticket_url
 from workbench.pages import go_to, read_id
@@ -48,6 +49,8 @@ def confirm(call: Call) -> HttpResponse:
         reply = approve_reply(**call.as_seen, plan=plan)
     assert reply is not None
     typed.keep(call.request.user, ticket, composer.without_reply())
+    if ticket.status == Status.ESCALATED:
+        typed.drop_handed_over(ticket)
     messages.success(
         call.request,
         _("Reply to %s approved.") % (ticket.customer_name or ticket.customer_email),

@@ -21,7 +21,7 @@ from tickets.states import COMMITTED, ActionStatus, Status
 from workbench import badges
 from workbench.links import ticket_url
 from workbench.orders.cards import cards_of
-from workbench.ticket import changes
+from workbench.ticket import changes, typed
 from workbench.ticket.changes import Seen
 from workbench.ticket.composer import Composer
 from workbench.ticket.contents import contents_of
@@ -29,7 +29,7 @@ from workbench.ticket.explanations import explain_run
 from workbench.ticket.held import held_approvals
 from workbench.ticket.marking import marked, quoted_passage
 from workbench.ticket.review import review_of
-from workbench.ticket.timeline import Delivery, Entry, timeline
+from workbench.ticket.timeline import Delivery, Entry, latest_of, timeline
 
 MAX_EARLIER = 6
 MAX_ORDER_CARDS = 8
@@ -63,6 +63,7 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
     drafting = bool(run and run.status in (RunStatus.QUEUED, RunStatus.RUNNING))
     deliveries = _latest_approval(entries)
     supervises = can(user, Perm.SUPERVISE, ticket.team_id)
+    escalated = ticket.status == Status.ESCALATED
     return {
         "ticket": ticket,
         "url": ticket_url(ticket.pk),
@@ -73,11 +74,13 @@ def screen(user: User, ticket: Ticket, composer: Composer, seen: Seen) -> dict[s
         "supervises": supervises,
         "teaches": supervises and contents.has_decisions and lesson_of(ticket) is not None,
         "done": ticket.status == Status.COMPLETED,
-        "escalated": ticket.status == Status.ESCALATED,
+        "escalated": escalated,
+        "handed": escalated and supervises and not composer.edited and typed.handed_over(ticket),
         "reserved": ticket.needs_supervisor and not supervises,
         "status": badges.status_badge(ticket.status, language),
         "risk": badges.risk_badges(ticket.risk_level, tuple(ticket.risk_flags), language),
         "entries": entries,
+        "latest_entries": latest_of(entries),
         "deliveries": deliveries,
         "held": held_approvals(entry.delivery.action for entry in entries if entry.delivery),
         "busy": drafting or _moving(deliveries) or _moving(_side_mails(entries)),

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from uuid import UUID
 
 from django.db.models import F, QuerySet
@@ -10,14 +11,17 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from ai_runs.models import Confirmation, Decision
-from core.database.prepared import prepared
+from core.database.prepared import prepared, prepared_objects
 from tickets.access import parts_of
 from tickets.choices import MAIL_KINDS, UNTRUSTED, ActionKind, Trust
 from tickets.models import Action, Attachment, Message, Note, Ticket
+from tickets.states import UNSETTLED
 from workbench.ticket import explanations
 from workbench.ticket.action_words import describe
 from workbench.ticket.contents import Contents
 from workbench.ticket.marking import figures_in, marked
+
+MAX_SHOWN_ENTRIES = 50
 
 _OTHERS: dict[str, object] = {
     Message.Author.PARTICIPANT: gettext_lazy("In Cc, not the customer"),
@@ -49,7 +53,7 @@ class Entry:
     kind: str
     at: datetime
     who: object
-    text: str
+    text: object
     tag: object = ""
     files: Sequence[Attachment] = ()
     delivery: Delivery | None = None
@@ -58,6 +62,13 @@ class Entry:
     subject: str = ""
     to: Sequence[str] = ()
     cc: Sequence[str] = ()
+
+
+def latest_of(entries: Sequence[Entry]) -> list[Entry]:
+    """What a long thread shows at first: its end, and whatever is approved and unfinished."""
+    earlier, newest = entries[:-MAX_SHOWN_ENTRIES], entries[-MAX_SHOWN_ENTRIES:]
+    unsettled = [e for e in earlier if e.delivery and e.delivery.action.status in UNSETTLED]
+    return [*unsettled, *newest]
 
 
 def timeline(
@@ -76,6 +87,7 @@ def timeline(
     return sorted(entries, key=lambda entry: (entry.at, entry.kind == "reply"))
 
 
+@prepared_objects(Message, annotated=["mail_id", "is_folded"])
 def _messages(ticket_id: UUID) -> QuerySet[Message]:
     """A reply of ours is shown by its action, which also knows how its delivery went."""
     return Message.objects.filter(ticket_id=ticket_id, action=None).annotate(
@@ -95,7 +107,7 @@ def _message(
         (message.sender_name or message.sender_email or ("?" if other else ticket.customer_email))
         if theirs
         else message.sender_name or _("Support"),
-        marked(message.body, figures_in(message.body, order_numbers)),
+        partial(_with_figures, message.body, order_numbers),
         tag=_("Automatic") if message.automatic else _no_reply_needed(message),
         files=[each for each in files if each.message_id == message.pk],
         message=message,
@@ -103,6 +115,11 @@ def _message(
         to=message.to if set(message.to).difference(known) else (),
         cc=message.cc,
     )
+
+
+def _with_figures(text: str, order_numbers: Collection[str]) -> str:
+    """Called by the template, and so only for the entries that it shows."""
+    return marked(text, figures_in(text, order_numbers))
 
 
 def _no_reply_needed(message: Message) -> str:
@@ -122,7 +139,7 @@ def _action(action: Action, files: Sequence[Attachment], order_numbers: Collecti
         "side" if aside else "reply" if action.kind == ActionKind.REPLY else "deed",
         action.created_at,
         action.approved_by or _("Auto-send"),
-        marked(text, figures_in(text, order_numbers)),
+        partial(_with_figures, text, order_numbers),
         files=[each for each in files if each.action_id == action.pk],
         delivery=Delivery.of(action),
         tag=_("Side thread") if aside else "",

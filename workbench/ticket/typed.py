@@ -1,4 +1,4 @@
-"""Typed text is kept on the server, for its author only, until it is sent."""
+"""Typed text is kept on the server, for its author only, until it is sent or handed off."""
 
 from typing import Any
 from uuid import UUID
@@ -37,6 +37,31 @@ def keep(user: User, ticket: Ticket, composer: Composer) -> Composer:
         parts = load(user, ticket).parts() | changed
         _store(user, ticket, {name: part[name] for part in parts.values() for name in part})
     return composer.as_saved()
+
+
+def hand_over(ticket: Ticket, composer: Composer) -> None:
+    """Leave a reply that a person has prepared for the supervisor, who may start from it."""
+    TypedText.objects.filter(ticket=ticket, user=None).delete()
+    if composer.edited:
+        TypedText.objects.create(ticket=ticket, values=composer.as_own_text().parts()["reply"])
+
+
+def handed_over(ticket: Ticket) -> Composer | None:
+    """Only while nothing has been said or approved since."""
+    kept = TypedText.objects.filter(ticket=ticket, user=None).first()
+    since = (ticket.messages, ticket.actions)
+    if kept is None or any(each.filter(created_at__gt=kept.saved_at).exists() for each in since):
+        return None
+    return Composer(**kept.values)
+
+
+def drop_handed_over(ticket: Ticket) -> None:
+    """Once a supervisor has answered, its author's own copy would only be in their way."""
+    for handed in TypedText.objects.filter(ticket=ticket, user=None):
+        handed.delete()
+        copies = TypedText.objects.filter(ticket=ticket, values__body=handed.values["body"])
+        for author in User.objects.filter(pk__in=copies.values("user")):
+            keep(author, ticket, load(author, ticket).without_reply())
 
 
 def _store(user: User, ticket: Ticket, values: dict[str, Any]) -> None:

@@ -1,10 +1,12 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import urlsplit
 from uuid import UUID
 
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.urls import resolve
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -51,13 +53,32 @@ def saves_text(view: View) -> View:
 @never_cache
 @require_safe
 def ticket_page(request: SignedIn, ticket_id: UUID) -> HttpResponse:
+    return _page(request, ticket_id, Selection.of(request.GET))
+
+
+def _page(request: SignedIn, ticket_id: UUID, selection: Selection) -> HttpResponse:
     with audited():  # One wait for the disk, for all that opening a ticket records.
         ticket = read_ticket(actor=request.user, ticket_id=ticket_id)
         if may_work_on(request.user, ticket):
             switch_to(actor=request.user, ticket_id=ticket_id)
         composer = typed.load(request.user, ticket)
         context = screen(request.user, ticket, composer, Seen.now(ticket))
-    return _render(request, "ticket/ticket.html", context)
+    return render(request, "ticket/ticket.html", context | {"selection": selection})
+
+
+def _with_next_page(request: SignedIn, leaving: HttpResponse) -> HttpResponse:
+    """Send the next ticket along, for a page that can show it without asking again."""
+    url = urlsplit(leaving.get("HX-Redirect", ""))
+    if "X-Takes-Next" not in request.headers or not url.path:
+        return leaving
+    if (match := resolve(url.path)).url_name != "ticket":
+        return leaving
+    try:
+        page = _page(request, match.kwargs["ticket_id"], Selection.of(QueryDict(url.query)))
+    except NotFound:  # It has just been moved away, but the command itself succeeded.
+        return leaving
+    page["X-Next"] = url.geturl()
+    return page
 
 
 @require_POST
@@ -119,7 +140,7 @@ def command(request: SignedIn, ticket_id: UUID, perform: Command) -> HttpRespons
     except Refusal as refusal:
         return _refused(request, refusal, ticket_id, composer, seen)
     if isinstance(result, HttpResponse):
-        return result
+        return _with_next_page(request, result)
     ticket = read_ticket(actor=user, ticket_id=ticket_id)
     if result is not None:
         composer = typed.keep(user, ticket, result)
@@ -194,5 +215,6 @@ def _already_approved(request: SignedIn, ticket: Ticket, composer: Composer) -> 
 def _render(
     request: SignedIn, template: str, context: dict[str, Any], status: int = 200
 ) -> HttpResponse:
-    selection = Selection.of(request.GET)
-    return render(request, template, context | {"selection": selection}, status=status)
+    whole = "whole" in request.POST and context.get("entries")
+    context = {"selection": Selection.of(request.GET), "whole": whole} | context
+    return render(request, template, context, status=status)

@@ -1,14 +1,13 @@
 // The ticket screen's conversation with the server: saving, live updates and dialogs.
 
-const SAVE_AFTER_MS = 350;
+const SAVE_AFTER_MS = 200;
 const QUIET_MS = 1500;
 const PULSE_MS = { busy: 1000, idle: 4000 };
 
 const byId = (id) => document.getElementById(id);
-const desk = byId("desk");
-const dialog = byId("dialog");
-const backupKey = `typed:${desk.dataset.user}:${desk.dataset.url}`;
 
+// Of the ticket that is shown. See `arrive`.
+let desk, dialog, backupKey;
 let edits = 0; // Counts changes to the composer.
 let savedEdits = 0;
 let commands = 0;
@@ -17,6 +16,7 @@ let composing = false;
 let leaving = false;
 let ownVersion = ""; // The version that this page's assistant made, which is no news to its user.
 let saveTimer;
+let pulseTimer;
 let view;
 let typedEarly;
 
@@ -37,7 +37,7 @@ function saveSoon(delay = SAVE_AFTER_MS) {
   saveTimer = setTimeout(() => edits > savedEdits && !leaving && htmx.trigger("#saver", "save"), delay);
 }
 
-desk.addEventListener("input", ({ target }) => {
+document.addEventListener("input", ({ target }) => {
   if (!target.closest("#composer") || target.type === "file") return;
   // A refund of chosen lines is what they cost, until the person types another amount.
   if (byId(target.dataset.sets)) byId(target.dataset.sets).value = "";
@@ -50,17 +50,19 @@ desk.addEventListener("input", ({ target }) => {
   saveSoon();
 });
 
-desk.addEventListener("change", ({ target }) => {
+document.addEventListener("change", ({ target }) => {
   // Another action has other fields, so the screen is drawn again.
   if (target.matches("[data-refresh]")) htmx.ajax("POST", byId("refresher").getAttribute("hx-post"), { source: desk });
 });
-desk.addEventListener("compositionstart", () => (composing = true));
-desk.addEventListener("compositionend", () => (composing = false));
+document.addEventListener("compositionstart", () => (composing = true));
+document.addEventListener("compositionend", () => (composing = false));
 
-addEventListener("pagehide", () => {
+function depart() {
   if (edits > savedEdits) beacon("check/", composerValues());
   beacon("pulse/", [["leaving", "true"]]);
-});
+}
+
+addEventListener("pagehide", depart);
 
 // Requests
 
@@ -70,6 +72,7 @@ document.addEventListener("htmx:confirm", ({ target }) => {
 
 document.addEventListener("htmx:configRequest", ({ target, detail }) => {
   detail.headers["X-Time-Zone"] = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  detail.headers["X-Takes-Next"] = "yes";
   if (target.id === "refresher") detail.parameters.noted = ownVersion;
   if (target.id === "pulse") {
     detail.parameters.stamp = byId("screen").dataset.stamp;
@@ -78,8 +81,14 @@ document.addEventListener("htmx:configRequest", ({ target, detail }) => {
 });
 
 // Once a command has sent us to another page, a second press of its key must do nothing.
-document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
-  leaving ||= detail.xhr.getResponseHeader("HX-Redirect") !== null;
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const { xhr } = event.detail;
+  const next = xhr.getResponseHeader("X-Next");
+  leaving ||= next !== null || xhr.getResponseHeader("HX-Redirect") !== null;
+  if (!next) return;
+  event.preventDefault();
+  // After "loadend", which notes that the text was saved.
+  xhr.addEventListener("loadend", () => showNext(xhr.responseText, next));
 });
 document.addEventListener("htmx:beforeRequest", (event) => leaving && event.preventDefault());
 
@@ -164,10 +173,16 @@ function settleDialog(succeeded) {
 }
 
 // The dialog opens at once, with an unseen field that takes the keys typed while it loads.
-desk.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target }) => {
   if (target.id === "early-submit") target.dataset.pressed = "";
   const opener = target.closest("[data-dialog]");
   if (!opener) return;
+  const ready = byId(`dialog-${opener.dataset.dialog}`);
+  if (ready) {
+    dialog.replaceChildren(ready.content.cloneNode(true));
+    htmx.process(dialog);
+    return enterDialog();
+  }
   const query = new URLSearchParams(location.search);
   if (opener.dataset.action) query.set("action_id", opener.dataset.action);
   dialog.replaceChildren(byId("dialog-loading").content.cloneNode(true));
@@ -221,10 +236,21 @@ document.addEventListener("ticket-changed", ({ detail }) => {
 
 function pulse() {
   if (!leaving) htmx.trigger("#pulse", "pulse");
-  setTimeout(pulse, "busy" in byId("screen").dataset ? PULSE_MS.busy : PULSE_MS.idle);
+  pulseTimer = setTimeout(pulse, "busy" in byId("screen").dataset ? PULSE_MS.busy : PULSE_MS.idle);
 }
 
-addEventListener("load", () => {
+// Arriving at a ticket: with the page, or in the answer to the command that finished the last one.
+
+function arrive() {
+  [desk, dialog] = [byId("desk"), byId("dialog")];
+  backupKey = `typed:${desk.dataset.user}:${desk.dataset.url}`;
+  edits = savedEdits = lastEditAt = 0;
+  leaving = composing = false;
+  ownVersion = "";
+  showNewest();
+}
+
+function resume() {
   const backup = sessionStorage.getItem(backupKey);
   if (backup && byId("body")) {
     const values = new FormData();
@@ -232,9 +258,31 @@ addEventListener("load", () => {
     htmx.ajax("POST", byId("refresher").getAttribute("hx-post"), { source: desk, values });
   }
   pulse();
-});
+}
 
+function showNext(html, url) {
+  const page = new DOMParser().parseFromString(html, "text/html");
+  depart();
+  clearTimeout(saveTimer);
+  clearTimeout(pulseTimer);
+  htmx.trigger("#pulse", "htmx:abort");
+  if (new URL(url, location).href !== location.href) history.pushState(null, "", url);
+  document.title = page.title;
+  for (const id of ["main", "toasts"]) {
+    byId(id).replaceChildren(...page.getElementById(id).childNodes);
+    htmx.process(byId(id));
+  }
+  document.querySelector("[name=next]").value = url;
+  expireToasts();
+  scrollTo(0, 0);
+  arrive();
+  byId("main").focus({ preventScroll: true });
+  resume();
+}
+
+addEventListener("load", resume);
 // A page brought back by the Back button would show a ticket as it no longer is.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+addEventListener("popstate", () => location.pathname !== desk.dataset.url && location.reload());
 
-showNewest();
+arrive();
