@@ -88,9 +88,15 @@ def misplaced_figures(
         question = Reading(asked).text if figure is figures[0] else ""
         if found := _by_tier(reading.text, figure, own, rivals, question):
             rival, is_sure = found
-            params = {"kind": figure.kind, "reason": _SOURCE_SAYS(rival.written)}
-            span = (figure.start, figure.end)
-            findings.append(reading.finding("MISPLACED_FIGURE", *span, blocking=is_sure, **params))
+            finding = reading.finding(
+                "MISPLACED_FIGURE",
+                figure.start,
+                figure.end,
+                blocking=is_sure,
+                kind=figure.kind,
+                reason=_SOURCE_SAYS(rival.written),
+            )
+            findings.append(finding)
     return findings
 
 

@@ -112,8 +112,8 @@ def _is_the_order(thing: str, predicate: str, place: Place, subjects: Subjects) 
     """Refunds, mails and replacements are also sent, and "orders" in general are no one order."""
     thing = re.split(r"\b(?:and|that)\b(?= (?:your|the|it|order)\b)", thing)[-1]
     if named := words.THING.search(thing):
-        is_particular = grammar_en.PARTICULAR.search(thing) or "my " in thing
-        is_particular = is_particular or re.search(r"\b(?:both|two|three|four|five|\d+) ", thing)
+        is_counted = re.search(r"\b(?:both|two|three|four|five|\d+) ", thing)
+        is_particular = grammar_en.PARTICULAR.search(thing) or "my " in thing or is_counted
         return not named["other"] and bool(is_particular or not named[0].endswith("s"))
     if subjects.names_an_item(thing):
         return True

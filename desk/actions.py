@@ -39,7 +39,7 @@ MAX_PROVIDER_WAIT = timedelta(days=1)
 def due_actions() -> QuerySet[Action]:
     ready = Q(depends_on=None) | Q(depends_on__status=ActionStatus.SUCCEEDED)
     pending = Action.objects.filter(leases.due(), ready, status=ActionStatus.PENDING)
-    return pending.filter(held_at=None).exclude(connector=Action.PERSON).order_by("due_at")
+    return pending.filter(held_at=None).exclude(connector=Action.PERSON).order_by("due_at", "pk")
 
 
 def expired_actions() -> QuerySet[Action]:

@@ -28,8 +28,6 @@ def daily_figures(
     stored = DailyFigures.objects.filter(team_id__in=team_ids, day__range=(first, last))
     rows = {(row.team_id, row.day): row for row in stored}
     now = timezone.now()
-    is_old = (last - first).days > 1 and len(rows) < len(team_ids) * (last - first).days
-    first = max(first, _first_day()) if is_old else first
     for offset in range((last - first).days + 1):
         day = first + timedelta(offset)
         good_since = min(_start(day + timedelta(1)) + SETTLED_AFTER, now - fresh_for)
@@ -49,12 +47,6 @@ def count_amended_days(since: datetime) -> None:
         counted = DailyFigures.objects.filter(day=day)
         if counted.filter(counted_at__lt=changed_at + COMMITTED_AFTER).exists():
             _count(sorted(counted.values_list("team_id", flat=True)), day)
-
-
-def _first_day() -> date:
-    """Before it there is nothing to count."""
-    oldest = Ticket.objects.order_by("created_at").values_list("created_at", flat=True).first()
-    return timezone.localdate(oldest)
 
 
 def _start(day: date) -> datetime:

@@ -6,8 +6,8 @@ from accounts.models import Team
 from core.tasks import task
 from oversight import alerts
 from oversight.counting import count_amended_days, daily_figures
-
-DAYS_KEPT_WARM = 373  # The longest report, and the week before it for its averages.
+from oversight.report import MAX_PERIOD_DAYS
+from tickets.models import Ticket
 
 
 @task(queue="scheduler", every=30)
@@ -21,8 +21,10 @@ def count_today() -> None:
 def count_past_days() -> None:
     count_amended_days(timezone.now() - timedelta(7))  # In case the scheduler was down.
     today = timezone.localdate()
+    oldest = Ticket.objects.order_by("created_at").values_list("created_at", flat=True).first()
+    first = max(timezone.localdate(oldest), today - timedelta(MAX_PERIOD_DAYS))
     for team_id in Team.objects.values_list("pk", flat=True):
-        daily_figures([team_id], today - timedelta(DAYS_KEPT_WARM), today)
+        daily_figures([team_id], first, today)
 
 
 @task(queue="scheduler", every=300)

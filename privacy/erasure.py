@@ -42,7 +42,7 @@ from tickets.models import (
     TicketTerms,
 )
 from tickets.models.tickets import DONE
-from tickets.search import matching, terms_asked
+from tickets.search import holding
 from tickets.states import UNSETTLED, ActionStatus, Status
 from workbench.erasure import erase_tickets as erase_typed_text
 
@@ -98,7 +98,7 @@ def tickets_about(customer_id: UUID | None, addresses: Collection[str]) -> set[U
     theirs = Q(customer_email__in=addresses) | (Q(customer_id=customer_id) if customer_id else Q())
     found = set(Ticket.objects.filter(theirs).values_list("pk", flat=True))
     for address in addresses:
-        naming = Ticket.objects.filter(pk__in=matching(terms_asked(address))).filter(
+        naming = Ticket.objects.filter(pk__in=holding(address)).filter(
             messages__automatic=True, messages__body__iregex=rf"(?<![\w.+-]){re.escape(address)}\y"
         )
         found.update(naming.exclude(messages__automatic=False).values_list("pk", flat=True))

@@ -93,6 +93,12 @@ def matching(terms: list[str], *marks: list[str]) -> QuerySet[TicketTerms, UUID]
     return found.values_list("ticket_id", flat=True)
 
 
+def holding(text: str) -> QuerySet[TicketTerms, UUID]:
+    """The ids of the tickets, of any team and age, that a search for the text finds."""
+    terms, eithers = terms_asked(text)
+    return matching(terms, *eithers)
+
+
 def _team(team_id: int) -> str:
     return f"@team{team_id}"
 

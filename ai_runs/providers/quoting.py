@@ -45,6 +45,8 @@ def _best_passage(given: Json, intent: Intent, language: str) -> Json | None:
     if not usable or ranked[0]["internal"] or search.get("answer_depends_on"):
         return None
     evidence = search["evidence"] - settings.RETRIEVAL_STRICTNESS
+    if evidence < -STRONG_EVIDENCE:
+        return None
     together = intent.score + EVIDENCE_WEIGHT * evidence
     if intent.has_its_own_policy and fit[usable[0]["id"]] >= GOOD_FIT and together >= TOGETHER:
         return usable[0]

@@ -259,7 +259,7 @@ def test_query_counts(mailbox, django_assert_num_queries):
         inbound.receive_mail(actor=actor, mailbox=mailbox, raw=letter(**headers))
 
     receive(from_="warm@example.com")
-    with django_assert_num_queries(11):
+    with django_assert_num_queries(10):
         receive(message_id="<first@example.com>")
     with django_assert_num_queries(17):
         receive(subject="Re: My order", in_reply_to="<first@example.com>")

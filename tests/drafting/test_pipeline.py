@@ -48,8 +48,11 @@ def test_a_failed_draft_is_repaired_once_and_both_are_kept(model_server, run):
     assert "14 days" in first["output"]
     assert [finding["text"] for finding in first["findings"]] == ["14 days"]
     assert second["findings"] == []
-    [fault] = model_server.calls[1].input["failed_attempt"]["faults"]
-    assert (fault["code"], fault["text"]) == ("UNSUPPORTED_FIGURE", "14 days")
+    told = model_server.calls[1].input["failed_attempt"]
+    assert [(each["code"], each["text"]) for each in told["faults"]] == [
+        ("UNSUPPORTED_FIGURE", "14 days")
+    ]
+    assert "14 days" not in told["answer"]  # or a small model copies it
     assert (outcome.input_tokens, outcome.output_tokens) == (3000, 600)  # with the reading
     assert outcome.cost == Decimal("0.00984")
 

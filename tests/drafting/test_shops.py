@@ -15,7 +15,7 @@ from tests.drafting.shops import case_of, publish_policies, read_shop, verdict
 
 pytestmark = pytest.mark.measure
 # The share of status and policy mails that must get a right draft. The last three are oblique.
-RIGHT = {"camping": 0.7, "bicycles": 0.7, "pets": 0.7}
+RIGHT = {"camping": 0.7, "bicycles": 0.7, "pets": 0.7, "coffee": 0.7, "luggage": 0.7}
 RIGHT |= {"cosmetics": 0.5, "instruments": 0.5, "nursery": 0.5}
 SILENT = [Step(answer={"kind": "no_source"})]
 

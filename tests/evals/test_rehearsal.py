@@ -109,6 +109,13 @@ def test_the_command_reports_with_no_model_and_changes_nothing(past, suite):
     assert "2 of 5 past tickets" in suite.output("rehearse")
 
 
+def test_an_order_that_is_not_on_file_is_no_missing_policy(past, rehearse):
+    past("Where is my order #90417? Has it shipped yet?", "It left on Monday.")
+    report = rehearse()
+    assert [each["code"] for each in report["why_not"]] == ["NO_ORDER_STATE"]
+    assert report["missing_policies"] == []
+
+
 def test_the_rules_tell_a_conflict_from_a_figure_that_the_policy_does_not_speak_of(past, rehearse):
     conflicts = [
         (WINDOW, "You can return the item within 30 days of delivery."),

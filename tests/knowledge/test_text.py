@@ -39,6 +39,14 @@ def test_long_text_is_cut_between_sentences_and_not_where_lines_wrap(sentence):
     assert all(each.text.endswith((".", "。")) for each in pieces)
 
 
+def test_a_bold_question_is_a_heading():
+    text = "**Do you ship abroad?**\nYes.\n\n**Can I pay later?**\n\nNo.\n**Really?**"
+    assert [(each.section, each.text) for each in split_passages(text)] == [
+        ("Do you ship abroad?", "Yes."),
+        ("Can I pay later?", "No.\n**Really?**"),
+    ]
+
+
 def test_every_part_of_a_long_table_has_the_header():
     header = "| Country | Days |\n|---|---|\n"
     rows = [f"| Country {number} | {number} |" for number in range(100)]

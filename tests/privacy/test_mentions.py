@@ -4,7 +4,7 @@ from ai_runs.models import AIRun
 from privacy.erasure import erase_customer
 from tests.conftest import make_ticket
 from tickets.models import Message
-from tickets.search import index_text, matching, terms_asked
+from tickets.search import holding, index_text
 
 
 def test_their_words_leave_search_and_runs_and_the_customers_stay(team, admin):
@@ -15,10 +15,10 @@ def test_their_words_leave_search_and_runs_and_the_customers_stay(team, admin):
     )
     index_text(ticket, said)
     assert AIRun.objects.update(snapshot={"thread": said}, attempts=[{"input": said}])
-    assert list(matching(terms_asked("Quedlinburg"))) == [ticket.pk]
+    assert list(holding("Quedlinburg")) == [ticket.pk]
 
     erase_customer(actor=admin, email="cc@other.test")
 
-    assert not matching(terms_asked("Quedlinburg"))
-    assert list(matching(terms_asked("kettle"))) == [ticket.pk]
+    assert not holding("Quedlinburg")
+    assert list(holding("kettle")) == [ticket.pk]
     assert list(AIRun.objects.values_list("snapshot", "attempts")) == [({}, [])]

@@ -12,7 +12,7 @@ from checks.facts import Deed, Facts, OrderFacts
 from checks.reply import check_meaning, needs_the_record
 from checks.times import day_after
 from desk.text_rows import evidence_in, findings_on
-from tests.rules.drafts import TODAY, rows
+from tests.rules.drafts import TODAY, rows, twins
 
 CODES = {
     "status": {"WRONG_STATE", "FALSE_COMPLETION"},
@@ -35,6 +35,18 @@ def test_every_wrong_draft_is_found_for_its_own_fault_and_no_right_one():
         return bool(codes) if row["label"] == "right" else codes.isdisjoint(CODES[row["kind"]])
 
     assert [row["text"] for row in ROWS if is_misjudged(row)] == []
+
+
+@pytest.mark.parametrize("name", ["tuned", "blind"])
+def test_whole_replies_by_another_writer(name):
+    def share_flagged(chosen):
+        found = [findings_on(row["text"], evidence_in(row)) for row in chosen]
+        return sum(any(each.code != "FOLLOW_UP" for each in one) for one in found) / len(found)
+
+    drafts = twins(name)
+    wrong = [row for row in drafts if row["label"] == "wrong" and row["kind"] in CODES]
+    assert share_flagged(wrong) >= 0.85
+    assert share_flagged([row for row in drafts if row["label"] == "ok"]) <= 0.06
 
 
 def test_approval_reads_the_record_for_every_text_that_needs_it():
@@ -88,6 +100,30 @@ def test_counting_days(start, length, end):
 def test_the_sum_promised_is_the_sum_paid(text, paid, codes):
     actions = [Deed("refund", "A1", paid, "USD")]
     assert [code for code, _ in found(text, ORDER, actions=actions)] == codes
+
+
+def codes_of(text, **row):
+    return [each.code for each in findings_on(text, evidence_in({"text": text, **row}))]
+
+
+def test_a_price_belongs_to_its_tier():
+    table = "Postage: up to 2 kg, $4. 2 to 5 kg, $7. 5 kg or more, $11."
+    assert codes_of("Your 3 kg parcel costs $7.", passages=[table]) == []
+    assert "MISPLACED_FIGURE" in codes_of("Your 3 kg parcel costs $11.", passages=[table])
+
+
+def test_a_passage_quoted_whole_has_no_figure_out_of_place():
+    passages = {
+        text for name in ("tuned", "blind") for row in twins(name) for text in row["passages"]
+    }
+    assert [
+        text for text in passages if "MISPLACED_FIGURE" in codes_of(text, passages=[text])
+    ] == []
+
+
+def test_an_order_that_is_called_refunded_was_refunded_in_full():
+    order = {"number": "A1", "status": "refunded", "currency": "USD", "total": "40.00"}
+    assert codes_of("Order A1 has been refunded.", orders=[order]) == []
 
 
 def test_an_earlier_refund_may_still_arrive_but_keeps_no_new_promise():

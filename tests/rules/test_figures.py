@@ -54,6 +54,7 @@ def flagged(draft, source="", customer=""):
         ("Write to Help@shop.test", "help@shop.test"),
         ("Call +1 (800) 555-0199", "Phone: 800-555-0199"),
         ("请拨打4008201234", "热线 400-820-1234"),
+        ("请提前3天告知。", "需提前 3 天联系客服"),
     ],
 )
 def test_a_figure_passes_in_any_spelling_and_only_with_its_source(draft, source):
@@ -87,6 +88,8 @@ def test_a_figure_passes_in_any_spelling_and_only_with_its_source(draft, source)
         ("请致电95118", "", "95118"),
         ("1\u200b4 days", "4 days", "1\u200b4 days"),
         ("**14** days", "7 days", "14** days"),
+        ("It carries 25 kg.", "The rack carries 20 kg.", "25 kg"),
+        ("请提前5天告知。", "需提前 3 天联系客服", "5天"),
     ],
 )
 def test_a_figure_from_nowhere_is_underlined(draft, source, figure):
@@ -108,6 +111,11 @@ def test_a_figure_from_nowhere_is_underlined(draft, source, figure):
 )
 def test_other_numbers_and_idioms_are_not_figures(draft):
     assert flagged(draft) == []
+
+
+def test_a_measure_passes_in_another_unit_of_its_source():
+    assert flagged("It weighs 1500 g, or 3斤.", "Weight: 1.5 kg") == []
+    assert flagged("It is 12 inches long.", "Length: 30 cm") == []
 
 
 def test_a_figure_that_only_the_customer_gave_is_flagged_without_blocking():

@@ -28,5 +28,5 @@ def test_confirming(desk, django_assert_num_queries):
 def test_a_new_mail(desk, team, django_assert_num_queries):
     Mailbox.objects.create(team=team, address="support@shop.test")
     url, raw = "/api/v1/inbound-mail/support@shop.test/", b"From: kim@customer.test\n\nHello"
-    with django_assert_num_queries(13):
+    with django_assert_num_queries(12):
         assert desk.client.generic("POST", url, raw, "message/rfc822").status_code == 201

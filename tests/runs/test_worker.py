@@ -188,6 +188,7 @@ def test_a_team_only_policy_does_not_follow_its_ticket(api, team, agent, outside
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.chaos
 def test_a_run_whose_worker_is_killed_finishes_exactly_once(asked, model_server):
     never = threading.Event()
     model_server.script(Reply(gate=never), lambda call: suggestion(call.input))

@@ -18,6 +18,7 @@ from tickets.models import Message
 from workbench.erasure import erase_tickets
 from workbench.inbox.selection import GLANCE
 from workbench.models import Presence, TypedText
+from workbench.ticket.composer import Composer
 from workbench.ticket.dialogs import DIALOGS
 from workbench.ticket.explanations import RUNS
 from workbench.ticket.marking import Mark, marked, quoted_passage
@@ -56,7 +57,7 @@ def test_every_command_and_dialog_is_closed_to_readers_and_strangers(auditor, ou
 def test_junk_in_any_field_is_refused_or_harmless(supervisor, ticket, junk):
     screen = Screen(supervisor, ticket)
     own = "reason draft assignee category team email action_id kind reference fact_order"
-    for name in DIALOGS.keys() - {"retry"}:  # It needs a failed action.
+    for name in DIALOGS.keys() - {"complete", "retry", "settle"}:  # They need an action.
         assert screen.client.get(f"{screen.url}dialogs/{name}/").status_code == 200
     for command in COMMANDS:
         assert screen.post(command.__name__, **dict.fromkeys(own.split(), junk)).status_code < 500
@@ -176,6 +177,16 @@ def test_the_assistant_sends_nothing_while_the_composer_holds_more(agent, drafte
     said = {"text": "confirm send", "shown_version": ticket.version, "run_id": ticket.active_run_id}
     assert "the composer has" in screen.post("assistant", **said | extra).text
     assert not ticket.actions.exists()
+
+
+def test_a_question_leaves_the_ticket_open_but_the_next_draft_does_not(drafted):
+    question, reply = AIRun.objects.get(ticket=drafted()), AIRun.objects.get(ticket=drafted())
+    question.suggestion["kind"] = "question"
+
+    asking = Composer().starting_from(question)
+    assert asking.keep_open
+    assert not asking.starting_from(reply).keep_open
+    assert Composer(keep_open=True).starting_from(reply).keep_open
 
 
 def test_text_from_a_withdrawn_draft_is_not_sent_unawares(agent, admin, drafted, work):

@@ -16,7 +16,7 @@ from accounts.audit_log import event_names, read_events
 from accounts.models import User
 from audit.models import AuditEvent
 from tickets.models import Ticket
-from tickets.search import matching, terms_asked
+from tickets.search import holding
 from workbench.pages import SignedIn
 
 PAGE_SIZE = 100
@@ -44,7 +44,7 @@ class Id(forms.CharField):
 def _tickets_ending_in(end: str) -> list[UUID]:
     """The search index knows a ticket by this until it is erased."""
     named = Ticket.objects.filter(pk__endswith=end).values_list("pk", flat=True)
-    return list(named.filter(pk__in=matching(terms_asked(end))) or named)
+    return list(named.filter(pk__in=holding(end)) or named)
 
 
 def _requests_ending_in(end: str) -> list[str]:

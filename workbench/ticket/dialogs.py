@@ -9,7 +9,7 @@ from desk.retrying import review_retry
 from shop.customers import addresses_of
 from tickets.choices import DEED_KINDS, ActionKind
 from tickets.facts import facts_for
-from tickets.models import Ticket
+from tickets.models import Action, Ticket
 from tickets.notifications import mentioned_in, readers_of
 from workbench.pages import SignedIn, read_id
 from workbench.people import workers_in
@@ -62,12 +62,19 @@ def _addresses(request: SignedIn, ticket: Ticket) -> Context:
     }
 
 
+def _action_asked(request: SignedIn, ticket: Ticket) -> Action:
+    action_id = read_id(request.GET.get("action_id", ""), field="action_id")
+    if action := ticket.actions.filter(pk=action_id).first():
+        return action
+    raise NotFound()
+
+
+def _action(request: SignedIn, ticket: Ticket) -> Context:
+    return {"summary": summary_of(_action_asked(request, ticket))}
+
+
 def _retry(request: SignedIn, ticket: Ticket) -> Context:
-    action = ticket.actions.filter(
-        pk=read_id(request.GET.get("action_id", ""), field="action_id")
-    ).first()
-    if action is None:
-        raise NotFound()
+    action = _action_asked(request, ticket)
     try:
         review = review_retry(action)
     except Refusal as refusal:
@@ -80,7 +87,7 @@ def _retry(request: SignedIn, ticket: Ticket) -> Context:
 DIALOGS: dict[str, Callable[[SignedIn, Ticket], Context]] = {
     "assign": _colleagues,
     "clear_flags": _nothing,
-    "complete": _nothing,
+    "complete": _action,
     "customer": _nothing,
     "elsewhere": _record,
     "facts": _record,
@@ -92,7 +99,7 @@ DIALOGS: dict[str, Callable[[SignedIn, Ticket], Context]] = {
     "reopen": _nothing,
     "retry": _retry,
     "saved_replies": _saved_replies,
-    "settle": _nothing,
+    "settle": _action,
     "share": _readers,
     "side_mail": side_mail_dialog,
     "snooze": _nothing,

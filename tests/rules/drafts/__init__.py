@@ -1,5 +1,6 @@
 """Model-labelled drafts with their evidence, as rows for `check_texts`."""
 
+import json
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -23,6 +24,12 @@ def rows(name):
                     "action": case.get("action", "reply"),
                     "orders": [order(*each) for each in case.get("orders", [])],
                 }
+
+
+def twins(name):
+    """Right and wrong versions of whole replies, written by a model that never saw the rules."""
+    lines = (Path(__file__).parent / f"{name}.jsonl").read_text("utf-8").splitlines()
+    return [json.loads(line) for line in lines]
 
 
 def order(number, status, price, items, *ages):
