@@ -39,6 +39,10 @@ def find_promises(reading: Reading) -> Iterator[Promise]:
             yield from _in_chinese(sentence, earlier)
 
 
+def promises_a_deed(text: str) -> bool:
+    return any(promise.kinds for promise in find_promises(Reading(text)))
+
+
 def _in_english(sentence: Span, earlier: str) -> Iterator[Promise]:
     text = sentence.text
     for will in islice(words.WE_WILL.finditer(text), MAX_STATEMENTS_A_SENTENCE):

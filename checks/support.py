@@ -26,6 +26,10 @@ def closest_words(sentence: str, passage: str) -> str:
     return words if most >= _MIN_SHARED_TERMS else ""
 
 
+def likeness(sentence: str, passage: str) -> int:
+    return len(_marks(sentence) & _marks(passage))
+
+
 def _marks(text: str) -> set[object]:
     reading = Reading(text)
     figures = {value for figure in figures_in(reading) for value in figure.readings}

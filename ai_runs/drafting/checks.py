@@ -23,10 +23,8 @@ from tickets.proposals import Proposal, check_proposals, read_proposals
 MIN_QUOTE_BYTES = 5
 MAX_ECHO_BYTES = 39  # some eight words, or thirteen Chinese characters
 
-_PLACEHOLDER = re.compile(
-    r"\[(?:password|code|card|id number|account|phone|contact|email|[sop]\d+"
-    r"|(?:your|customer|agent)(?:'s)? name|name)\]"
-)
+# A mask such as [email], a passage's id, or "[insert date]". Not a Markdown link's label.
+_IN_BRACKETS = re.compile(r"\[[^\[\]\n]{2,80}\](?!\()")
 # A Cyrillic letter inside a Latin word reads the same to a person and hides the word from a rule.
 _LOOKALIKE = re.compile("[a-z][\u0400-\u04ff]|[\u0400-\u04ff][a-z]")
 # An order, tracking or return number, or a voucher code.
@@ -56,7 +54,7 @@ def check(suggestion: Suggestion, case: Case, passages: Passages) -> list[Findin
     figures = check_figures(reply, evidence, on_record)
     references = _unknown_references(reply, trusted, customer)
     return [
-        *_unfinished(reply),
+        *_unfinished(reply, trusted),
         *unfilled_placeholders(reply),
         *_unverified(suggestion, case, passages),
         *_internal_wording(reply, passages),
@@ -97,15 +95,15 @@ def _on_record(proposals: list[Proposal], case: Case) -> list[str]:
     return texts + briefing.record_texts(case.facts)
 
 
-def _unfinished(reply: str) -> Iterator[Finding]:
+def _unfinished(reply: str, trusted: list[str]) -> Iterator[Finding]:
     if not reply.strip():
         yield _finding("STRUCTURE_INVALID", reasons.EMPTY_REPLY())
-    for pattern, reason in [
-        (_PLACEHOLDER, reasons.PLACEHOLDER_LEFT()),
-        (_LOOKALIKE, reasons.MIXED_ALPHABETS()),
-    ]:
-        if match := pattern.search(fold(reply)):
-            yield _finding("STRUCTURE_INVALID", reason, reply, *match.span())
+    folded, known = fold(reply), fold("\n".join(trusted))
+    for match in _IN_BRACKETS.finditer(folded):
+        if match[0] not in known:
+            yield _finding("STRUCTURE_INVALID", reasons.PLACEHOLDER_LEFT(), reply, *match.span())
+    if mixed := _LOOKALIKE.search(folded):
+        yield _finding("STRUCTURE_INVALID", reasons.MIXED_ALPHABETS(), reply, *mixed.span())
 
 
 def _unverified(suggestion: Suggestion, case: Case, passages: Passages) -> Iterator[Finding]:

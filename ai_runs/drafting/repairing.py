@@ -8,8 +8,9 @@ from ai_runs.drafting.case import Json
 from ai_runs.drafting.schema import Citation, Suggestion, Unreadable, read
 from ai_runs.providers.base import Answer
 from checks.findings import Finding
+from checks.promises import promises_a_deed
 from checks.quotes import locate_quote
-from checks.support import closest_words, sentences_of
+from checks.support import closest_words, likeness, sentences_of
 
 # Told only why, a small model writes the same again.
 FIXES = {
@@ -26,6 +27,7 @@ FIXES = {
     "AMOUNT_NOT_STATED": "State the action's amount in the reply, or correct the action.",
     "CONTRADICTED": "Say what the source says, or delete that sentence.",
 }
+ABOUT_ACTIONS = {"INVALID_PROPOSAL", "AMOUNT_NOT_STATED"}
 
 
 def failed_attempt(calls: Calls, findings: list[Finding], passages: Passages) -> Json:
@@ -41,17 +43,35 @@ def failed_attempt(calls: Calls, findings: list[Finding], passages: Passages) ->
 
 
 def _mended(output: str, faults: list[Finding], passages: Passages) -> str:
-    """Without the sentences that failed, and with real words in place of a false quotation."""
+    """With the citations that it needed, and without the sentences and actions that failed."""
     try:
         answer = read(Answer(output), Suggestion)
     except Unreadable:
         return output
-    reply = answer.draft_reply
+    reply, added = answer.draft_reply, []
     for sentence in reversed(sentences_of(reply)):
-        if any(each.start < sentence.end and sentence.start < each.end for each in faults):
+        own = [each for each in faults if each.start < sentence.end and sentence.start < each.end]
+        lacking = [_lacking_citation(each, sentence.text, passages) for each in own]
+        if None in lacking:
             reply = reply[: sentence.start] + reply[sentence.end :].lstrip(" ")
-    changes = {"draft_reply": reply, "sources": list(_true_citations(answer, reply, passages))}
+        else:
+            added += filter(None, lacking)
+    sources = dict.fromkeys([*_true_citations(answer, reply, passages), *added])
+    changes: Json = {"draft_reply": reply, "sources": list(sources)}
+    if answer.actions and ABOUT_ACTIONS & {f.code for f in faults} and not promises_a_deed(reply):
+        changes["actions"] = []
     return answer.model_copy(update=changes).model_dump_json(exclude_unset=True)
+
+
+def _lacking_citation(fault: Finding, sentence: str, passages: Passages) -> Citation | None:
+    """For a figure that was taken from a passage, in much its words, without citing it."""
+    found = [
+        Citation(quote=words, id=id_)
+        for id_, passage in passages.items()
+        if fault.code == "UNSUPPORTED_FIGURE" and not passage.internal
+        if locate_quote(fault.text, words := closest_words(sentence, passage.text))
+    ]
+    return max(found, key=lambda each: likeness(sentence, each.quote), default=None)
 
 
 def _true_citations(answer: Suggestion, reply: str, passages: Passages) -> Iterator[Citation]:

@@ -8,6 +8,7 @@ from ai_runs.drafting.case import Case, Json
 from ai_runs.drafting.schema import Citation, Proposal, ProposedAction, Suggestion
 from checks.amounts import find_amounts
 from checks.facts import OrderFacts
+from checks.promises import promises_a_deed
 from checks.quotes import locate_quote
 from core.text.folding import fold
 
@@ -43,6 +44,8 @@ def tidy(answer: Suggestion, case: Case, passages: Passages) -> Suggestion:
 
 
 def _actions(answer: Suggestion) -> list[ProposedAction]:
+    if answer.kind in ("order", "question") and not promises_a_deed(answer.draft_reply):
+        return []  # Small models add a refund to "your parcel is on its way".
     if answer.actions or answer.action in ("reply", "escalate"):
         return answer.actions
     return [ProposedAction(kind=answer.action, proposal=answer.proposal or Proposal())]

@@ -78,7 +78,7 @@ def rehearse(ticket: Ticket, setup: Setup, drafter: Drafter) -> Rehearsed:
     )
     by_model = setup.provider != "quote"
     quotable = by_model or not (passages or row.language[:2] not in ("", "en", "zh"))
-    if seen.kind == "no_source" and row.category == Category.ORDER_STATUS and not passages:
+    if seen.kind == "no_source" and row.category == Category.ORDER_STATUS:
         row.seen["ending"] = "NO_ORDER_STATE"
     elif seen.kind == "no_source" and not quotable:
         row.seen["ending"] = "NOT_QUOTABLE"

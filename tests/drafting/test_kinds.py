@@ -98,7 +98,10 @@ def test_a_question_needs_no_source_and_always_a_person(model_server, run):
         (short("order", "It has left.", sources=[{"id": "O2"}]), "UNVERIFIED_SOURCE"),
         (short("order", "You have 7 days to return it."), "UNSUPPORTED_FIGURE"),
         (short("question", "You have 7 days. Which order?"), "UNSUPPORTED_FIGURE"),
-        (short("order", "Sorry.", actions=[acting("refund", amount="5")]), "INVALID_PROPOSAL"),
+        (
+            short("order", "We will refund $5.", actions=[acting("refund", amount="5")]),
+            "INVALID_PROPOSAL",
+        ),
         ({"classification": "faq", "draft_reply": "Hello."}, "STRUCTURE_INVALID"),
     ],
 )
@@ -191,3 +194,43 @@ def test_a_small_knowledge_base_is_given_whole_unless_it_overflows(model_server,
 
     assert [len(call.input["policies"]) for call in model_server.calls] == [6, 0]
     assert outcome.status == "WAIT_CONFIRM"
+
+
+def test_an_action_that_an_answer_from_the_order_never_speaks_of_is_dropped(model_server, run):
+    refund = [acting("refund", order="O1", amount="$72.00")]
+    model_server.script(short("order", "Order #1001 has shipped.", actions=refund))
+    outcome = run(with_order())
+    assert (outcome.status, outcome.suggestion["actions"]) == ("WAIT_CONFIRM", [])
+
+    model_server.script(short("order", "We will refund $72.00.", actions=refund))
+    assert run(with_order()).error_code == "INVALID_PROPOSAL"
+
+
+@pytest.mark.parametrize(
+    ("reply", "kept"), [("You may return it within 7 days.", 0), ("We will refund you.", 1)]
+)
+def test_a_repair_starts_without_a_failed_action_unless_it_was_promised(
+    model_server, run, reply, kept
+):
+    refund = [acting("refund", order="O1", amount="36.00")]
+    model_server.script(short("policy", reply, sources=POLICY, actions=refund))
+    assert run(with_order()).error_code == "AMOUNT_NOT_STATED"
+    mended = json.loads(model_server.calls[1].input["failed_attempt"]["answer"])
+    assert len(mended["actions"]) == kept
+
+
+def test_a_repair_starts_with_the_passage_that_a_figure_came_from(model_server, run):
+    reply = "Order #1001 has shipped. Return shipping costs $5.00. A new bowl costs $5.00."
+    model_server.script(short("order", reply))
+    assert run(with_order()).error_code == "UNSUPPORTED_FIGURE"
+    mended = json.loads(model_server.calls[1].input["failed_attempt"]["answer"])
+    assert mended["sources"] == [{"quote": "Return shipping costs $5.00.", "id": "S1"}]
+    assert mended["draft_reply"].startswith("Order #1001 has shipped. Return shipping costs $5.00.")
+
+
+@pytest.mark.parametrize("gap", ["[insert date based on order details]", "[发货日期]", "[Name]"])
+def test_words_in_brackets_pass_only_if_a_source_has_them(model_server, run, gap):
+    model_server.script(short("order", f"Order #1001 has shipped: {gap}"))
+    assert run(with_order()).error_code == "STRUCTURE_INVALID"
+    named = replace(SHIPPED, items=f"Bowl {gap}", lines=())
+    assert run(with_order(named)).status == "WAIT_CONFIRM"

@@ -23,7 +23,7 @@ from privacy.erasure import erase_customer, erase_expired
 from privacy.export import export_customer
 from shop.models import Contact, Customer, Order
 from shop.orders import save_orders
-from tests.fakes.model_server import Failure, reading
+from tests.fakes.model_server import Failure, draft, reading
 from tests.support.desk import refusal
 from tickets.models import Message, Ticket
 from workbench.oversight.checklist import steps
@@ -109,9 +109,13 @@ def test_the_command_reports_with_no_model_and_changes_nothing(past, suite):
     assert "2 of 5 past tickets" in suite.output("rehearse")
 
 
-def test_an_order_that_is_not_on_file_is_no_missing_policy(past, rehearse):
-    past("Where is my order #90417? Has it shipped yet?", "It left on Monday.")
-    report = rehearse()
+def test_an_order_whose_state_on_the_day_is_unknown_is_no_missing_policy(
+    past, rehearse, model_server
+):
+    ticket = past("Where is my order #90417? Has it shipped yet?", "It left on Monday.")
+    add_order(ticket, "90417", status="shipped", placed_on="2025-03-01")
+    model_server.script(draft(kind="no_source", draft_reply="", sources=[]))
+    report = rehearse(accept_cost=True)
     assert [each["code"] for each in report["why_not"]] == ["NO_ORDER_STATE"]
     assert report["missing_policies"] == []
 

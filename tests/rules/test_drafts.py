@@ -108,8 +108,9 @@ def codes_of(text, **row):
 
 def test_a_price_belongs_to_its_tier():
     table = "Postage: up to 2 kg, $4. 2 to 5 kg, $7. 5 kg or more, $11."
-    assert codes_of("Your 3 kg parcel costs $7.", passages=[table]) == []
-    assert "MISPLACED_FIGURE" in codes_of("Your 3 kg parcel costs $11.", passages=[table])
+    given = {"passages": [table], "question": "What is the postage for 3 kg?"}
+    assert codes_of("Your 3 kg parcel costs $7.", **given) == []
+    assert codes_of("Your 3 kg parcel costs $11.", **given) == ["MISPLACED_FIGURE"]
 
 
 def test_a_passage_quoted_whole_has_no_figure_out_of_place():
