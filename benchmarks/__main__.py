@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks import stage
 from benchmarks.agents import agents
+from benchmarks.browser import browser
 from benchmarks.chart import chart
 from benchmarks.client import BenchmarkError
 from benchmarks.comparison import compare
@@ -21,6 +22,7 @@ MAX_TICKETS = 5_000_000
 MODES = {
     "peer": "the eight everyday operations, beside django-helpdesk",
     "agents": "fifty agents acting every two seconds",
+    "browser": "from a key to its result in Chromium, over a slow network",
     "drafts": "drafting's delay and throughput, a backlog, and the idle demo's memory",
     "everything": "every other page, endpoint, command and periodic task, slowest first",
     "serve": "only serve the generated data, for profiling",
@@ -61,7 +63,8 @@ def measure(given: argparse.Namespace) -> Measurement:
     for name, function in {"agents": agents, "drafts": drafts, "everything": everything}.items():
         if getattr(given, name):
             return function(given.tickets, stale=given.stale)
-    return (compare if given.peer else scale)(given.tickets, given.rounds, stale=given.stale)
+    timed = browser if given.browser else compare if given.peer else scale
+    return timed(given.tickets, given.rounds, stale=given.stale)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Each operation on N tickets, in turns with the same on a tenth as many."""
 
+import re
 from statistics import fmean, median
 from typing import Any
 
@@ -15,8 +16,11 @@ from benchmarks.timing import Figures, Measurement, in_turns
 _HARDER_READS = [
     *("inbox_deep", "done_deep", "search_deep", "search_middling", "search_two_words"),
     *("search_disjoint", "done_rare_filter"),
+    *("queue", "snoozed", "overdue", "open_tag", "done_tag", "open_rare_tag"),
     *("small_team_inbox", "small_team_done", "small_team_search"),
 ]
+MIN_TO_FILL_ALL_LISTS = 100_000
+_LINKED_TICKET = re.compile(r'href="/tickets/([0-9a-f-]{36})/')
 _LISTS = {
     "open": "status <> 'COMPLETED' ORDER BY waiting_since, id",
     "done": "status = 'COMPLETED' ORDER BY completed_at DESC, id DESC",
@@ -42,6 +46,24 @@ class Harder(Ours):
 
     def done_deep(self) -> float:
         return self._list(self.agent, "done", self.deep["done"][1:], self.deep["done"][0][0])
+
+    def queue(self) -> float:
+        return self._narrowed("snoozed_until IS NULL", view="queue")
+
+    def snoozed(self) -> float:
+        return self._narrowed("snoozed_until IS NOT NULL", view="waiting")
+
+    def overdue(self) -> float:
+        return self._narrowed("due_at < now()", view="open", due="overdue")
+
+    def open_tag(self) -> float:
+        return self._narrowed("'late' = ANY(tags)", view="open", tag="late")
+
+    def done_tag(self) -> float:
+        return self._narrowed("'late' = ANY(tags)", view="done", tag="late")
+
+    def open_rare_tag(self) -> float:
+        return self._narrowed("'vip' = ANY(tags)", view="open", tag="vip")
 
     def small_team_inbox(self) -> float:
         return self._list(self.small, "open", self.first["open"])
@@ -69,6 +91,13 @@ class Harder(Ours):
     def small_team_search(self) -> float:
         page = self.small.get("/tickets/list/", q=(word := next(self.common)))
         return page.ms_if(self.all_say(numbers_in(page.text), word, [SMALL_TEAM]))
+
+    def _narrowed(self, condition: str, **query: str) -> float:
+        page = self.agent.get("/tickets/", **query)
+        shown = set(_LINKED_TICKET.findall(page.text))
+        fitting = f"SELECT count(*) FROM tickets_ticket WHERE id = ANY(%s::uuid[]) AND {condition}"
+        [(count,)] = self.database.rows(fitting, list(shown))
+        return page.ms_if(count == len(shown) and (shown or self.tickets < MIN_TO_FILL_ALL_LISTS))
 
     def _search(self, words: str, cursor: str = "") -> float:
         page = self.agent.get("/tickets/list/", q=words, cursor=cursor)

@@ -23,8 +23,8 @@ from tickets.proposals import Proposal, check_proposals, read_proposals
 MIN_QUOTE_BYTES = 5
 MAX_ECHO_BYTES = 39  # some eight words, or thirteen Chinese characters
 
-# A mask such as [email], a passage's id, or "[insert date]". Not a Markdown link's label.
-_IN_BRACKETS = re.compile(r"\[[^\[\]\n]{2,80}\](?!\()")
+# A mask such as [email], a passage's id, or "[insert date]".
+_IN_BRACKETS = re.compile(r"\[[^\[\]\n]{2,80}\]")
 # A Cyrillic letter inside a Latin word reads the same to a person and hides the word from a rule.
 _LOOKALIKE = re.compile("[a-z][\u0400-\u04ff]|[\u0400-\u04ff][a-z]")
 # An order, tracking or return number, or a voucher code.

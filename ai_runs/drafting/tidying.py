@@ -13,6 +13,7 @@ from checks.quotes import locate_quote
 from core.text.folding import fold
 
 _ASKS = re.compile(r"[?¿]|\b(?:please|kindly|let (?:us|me) know|tell (?:us|me))\b|请|麻烦|[吗呢]")
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\((https?://[^\s()]{1,500})\)")
 _GAP = re.compile(r"\.{3}|…+")
 
 
@@ -35,12 +36,18 @@ def tidy(answer: Suggestion, case: Case, passages: Passages) -> Suggestion:
         "action": actions[0].kind if actions else "reply",
         "proposal": actions[0].proposal if actions else None,
         "note": None,
-        "draft_reply": answer.draft_reply.replace("\\n", "\n").strip(),  # escaped twice
+        "draft_reply": _plain(answer.draft_reply),
     }
     if answer.note:
         field = "risks" if answer.risk_level != "low" else "next_actions"
         changes["missing_information" if changes["kind"] == "no_source" else field] = [answer.note]
     return answer.model_copy(update=changes)
+
+
+def _plain(reply: str) -> str:
+    """Without line ends that were escaped twice, or Markdown's links, which mail doesn't render."""
+    reply = _MARKDOWN_LINK.sub(lambda m: m[2] if m[1] in m[2] else f"{m[1]} ({m[2]})", reply)
+    return reply.replace("\\n", "\n").strip()
 
 
 def _actions(answer: Suggestion) -> list[ProposedAction]:

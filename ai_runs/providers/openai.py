@@ -95,12 +95,13 @@ class OpenAIProvider:
             response_format["json_schema"] = {"name": "answer", "strict": True, "schema": grammar}
         # Servers use the schema to constrain sampling at most; the model must also read it.
         # It reads the one that never changes, so that the server can cache the prompt.
-        system = f"{request.system}\n\nAnswer with one JSON object of this schema:\n"
+        # It comes first, or a small model follows it and not the prompt's examples.
+        system = f"Answer with one JSON object of this schema:\n{schema}\n\n{request.system}"
         return {
             **parameters,
             "model": self.model,
             "messages": [
-                {"role": "system", "content": system + schema},
+                {"role": "system", "content": system},
                 {"role": "user", "content": request.user},
             ],
             "response_format": response_format,

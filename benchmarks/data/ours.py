@@ -41,6 +41,17 @@ INSERT INTO shop_contact (id, customer_id, kind, value)
 SELECT id, id, 'email', customer_email FROM seen;
 ANALYZE shop_customer, shop_contact
 """
+# By the last bytes of the id, which are random. Of the open tickets a quarter wait, and a tenth of
+# the others are overdue. One ticket in sixteen has a common tag, and one in 256 a rare one too.
+_WAIT_AND_TAG = """
+UPDATE tickets_ticket SET
+    snoozed_until = CASE WHEN get_byte(uuid_send(id), 15) < 64 THEN now() + interval '3 days' END,
+    due_at = now() + (get_byte(uuid_send(id), 14) - 25) * interval '1 hour'
+WHERE status <> 'COMPLETED';
+UPDATE tickets_ticket
+SET tags = CASE get_byte(uuid_send(id), 13) WHEN 0 THEN ARRAY['late', 'vip'] ELSE ARRAY['late'] END
+WHERE get_byte(uuid_send(id), 13) < 16
+"""
 
 
 def load(tickets: int) -> None:
@@ -69,6 +80,8 @@ def load(tickets: int) -> None:
             "SELECT setval(pg_get_serial_sequence('shop_order', 'id'), %s)", [tickets + 1]
         )
     execute(_ADD_CUSTOMERS)
+    execute(_WAIT_AND_TAG)
+    execute("VACUUM ANALYZE tickets_ticket")
     _chain_seals(copier.first_seal, copier.seal_of(tickets - 1))
     count_past_days()
 

@@ -82,7 +82,7 @@ CONDITION_EN = pattern(
     r"| (?:we|i) can)|as long as|provided|providing|in (?:that|which) case|in case|otherwise|upon"
     r"|on (?:receipt|arrival|return)|subject to|pending|should (?:you|it|the|there|they|that)"
     r"|after(?! all| (?:\w+ing|a|my|our) [^,]*,)|(?:days?|hours?|weeks?) (?:of|from)|either(?! way)"
-    r"|whichever|(?:as|what) you prefer|(?:will|'ll) then|then (?:we|i|you)|with (?:a|the) photo"
+    r"|whichever|what you prefer|(?:will|'ll) then|then (?:we|i|you)|with (?:a|the) photo"
     r"|any (?:\w+ )?(?:item|product|part|order)s?"
     r"|for (?:an? )?(?:[\w-]+ ){1,2}(?:items|orders|returns)"
     r"|(?<![a-z] )for an? (?:[\w-]+ ){0,2}(?:item|order|return))\b"

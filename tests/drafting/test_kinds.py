@@ -234,3 +234,10 @@ def test_words_in_brackets_pass_only_if_a_source_has_them(model_server, run, gap
     assert run(with_order()).error_code == "STRUCTURE_INVALID"
     named = replace(SHIPPED, items=f"Bowl {gap}", lines=())
     assert run(with_order(named)).status == "WAIT_CONFIRM"
+
+
+def test_a_markdown_link_becomes_plain_text(model_server, run):
+    url = "https://parcels.test/TRK123456"
+    tracked = replace(SHIPPED, shipments=(ShipmentFacts("TRK123456", "UPS", url=url),))
+    model_server.script(short("order", f"[Track it]({url}) or see [{url}]({url})"))
+    assert run(with_order(tracked)).suggestion["draft_reply"] == f"Track it ({url}) or see {url}"

@@ -180,3 +180,13 @@ def test_any_text_is_checked_and_every_span_is_exact(words, row):
     text = " ".join([*words[:8], row["text"], *words[8:]])
     for each in findings_on(text, evidence_in(row)):
         assert text[each.start : each.end] == each.text
+
+
+def test_a_preference_is_a_condition_only_where_there_is_a_choice():
+    assert codes_of("I will refund the bowls, as you prefer.") == ["UNAPPROVED_PROMISE"]
+    assert codes_of("We will refund or replace the bowls, as you prefer.") == []
+
+
+@pytest.mark.parametrize("text", ["您的问题是关于订单的状态。", "订单相关的问题是我们负责的。"])
+def test_a_word_that_only_holds_the_character_for_closing_is_no_deed(text):
+    assert codes_of(text) == []
