@@ -30,6 +30,7 @@ _THREE_BYTE_UTF8 = re.compile(rb"[\xe2-\xef][\x80-\xbf]{2}")
 _DOUBLE_BYTE_WORD = re.compile(
     rb"([\x82\x83\xa4-\xf7][\xa1-\xfe])(?!\1)[\x82\x83\xa4-\xf7][\xa1-\xfe]"
 )
+MIN_WHOLE_FOR_EACH_DAMAGED = 3
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
 
 
@@ -38,9 +39,18 @@ def to_text(data: bytes, label: str | None = None, *, html: bool = False) -> str
     if not data:
         return ""
     # HTML repeats its label inside, so that one counts only where the part has none.
-    decoded = UnicodeDammit(data, _codecs_for(data, label), is_html=html and not label)
-    text = decoded.unicode_markup or ""
+    likely = _codecs_for(data, label)
+    if "utf-8" not in likely or not _is_mostly_whole(text := data.decode(errors="replace")):
+        text = UnicodeDammit(data, likely, is_html=html and not label).unicode_markup or ""
     return storable(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _is_mostly_whole(text: str) -> bool:
+    """UTF-8 with a damaged byte or two, which any other charset would garble throughout."""
+    if not (damaged := text.count("\ufffd")):
+        return False
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return beyond_ascii > MIN_WHOLE_FOR_EACH_DAMAGED * damaged
 
 
 def storable(text: str) -> str:

@@ -19,7 +19,8 @@ from privacy.export import export_customer
 class CustomerSerializer(serializers.Serializer[Any]):
     """The address travels in the body, to stay out of proxies' logs."""
 
-    email = serializers.CharField()
+    email = serializers.CharField(required=False)
+    order = serializers.CharField(required=False, help_text="For a customer with no address")
 
 
 def _asked(request: Request) -> dict[str, Any]:

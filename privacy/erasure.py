@@ -17,7 +17,6 @@ from ai_runs.models import AIRun, Confirmation
 from ai_runs.models.runs import CITES_AN_ORDER, LIVE
 from audit.trail import record, service
 from core.errors import Conflict
-from core.inputs import clean_email
 from delivery.ratings import erase_ratings
 from desk import lifecycle
 from desk.assistant.conversation import erase_turns
@@ -28,8 +27,8 @@ from intake.erasure import erase_mail
 from intake.history.erasure import before_erasure
 from knowledge.gaps import erase_gaps
 from privacy.mentions import erase_other_peoples_copies
+from privacy.subjects import find_subject
 from shop import customers
-from shop.customers import addresses_of, customer_with
 from shop.models import Refund
 from tickets.models import (
     Action,
@@ -60,12 +59,10 @@ class Erased:
 
 
 @service
-def erase_customer(*, actor: User, email: str) -> Erased:
+def erase_customer(*, actor: User, email: str = "", order: str = "") -> Erased:
     require_admin(actor)
-    address = clean_email(email, field="email")
     before_erasure()
-    customer_id = customer_with(address)
-    addresses = {address, *addresses_of(customer_id)}
+    customer_id, addresses = find_subject(email, order)
     tickets = _locked(Ticket.objects.filter(pk__in=tickets_about(customer_id, addresses)))
     ids = [ticket.pk for ticket in tickets]
     in_doubt = [ActionStatus.RUNNING, ActionStatus.UNKNOWN]
@@ -75,9 +72,10 @@ def erase_customer(*, actor: User, email: str) -> Erased:
     pending = list(Action.objects.filter(ticket_id__in=ids, status=ActionStatus.PENDING))
     for waiting in pending:
         lifecycle.cancel(waiting, "ERASED", actor=actor)
-    mails = erase_mail(ticket_ids=ids, address=address)
-    mails += sum(erase_mail(address=each) for each in addresses - {address})
-    orders = customers.erase(customer_id, address)
+    first, *others = sorted(addresses) or [""]
+    mails = erase_mail(ticket_ids=ids, address=first)
+    mails += sum(erase_mail(address=each) for each in others)
+    orders = customers.erase(customer_id, addresses)
     CustomerTag.objects.filter(customer=customer_id).delete()
     Action.objects.filter(customer__isnull=False, customer=customer_id).update(
         coupon=Case(When(coupon="", then=Value("")), default=Value(ERASED))

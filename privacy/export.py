@@ -15,26 +15,24 @@ from accounts.models import User
 from ai_runs.assistant.models import Turn
 from ai_runs.trace import trace_ticket
 from audit.trail import record
-from core.inputs import clean_email
 from delivery.ratings import export_ratings
 from desk.api.answers import TraceSerializer
 from desk.tagging import tags_of
 from evals.models import Rehearsed
 from evals.rehearsal.report import row_json
 from intake.erasure import export_mail
-from shop.customers import addresses_of
+from privacy.subjects import find_subject
 from shop.models import Customer
 from shop.serializers import CouponSerializer, OrderSerializer
 from tickets.models import Attachment, BlockedSender
 
 
-def export_customer(*, actor: User, email: str, into: IO[bytes]) -> int:
+def export_customer(*, actor: User, email: str = "", order: str = "", into: IO[bytes]) -> int:
     """Returns the number of tickets."""
     require_admin(actor)
-    address = clean_email(email, field="email")
-    customer = Customer.objects.filter(contacts__value=address).first()
+    customer_id, addresses = find_subject(email, order)
+    customer = Customer.objects.filter(pk=customer_id).first() if customer_id else None
     ids = list(customer.tickets.values_list("pk", flat=True)) if customer else []
-    addresses = {address, *addresses_of(customer.pk if customer else None)}
     record("customer.exported", actor=actor, tickets=len(ids))
     with ZipFile(into, "w", ZIP_DEFLATED) as archive:
 

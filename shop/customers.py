@@ -96,10 +96,10 @@ def erased_among(reaches: Iterable[Reach]) -> dict[Reach, datetime]:
     return {by_digest[digest]: at for digest, at in erased.values_list("digest", "erased_at")}
 
 
-def erase(customer_id: UUID | None, address: str) -> int:
+def erase(customer_id: UUID | None, addresses: Iterable[str]) -> int:
     """Remove all but their orders' numbers and amounts. Returns the number of orders."""
     contacts = Contact.objects.filter(customer=customer_id)
-    reaches = {Reach.email(address), *(Reach(each.kind, each.value) for each in contacts)}
+    reaches = {*map(Reach.email, addresses), *(Reach(each.kind, each.value) for each in contacts)}
     ErasedContact.objects.bulk_create(
         [ErasedContact(digest=each.digest) for each in reaches],
         update_conflicts=True,

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from mail import mime, subjects
 from mail.authentication import from_is_genuine
+from mail.charsets import to_text
 from mail.composing import compose
 from mail.headers import Address
 from mail.html import safe_html
@@ -616,3 +617,10 @@ def test_no_subject_or_name_can_add_a_header_to_a_reply(text):
     assert len(sent.keys()) == 12
     assert f"In-Reply-To: <{long_id}>\r\n".encode() in raw
     assert sent.get_body(["plain"]).get_content().strip() == "您好"
+
+
+@pytest.mark.parametrize("label", ["utf-8", None, "gb2312"])
+def test_one_damaged_byte_spoils_one_character(label):
+    whole = "你好，我的包裹还没有到，请帮我查一下。".encode()
+    text = to_text(whole[:4] + whole[5:], label)
+    assert text.startswith("你") and text.endswith("，我的包裹还没有到，请帮我查一下。")

@@ -170,3 +170,20 @@ def test_retention_deletes_nothing_by_default_and_never_an_open_ticket(api, agen
     settings.CONTENT_RETENTION_DAYS = 365
     apply_retention()
     assert [each.get()["messages"][0]["body"] for each in (done, waiting)] == ["[erased]", QUESTION]
+
+
+def test_a_buyer_with_no_address_is_exported_and_erased_by_an_order(api, admin):
+    buyer = {"customer_email": "", "buyer_id": "tb_4411", "customer_phone": "13800001111"}
+    make_order("T1", **buyer)
+    make_order("T2", **buyer)
+    other = make_order("T3", customer_email="", buyer_id="tb_9000")
+    client = api(admin)
+
+    exported = client.post("/api/v1/customers/export/", {"order": "T1"})
+    orders = json.loads(zipfile.ZipFile(io.BytesIO(exported.getvalue())).read("orders.json"))
+    assert sorted(each["number"] for each in orders) == ["T1", "T2"]
+    for unclear in ({"order": "T9"}, {"order": "T1", "email": "pat@customer.test"}):
+        assert refusal(client.post("/api/v1/customers/erase/", unclear))[1] == "AMBIGUOUS_CUSTOMER"
+    assert client.post("/api/v1/customers/erase/", {"order": "T1"}).json()["orders"] == 2
+
+    assert list(Order.objects.exclude(buyer_id="", customer_phone="")) == [other]

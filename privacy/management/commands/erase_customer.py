@@ -15,13 +15,16 @@ class Command(ServiceCommand):
     help = "Remove one customer's text everywhere. Ids, amounts, decisions and seals stay."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("email")
+        parser.add_argument("email", nargs="?", default="")
+        parser.add_argument(
+            "--order", default="", help="an order's number, in place of the address"
+        )
         parser.add_argument("--no-input", action="store_true", help="don't ask for confirmation")
 
-    def handle(self, *, email: str, no_input: bool, **options: Any) -> str:
-        if not no_input and not self._confirmed(email):
+    def handle(self, *, email: str, order: str, no_input: bool, **options: Any) -> str:
+        if not no_input and not self._confirmed(email or order):
             raise CommandError("Nothing was erased.")
-        erased = erase_customer(actor=system_user(), email=email)
+        erased = erase_customer(actor=system_user(), email=email, order=order)
         if settings.EMBEDDED_DATABASE and scrubbing.is_quick():
             scrubbing.scrub_database()
         elif settings.EMBEDDED_DATABASE:
@@ -31,8 +34,10 @@ class Command(ServiceCommand):
             f"Cancelled {erased.cancelled_actions} pending actions."
         )
 
-    def _confirmed(self, email: str) -> bool:
-        self.stderr.write("This cannot be undone. Type the address again:", str, ending=" ")
+    def _confirmed(self, who: str) -> bool:
+        self.stderr.write(
+            "This cannot be undone. Type the address or order again:", str, ending=" "
+        )
         with suppress(EOFError):
-            return input().strip().lower() == email.strip().lower()
+            return input().strip().lower() == who.strip().lower()
         return False
