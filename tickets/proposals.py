@@ -61,12 +61,6 @@ class Proposal:
         return {name: value for name, value in values.items() if value}
 
 
-def check_proposal(kind: str, proposal: Mapping[str, Any] | None, facts: Facts) -> list[Finding]:
-    if kind in (ActionKind.REPLY, "escalate"):
-        return []
-    return check_proposals([{"kind": kind, "proposal": proposal}], facts)
-
-
 def check_proposals(steps: Iterable[Step], facts: Facts) -> list[Finding]:
     try:
         read_proposals(steps, facts)
