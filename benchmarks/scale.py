@@ -93,7 +93,7 @@ class Harder(Ours):
         return page.ms_if(self.all_say(numbers_in(page.text), word, [SMALL_TEAM]))
 
     def _narrowed(self, condition: str, **query: str) -> float:
-        page = self.agent.get("/tickets/", **query)
+        page = self.agent.get("/tickets/", status=200, **query)
         shown = set(_LINKED_TICKET.findall(page.text))
         fitting = f"SELECT count(*) FROM tickets_ticket WHERE id = ANY(%s::uuid[]) AND {condition}"
         [(count,)] = self.database.rows(fitting, list(shown))

@@ -48,7 +48,8 @@ def _mended(output: str, faults: list[Finding], passages: Passages) -> str:
         answer = read(Answer(output), Suggestion)
     except Unreadable:
         return output
-    reply, added = answer.draft_reply, []
+    reply = answer.draft_reply
+    added: list[Citation] = []
     for sentence in reversed(sentences_of(reply)):
         own = [each for each in faults if each.start < sentence.end and sentence.start < each.end]
         lacking = [_lacking_citation(each, sentence.text, passages) for each in own]

@@ -81,6 +81,7 @@ def test_a_rule_assigns_and_the_agent_is_told(visit, axe, agent, supervisor, tea
     axe(page)
     page.get_by_role("link", name="发票").first.click()
     expect(page.locator("#thread")).to_contain_text("please")
+    page.wait_for_load_state()
     expect(page.locator("#unread")).to_be_hidden()
     page.keyboard.press("n")
     page.get_by_role("button", name="Mention").click()

@@ -95,7 +95,7 @@ def refresh(request: SignedIn, ticket_id: UUID) -> HttpResponse:
         if request.POST.get("noted") != str(ticket.version):
             seen = Seen.read(request.POST)
         composer = _save(request, ticket, composer)
-    return _render(request, "ticket/screen.html", screen(request.user, ticket, composer, seen))
+    return _render(request, "ticket/updated.html", screen(request.user, ticket, composer, seen))
 
 
 @require_POST
@@ -148,7 +148,7 @@ def command(request: SignedIn, ticket_id: UUID, perform: Command) -> HttpRespons
         composer = composer.without_draft()
     # A person's own change is no news to them, but someone else's still is.
     seen = Seen.now(ticket) if before.version == seen.version else seen
-    return _render(request, "ticket/screen.html", screen(user, ticket, composer, seen))
+    return _render(request, "ticket/updated.html", screen(user, ticket, composer, seen))
 
 
 @require_safe
@@ -194,7 +194,7 @@ def _refused(
     if isinstance(refusal, Conflict):
         # This answer shows what changed, so the next try is an informed one.
         context["seen"] = Seen.now(ticket)
-    return _render(request, "ticket/screen.html", context, status=refusal.status)
+    return _render(request, "ticket/updated.html", context, status=refusal.status)
 
 
 def _save(request: SignedIn, ticket: Ticket, composer: Composer) -> Composer:
