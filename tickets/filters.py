@@ -10,7 +10,6 @@ from accounts.models import Team
 from core.errors import Invalid
 from core.inputs import clean_choice
 from tickets.choices import Category, Priority, RiskLevel, WaitingOn
-from tickets.models.tickets import TAGGED
 from tickets.states import Status
 from tickets.tags import clean_tag
 
@@ -46,7 +45,7 @@ FILTERS: dict[str, Filter] = {
     "team": _team,
     "assignee": _assignee,
     "customer_email": lambda email: Q(customer_email=email.strip().lower()),
-    "tag": lambda tag: TAGGED & Q(tags__contains=[clean_tag(tag, field="tag")]),
+    "tag": lambda tag: Q(tags__contains=[clean_tag(tag, field="tag")]),
     "spam": lambda value: Q(spam=clean_choice(value, ["true", "false"], field="spam") == "true"),
     "external_id": lambda external_id: Q(external_id=external_id),
 }

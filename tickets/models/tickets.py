@@ -19,7 +19,6 @@ from tickets.waiting import MAX_PREVIEW_CHARS, TURN, URGENCY, WokenBy
 MAX_TAG_CHARS = 40
 DONE = Q(status=Status.COMPLETED)
 UNFINISHED = ~DONE
-TAGGED = ~Q(tags=[])
 WITH_OTHERS = ~Q(participants=[])
 HAZARDOUS = Q(risk_flags__overlap=sorted(flag.value for flag in SUPERVISOR_FLAGS))
 RESERVED = Q(status=Status.ESCALATED) | HAZARDOUS
@@ -100,7 +99,7 @@ class Ticket(Stateful):
             models.Index(fields=["waiting_since", "id"], condition=UNFINISHED, name="open_by_wait"),
             models.Index(
                 fields=["team", "status", "waiting_since"],
-                include=["assignee", "risk_flags", "snoozed_until"],
+                include=["assignee", "risk_flags", "snoozed_until", "imported_at", "asked_at"],
                 condition=UNFINISHED,
                 name="open_by_team",
             ),
@@ -141,6 +140,8 @@ class Ticket(Stateful):
             models.Index(fields=["team", "id"], name="ticket_by_team"),
             models.Index(fields=["customer_email"], name="ticket_by_customer"),
             models.Index(fields=["created_at"], name="ticket_by_age"),
+            # Not partial: a second condition on tags makes the planner take a common tag for rare.
+            GinIndex(fields=["tags"], fastupdate=False, name="ticket_by_tag"),
             # For filters that few tickets pass. A new ticket is in none of these.
             models.Index(fields=["category"], condition=~Q(category=""), name="ticket_by_category"),
             models.Index(
@@ -152,7 +153,6 @@ class Ticket(Stateful):
             models.Index(
                 fields=["assignee"], condition=Q(assignee__isnull=False), name="ticket_by_assignee"
             ),
-            GinIndex(fields=["tags"], condition=TAGGED, fastupdate=False, name="ticket_by_tag"),
             models.Index(fields=["team", "id"], condition=Q(spam=True), name="ticket_spam"),
             GinIndex(
                 fields=["participants"],
