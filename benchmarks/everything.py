@@ -19,8 +19,11 @@ from benchmarks.stage import HOME, MAX_COPIED_TICKETS, Database, our_data, run, 
 from benchmarks.timing import Figures, Measurement
 
 REPEATS = 3
-# Regular expressions, the sign-in library's pages, and all of the admin but its index and lists.
-_SKIPPED = re.compile(r".*\^|/accounts/|/admin/(?!(?!password)\w+/\w+/$|$)")
+# Regular expressions, dialogs about an action, the sign-in library's pages, and all of the admin
+# but its index and lists.
+_SKIPPED = re.compile(
+    r".*\^|.*/dialogs/(complete|retry|settle)/|/accounts/|/admin/(?!(?!password)\w+/\w+/$|$)"
+)
 _QUERIES = {"diff": "?old=1&new=1", "progress": "?first=1&last=1000"}
 _FILTERED = {
     "agent0": [

@@ -157,6 +157,8 @@ class Specimen:
         if column == "raw":
             return r"\\x{mails[%d]}" % self.mails.index(bytes.fromhex(value[3:]))  # noqa: UP031
         value = _VARYING.sub(self._varying, value.replace("{", "{{").replace("}", "}}"))
+        if column == "orders_seen":
+            return value.replace(f'"{self.order.pk}":', '"{order_id}":')
         for name in ("subject", "question", "answer", "reply", "email", "name"):
             value = value.replace(getattr(self.story, name), f"{{story.{name}}}")
         value = value.replace(self.order.number, "{order}")
