@@ -281,3 +281,13 @@ def test_on_a_phone_a_refusal_is_in_view_until_the_text_changes(visit, agent, dr
     expect(page.locator("#refusal")).to_have_count(0)
     page.locator("#confirm").click()
     assert page.locator(".toast").bounding_box()["y"] > 320
+
+
+def test_a_key_right_after_a_dialog_closes_is_a_shortcut(visit, agent, drafted):
+    page = visit(agent, url_of(drafted()))
+    page.keyboard.press("t")
+    page.locator("#dialog input[autofocus]").evaluate("""field => {
+        field.closest("dialog").close();
+        field.dispatchEvent(new KeyboardEvent("keydown", { key: "d", bubbles: true }));
+    }""")
+    expect(page.locator("#dialog [name=reason]")).to_be_focused(timeout=3000)

@@ -89,7 +89,8 @@ document.addEventListener("change", ({ target }) => {
 // A key presses the visible control that names it in data-key, or focuses it if it is a field.
 document.addEventListener("keydown", (event) => {
   if (event.isComposing || event.altKey) return;
-  const field = event.target.closest("input:not([type=checkbox]), textarea, select");
+  // A closed dialog's field keeps the focus until the next frame.
+  const field = event.target.closest(":is(input:not([type=checkbox]), textarea, select):not(dialog:not([open]) *)");
   const dialog = document.querySelector("dialog[open]");
   if (event.key === "Escape") {
     closeMenus();
